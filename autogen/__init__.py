@@ -1,0 +1,3 @@
+"""Networked components for Python, generated from XML definitions."""
+
+__version__ = "0.1.0"
