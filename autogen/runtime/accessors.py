@@ -1,0 +1,199 @@
+"""The properties that generated classes are made of.
+
+An entity keeps all its network values in one list. A component knows where its own
+begin (`_base_`), and each accessor closes over its index from there. These are the
+most often run lines of the library, so the common types are checked inline and only
+the rest pay for a call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from .containers import ArrayView, ContainerView, VectorView
+from .descriptors import accessor
+from .errors import RoleError
+from .roles import Role
+from .wire import Integer
+from .wire.geometry import Coordinates, PackedQuaternion
+from .wire.numbers import Real
+
+if TYPE_CHECKING:
+    from .component import Component, Controller, Member
+    from .definition import Definition
+    from .members import Property
+
+
+def component_property(definition: Definition, index: int) -> Any:
+    prop = definition.properties[index]
+
+    def refuse(self: Member, value: object) -> NoReturn:
+        raise ReadOnlyError(
+            f"{definition.name}.{prop.name} is read-only on the component: "
+            f"write .controller.{prop.name}"
+        )
+
+    read = _rewound_reader if prop.rewindable else _present_reader
+    getter = _within_audience(read(index), definition, prop)
+    if prop.container:
+        getter = _as_view(getter, ContainerView, index)
+    return accessor(getter, refuse, prop.description)
+
+
+def controller_property(definition: Definition, index: int) -> Any:
+    prop = definition.properties[index]
+    getter = _within_audience(_present_reader(index), definition, prop)
+    if prop.container:
+        view = VectorView if prop.container.resizable else ArrayView
+        getter = _as_view(getter, view, index)
+    return accessor(getter, _writer(definition, index), prop.description)
+
+
+class ReadOnlyError(RoleError, AttributeError):
+    """A write to a component: wrong by role, and what Python calls a read-only attribute."""
+
+
+def _present_reader(index: int) -> Callable[[Any], Any]:
+    def read(self: Member) -> Any:
+        return self._values_[self._base_ + index]
+
+    return read
+
+
+def _rewound_reader(index: int) -> Callable[[Any], Any]:
+    def read(self: Component) -> Any:
+        if self._clock_.rewound is None:
+            return self._values_[self._base_ + index]
+        return self._entity_._rewound_value(self._base_ + index)
+
+    return read
+
+
+def _within_audience(
+    read: Callable[[Any], Any], definition: Definition, prop: Property
+) -> Callable[[Any], Any]:
+    if prop.replicate_to is Role.CLIENT:
+        return read
+    readers = prop.readers
+
+    def guarded(self: Member) -> Any:
+        if not self._entity_._roles & readers:
+            raise RoleError(
+                f"{definition.name}.{prop.name} goes from {prop.replicate_from.value} "
+                f"to {prop.replicate_to.value}, so it cannot be read on "
+                f"{self._entity_._describe_role()}"
+            )
+        return read(self)
+
+    return guarded
+
+
+def _as_view(
+    read: Callable[[Any], Any], view: type[ContainerView[Any]], index: int
+) -> Callable[[Any], Any]:
+    def read_view(self: Member) -> Any:
+        read(self)  # A read outside the audience fails here, not at the first element.
+        return view(self, index, read)
+
+    return read_view
+
+
+def _writer(definition: Definition, index: int) -> Callable[[Any, Any], None]:
+    prop = definition.properties[index]
+    label = f"{definition.name}.{prop.name}"
+    kind, checked, writers = prop.type, prop.type.checked, prop.writers
+
+    # The writers below differ only in how they check. Each ends with the body of
+    # Entity._store, as a call to it would cost a third more.
+    def write_any(self: Controller, value: Any) -> None:
+        if not self._roles_ & writers:
+            self._refuse_write_(index)
+        self._entity_._store(self._base_ + index, checked(value, label))
+
+    if isinstance(kind, Real | Integer):
+        number, low, high = type(kind.default), kind.low, kind.high
+
+        def write_number(self: Controller, value: Any) -> None:
+            if not self._roles_ & writers:
+                self._refuse_write_(index)
+            if type(value) is not number or not low <= value <= high:
+                value = checked(value, label)
+            values = self._values_
+            slot = self._base_ + index
+            if value != values[slot]:
+                entity = self._entity_
+                if entity._sealed:
+                    entity._open()
+                entity._dirty |= 1 << slot
+                values[slot] = value
+
+        return write_number
+
+    if isinstance(kind, Coordinates) and not isinstance(kind, PackedQuaternion):
+        vector, least, most = kind.cls, kind.low, kind.high
+
+        def write_vector(self: Controller, value: Any) -> None:
+            if not self._roles_ & writers:
+                self._refuse_write_(index)
+            if type(value) is vector:
+                for part in value:
+                    if type(part) is not float or not least <= part <= most:
+                        value = checked(value, label)
+                        break
+            else:
+                value = checked(value, label)
+            values = self._values_
+            slot = self._base_ + index
+            if value != values[slot]:
+                entity = self._entity_
+                if entity._sealed:
+                    entity._open()
+                entity._dirty |= 1 << slot
+                values[slot] = value
+
+        return write_vector
+
+    return write_any
+
+
+def archetype(definition: Definition, index: int) -> Any:
+    member = definition.archetypes[index]
+
+    def read(self: Member) -> Any:
+        return self._part_.archetypes[index]
+
+    def refuse(self: Member, value: object) -> NoReturn:
+        raise AttributeError(
+            f"{definition.name}.{member.name} is fixed for a prefab: "
+            f"set it with {definition.name}.configure({member.name}=...)"
+        )
+
+    return accessor(read, refuse, member.description)
+
+
+def event(kind: str, index: int) -> Any:
+    def read(self: Member) -> Any:
+        start = self._part_.rpc_base if kind == "received" else self._base_
+        return self._entity_._event(kind, start + index)
+
+    return accessor(read)
+
+
+def related(index: int) -> Any:
+    def read(self: Member) -> Any:
+        position = self._part_.related[index]
+        return None if position is None else self._entity_._components[position]
+
+    return accessor(read)
+
+
+def related_controller(index: int) -> Any:
+    def read(self: Member) -> Any:
+        position = self._part_.related[index]
+        if position is None:
+            return None
+        component: Any = self._entity_._components[position]
+        return component.controller
+
+    return accessor(read)

@@ -1,0 +1,220 @@
+"""The base classes of components and controllers.
+
+Their public names are a closed list, which the compiler steers members around. All
+else is a _sunder_ name, which no definition can produce, so a later release never
+collides with a game's member.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NoReturn, Self
+
+from .descriptors import ReadOnly, accessor
+from .errors import RoleError, UsageError
+from .roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
+from .structs import DEFAULT
+
+if TYPE_CHECKING:
+    from .clock import Clock
+    from .definition import Definition
+    from .entity import Entity
+    from .layout import Part
+    from .world import World
+
+Recipients = int | Iterable[int] | None
+"""The connection ids that an Authority-to-Client call is for. None means everyone."""
+
+
+class Configured(NamedTuple):
+    """A component class with the settings that one prefab gives it."""
+
+    cls: type[Component] | type[LocalComponent]
+    settings: Mapping[str, Any]
+    controller: type[Controller] | None = None
+
+
+class Attached:
+    """Whatever sits on an entity and has its hooks called."""
+
+    __slots__ = ("__weakref__", "_entity_")
+    _entity_: Entity
+
+    @property
+    def entity(self) -> Entity:
+        return self._entity_
+
+    @property
+    def world(self) -> World:
+        """The server or client that this copy of the entity lives in."""
+        return self._entity_._world
+
+    @property
+    def is_authority(self) -> bool:
+        """Whether this is the server that decides for the entity."""
+        return bool(self._entity_._roles & AUTHORITY_BIT)
+
+    @property
+    def is_autonomous(self) -> bool:
+        """Whether the player on this machine owns the entity."""
+        return bool(self._entity_._roles & AUTONOMOUS_BIT)
+
+    def on_activate(self, migrating: bool) -> None:
+        """Called when the entity has its initial values, after the components it needs."""
+
+    def on_deactivate(self, migrating: bool) -> None:
+        """Called before removal, with the final values."""
+
+    def on_tick(self, dt: float) -> None:
+        """Called once a tick on every peer. It is never rewound or replayed."""
+
+
+class LocalComponent(Attached):
+    """A hand-written component that sends nothing: a sprite, a physics body."""
+
+    runs_on: ClassVar[Literal["everywhere", "client", "server"]] = "everywhere"
+    """Where it exists. A host that plays counts as both client and server."""
+
+    @classmethod
+    def configure(cls, **arguments: Any) -> Configured:
+        """Return this component with keyword arguments for its `__init__`, for a prefab."""
+        return Configured(cls, arguments)
+
+
+class Member(Attached):
+    """What a networked component and its controller share."""
+
+    __slots__ = ("_base_", "_part_", "_values_")
+    definition: ClassVar[Definition]
+    _base_: int
+    _part_: Part
+    _values_: list[Any]
+
+    @classmethod
+    def _create_(cls, entity: Entity, part: Part) -> Self:
+        """Return a bound instance. A game's `__init__` is run later, when all are bound."""
+        self = object.__new__(cls)
+        self._entity_ = entity
+        self._part_ = part
+        self._base_ = part.base
+        self._values_ = entity._values
+        return self
+
+    def interpolated(self, name: str) -> Any:
+        """Return a network property as it should be drawn in this frame."""
+        definition, entity = self.definition, self._entity_
+        index = definition.property_index.get(name)
+        if index is None:
+            known = ", ".join(definition.property_index) or "none"
+            raise UsageError(
+                f"{definition.name} has no network property {name!r}; it has {known}"
+            )
+        if not entity._roles & definition.properties[index].readers:
+            raise RoleError(
+                f"{definition.name}.{name} cannot be read on {entity._describe_role()}"
+            )
+        return entity._world._drawn_value(entity, self._base_ + index)
+
+    def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
+        definition, entity = self.definition, self._entity_
+        index = definition.rpc_index[name]
+        rpc, label = definition.rpcs[index], f"{definition.name}.{name}"
+        if not entity._roles & rpc.callers:
+            raise RoleError(
+                f"{label} is invoked from {rpc.invoke_from.value}, "
+                f"so it cannot be called on {entity._describe_role()}"
+            )
+        pairs = zip(rpc.params, args, strict=True)
+        payload = rpc.arguments.pack(tuple([p.check(arg, label) for p, arg in pairs]))
+        entity._world._call(entity, self._part_.rpc_base + index, payload, to)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._entity_!r}>"
+
+
+def _controller_of(self: Component) -> Controller:
+    controller = self._controller_
+    if controller is None:
+        raise RoleError(
+            f"{self.definition.name} has no controller on "
+            f"{self._entity_._describe_role()}: only the authority and the owner have "
+            "one. Check is_authority or is_autonomous first"
+        )
+    return controller
+
+
+class Component(Member):
+    """The side of a networked component that every peer has. It only reads."""
+
+    __slots__ = ("_clock_", "_controller_")
+    _clock_: Clock
+    _controller_: Controller | None
+
+    controller: ReadOnly[Controller] = accessor(_controller_of)
+    """The side that writes. Raises RoleError except on the authority and the owner."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "definition" in vars(cls):
+            cls.definition.component_class = cls
+
+    @classmethod
+    def _configure_(
+        cls, controller: type[Controller] | None, /, **settings: object
+    ) -> Configured:
+        definition = cls.definition
+        members = {m.name: m for m in (*definition.archetypes, *definition.properties)}
+        checked = {
+            name: members[name].check(value, definition.name)
+            for name, value in settings.items()
+            if value is not DEFAULT
+        }
+        return Configured(cls, checked, controller)
+
+
+class Controller(Member):
+    """The side that the authority and the owner have. It reads and writes the present."""
+
+    __slots__ = ("_component_", "_roles_")
+    _component_: Component
+    # The entity's roles while this controller is in charge, and none afterwards.
+    _roles_: int
+
+    component: ReadOnly[Component] = accessor(lambda self: self._component_)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "definition" in vars(cls):
+            cls.definition.controller_class = cls
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether inputs are being run again after a correction. Skip effects if so."""
+        return self._entity_._world._clock.replaying
+
+    @property
+    def input_tick(self) -> int:
+        """The tick of the input or owner's RPC being run, and otherwise the present one."""
+        clock = self._entity_._world._clock
+        return clock.tick if clock.input_tick is None else clock.input_tick
+
+    @property
+    def input_time(self) -> float:
+        """`input_tick` in seconds: the same in prediction, in replay and on the authority."""
+        return self.input_tick * self._entity_._world._clock.dt
+
+    def _refuse_write_(self, index: int) -> NoReturn:
+        prop = self.definition.properties[index]
+        label = f"{self.definition.name}.{prop.name}"
+        if not self._roles_:
+            cause = (
+                "is no longer owned here" if self._entity_.alive else "was despawned"
+            )
+            raise RoleError(f"{label} cannot be written: {self._entity_!r} {cause}")
+        hint = ""
+        if prop.replicate_from is Role.AUTHORITY:
+            hint = '. Ask with an RPC, or mark the property IsPredictable="true"'
+        raise RoleError(
+            f"{label} replicates from {prop.replicate_from.value}, so it cannot be "
+            f"written on {self._entity_._describe_role()}{hint}"
+        )

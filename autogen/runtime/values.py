@@ -1,0 +1,226 @@
+"""Vectors, rotations and transforms.
+
+They are immutable, because a value edited in place would never be marked dirty and
+would rewrite history. Z is up and units are metres.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Final, NamedTuple, Self
+
+INVALID_ENTITY_ID: Final = 2**64 - 1
+"""The NetEntityId that names no entity."""
+
+# Skips a named tuple's Python-level __new__, which costs more than the arithmetic.
+_make = tuple.__new__
+
+
+class _Arithmetic:
+    """Vector algebra in place of a tuple's concatenation and repetition."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[float]: ...
+
+        @classmethod
+        def _make(cls, iterable: Iterable[float]) -> Self: ...
+
+    def __add__(self, other: Iterable[float]) -> Self:
+        return self._make([a + b for a, b in zip(self, other, strict=True)])
+
+    def __radd__(self, other: Iterable[float]) -> Self:
+        return self + other
+
+    def __sub__(self, other: Iterable[float]) -> Self:
+        return self._make([a - b for a, b in zip(self, other, strict=True)])
+
+    def __rsub__(self, other: Iterable[float]) -> Self:
+        return -self + other
+
+    def __mul__(self, factor: float) -> Self:
+        return self._make([a * factor for a in self])
+
+    def __rmul__(self, factor: float) -> Self:
+        return self * factor
+
+    def __truediv__(self, divisor: float) -> Self:
+        return self._make([a / divisor for a in self])
+
+    def __neg__(self) -> Self:
+        return self * -1.0
+
+    def dot(self, other: Iterable[float]) -> float:
+        return sum(a * b for a, b in zip(self, other, strict=True))
+
+    def length(self) -> float:
+        return math.hypot(*self)
+
+    def distance(self, other: Iterable[float]) -> float:
+        return math.dist(self, other)
+
+    def normalized(self) -> Self:
+        """Return the same direction at length 1. Zero stays zero."""
+        length = self.length()
+        return self / length if length else self
+
+    def lerp(self, other: Iterable[float], alpha: float) -> Self:
+        """Return the point that is `alpha` of the way to `other`."""
+        pairs = zip(self, other, strict=True)
+        return self._make([a + (b - a) * alpha for a, b in pairs])
+
+
+class _XY(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+
+
+class _XYZ(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+
+
+class _XYZW(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    w: float = 0.0
+
+
+class Vector2(_Arithmetic, _XY):  # type: ignore[misc]
+    """A named tuple of x and y, with arithmetic."""
+
+    __slots__ = ()
+
+
+class Vector3(_Arithmetic, _XYZ):  # type: ignore[misc]
+    """A named tuple of x, y and z, with arithmetic."""
+
+    __slots__ = ()
+
+    # Movement code lives on these three, so they are spelt out.
+    def __add__(self, other: Iterable[float]) -> Vector3:  # type: ignore[override]
+        x, y, z = self
+        dx, dy, dz = other
+        return _make(Vector3, (x + dx, y + dy, z + dz))
+
+    def __sub__(self, other: Iterable[float]) -> Vector3:
+        x, y, z = self
+        dx, dy, dz = other
+        return _make(Vector3, (x - dx, y - dy, z - dz))
+
+    def __mul__(self, factor: float) -> Vector3:  # type: ignore[override]
+        x, y, z = self
+        return _make(Vector3, (x * factor, y * factor, z * factor))
+
+    def cross(self, other: Iterable[float]) -> Vector3:
+        ax, ay, az = self
+        bx, by, bz = other
+        return _make(Vector3, (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
+
+
+class Vector4(_Arithmetic, _XYZW):  # type: ignore[misc]
+    """A named tuple of x, y, z and w, with arithmetic. Colours use it too."""
+
+    __slots__ = ()
+
+
+class Quaternion(NamedTuple):
+    """A rotation. The default is the identity."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    w: float = 1.0
+
+    @classmethod
+    def from_axis_angle(cls, axis: Iterable[float], radians: float) -> Quaternion:
+        """Return a right-handed turn about `axis`."""
+        x, y, z = Vector3(*axis).normalized() * math.sin(radians / 2)
+        return cls(x, y, z, math.cos(radians / 2))
+
+    @classmethod
+    def from_yaw(cls, radians: float) -> Quaternion:
+        """Return a turn about Z, anticlockwise as seen from above."""
+        return cls(0.0, 0.0, math.sin(radians / 2), math.cos(radians / 2))
+
+    def yaw(self) -> float:
+        """Return the heading of the rotated X axis, from -pi to pi."""
+        x, y, z, w = self
+        return math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+
+    def __mul__(self, other: Iterable[float]) -> Quaternion:  # type: ignore[override]
+        """Return the rotation that applies `other` first and then this one."""
+        ax, ay, az, aw = self
+        bx, by, bz, bw = other
+        return Quaternion(
+            aw * bx + ax * bw + ay * bz - az * by,
+            aw * by - ax * bz + ay * bw + az * bx,
+            aw * bz + ax * by - ay * bx + az * bw,
+            aw * bw - ax * bx - ay * by - az * bz,
+        )
+
+    def inverse(self) -> Quaternion:
+        """Return the opposite rotation."""
+        return Quaternion(-self.x, -self.y, -self.z, self.w)
+
+    def normalized(self) -> Quaternion:
+        """Return this at length 1. Zero becomes the identity."""
+        length = math.hypot(*self)
+        return Quaternion(*[part / length for part in self]) if length else Quaternion()
+
+    def rotate(self, vector: Iterable[float]) -> Vector3:
+        """Return `vector` turned by this rotation."""
+        axis, point = Vector3(self.x, self.y, self.z), Vector3(*vector)
+        twice = axis.cross(point) * 2.0
+        return point + twice * self.w + axis.cross(twice)
+
+    def slerp(self, other: Iterable[float], alpha: float) -> Quaternion:
+        """Return the rotation that is `alpha` of the shorter way to `other`."""
+        start, end = Vector4(*self), Vector4(*other)
+        cosine = start.dot(end)
+        if cosine < 0:
+            end, cosine = -end, -cosine
+        if cosine > 0.9995:  # The sines below lose their precision.
+            return Quaternion(*start.lerp(end, alpha)).normalized()
+        angle = math.acos(cosine)
+        mixed = start * math.sin((1 - alpha) * angle) + end * math.sin(alpha * angle)
+        return Quaternion(*mixed).normalized()
+
+
+class Transform(NamedTuple):
+    """A uniform scale, then a rotation, then a translation. The default is the identity."""
+
+    translation: Vector3 = Vector3()
+    rotation: Quaternion = Quaternion()
+    scale: float = 1.0
+
+    def apply(self, point: Iterable[float]) -> Vector3:
+        """Return a local point in the space that this transform sits in."""
+        return self.rotation.rotate(point) * self.scale + self.translation
+
+    def __mul__(self, other: Transform) -> Transform:  # type: ignore[override]
+        """Return `parent * child`: the child in the space that the parent sits in."""
+        return Transform(
+            self.apply(other.translation),
+            self.rotation * other.rotation,
+            self.scale * other.scale,
+        )
+
+    def inverse(self) -> Transform:
+        """Return the transform that undoes this one. The scale must not be zero."""
+        rotation = self.rotation.inverse()
+        translation = rotation.rotate(self.translation) / -self.scale
+        return Transform(translation, rotation, 1 / self.scale)
+
+    def lerp(self, other: Transform, alpha: float) -> Transform:
+        """Return the transform that is `alpha` of the way to `other`."""
+        return Transform(
+            self.translation.lerp(other.translation, alpha),
+            self.rotation.slerp(other.rotation, alpha),
+            self.scale + (other.scale - self.scale) * alpha,
+        )

@@ -1,0 +1,77 @@
+"""The wire types: how each kind of value is checked, encoded and blended."""
+
+from .base import MAX_VALUE_BYTES, WireType
+from .composites import DEFAULT_VECTOR_LIMIT, ArrayOf, SequenceOf, TupleOf, VectorOf
+from .geometry import (
+    PACKED_QUATERNION,
+    QUATERNION,
+    TRANSFORM,
+    VECTOR2,
+    VECTOR3,
+    VECTOR4,
+)
+from .numbers import (
+    BOOL,
+    DOUBLE,
+    ENTITY_ID,
+    FLOAT,
+    HALF,
+    INT8,
+    INT16,
+    INT32,
+    INT64,
+    UINT8,
+    UINT16,
+    UINT32,
+    UINT64,
+    Bitset,
+    EnumOf,
+    FlagsOf,
+    Integer,
+)
+from .quantized import Quantized, QuantizedVector
+from .reader import Reader, sized, varint
+from .strings import BYTES, STRING, UUID, Bytes, Text
+
+__all__ = [
+    "BOOL",
+    "BYTES",
+    "DEFAULT_VECTOR_LIMIT",
+    "DOUBLE",
+    "ENTITY_ID",
+    "FLOAT",
+    "HALF",
+    "INT8",
+    "INT16",
+    "INT32",
+    "INT64",
+    "MAX_VALUE_BYTES",
+    "PACKED_QUATERNION",
+    "QUATERNION",
+    "STRING",
+    "TRANSFORM",
+    "UINT8",
+    "UINT16",
+    "UINT32",
+    "UINT64",
+    "UUID",
+    "VECTOR2",
+    "VECTOR3",
+    "VECTOR4",
+    "ArrayOf",
+    "Bitset",
+    "Bytes",
+    "EnumOf",
+    "FlagsOf",
+    "Integer",
+    "Quantized",
+    "QuantizedVector",
+    "Reader",
+    "SequenceOf",
+    "Text",
+    "TupleOf",
+    "VectorOf",
+    "WireType",
+    "sized",
+    "varint",
+]

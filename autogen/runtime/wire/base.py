@@ -1,0 +1,80 @@
+"""What every wire type can do."""
+
+import reprlib
+from abc import ABC, abstractmethod
+from typing import Final, Generic, TypeVar
+
+from .reader import Reader
+
+T = TypeVar("T")
+
+MAX_VALUE_BYTES: Final = 1 << 20
+"""The most that one property, parameter or field may take on the wire."""
+
+
+class WireType(ABC, Generic[T]):
+    """How values of one type are checked, sent and blended.
+
+    Whatever `check` returns, `pack` can encode; whatever `read` returns, `check`
+    would accept. Rounding a value twice gives what rounding it once gives.
+    """
+
+    signature: str
+    """Names the type and all that shapes its bytes. It feeds the handshake's hash."""
+    default: T
+    min_size: int
+    max_size: int
+    exact = True
+    """Whether the wire loses nothing."""
+    blends = False
+    """Whether there are values between two values."""
+
+    @abstractmethod
+    def check(self, value: object) -> T:
+        """Return `value` in its immutable form, or raise TypeError or ValueError."""
+
+    @abstractmethod
+    def pack(self, value: T) -> bytes: ...
+
+    @abstractmethod
+    def read(self, reader: Reader) -> T: ...
+
+    def unpack(self, data: bytes) -> T:
+        reader = Reader(data)
+        value = self.read(reader)
+        reader.finish()
+        return value
+
+    def round(self, value: T) -> T:
+        """Return `value` as the other end will see it."""
+        return value if self.exact else self.read(Reader(self.pack(value)))
+
+    def blend(self, older: T, newer: T, alpha: float) -> T:
+        """Return the value `alpha` of the way between two ticks, for 0 <= alpha < 1."""
+        return older
+
+    def shift(self, value: T, source: T, target: T, weight: float) -> T:
+        """Return `value`, moved by `weight` of the step from `source` to `target`."""
+        return value
+
+    def checked(self, value: object, label: str) -> T:
+        """Check a whole value, size included, and name `label` in any error."""
+        try:
+            result = self.check(value)
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"{label}: {error}") from None
+        self.check_size(result, label)
+        return result
+
+    def check_size(self, value: T, label: str) -> None:
+        if self.max_size > MAX_VALUE_BYTES and len(self.pack(value)) > MAX_VALUE_BYTES:
+            raise ValueError(f"{label}: takes more than {MAX_VALUE_BYTES:,} bytes")
+
+    def __repr__(self) -> str:
+        return self.signature
+
+
+def wrong_type(expected: str, value: object) -> TypeError:
+    found = f"{type(value).__name__} {reprlib.repr(value)}"
+    return TypeError(f"expected {expected}, got {found}")

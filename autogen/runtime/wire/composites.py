@@ -1,0 +1,128 @@
+"""Types made of other types. Their values are tuples."""
+
+from collections.abc import Iterable, Mapping, Set
+from itertools import islice
+from typing import Any, Final, TypeVar
+
+from .base import WireType, wrong_type
+from .reader import Reader, varint
+
+T = TypeVar("T")
+
+DEFAULT_VECTOR_LIMIT: Final = 1024
+"""The most elements in a vector whose definition states no count."""
+
+
+def _items(value: Any, most: int) -> list[Any]:
+    """Return up to one item more than `most`, so that an endless iterator is refused."""
+    if isinstance(value, str | Mapping | Set):
+        raise wrong_type("a sequence", value)
+    try:
+        iterator = iter(value)
+    except TypeError:
+        raise wrong_type("a sequence", value) from None
+    return list(islice(iterator, most + 1))
+
+
+class SequenceOf(WireType[tuple[T, ...]]):
+    """Up to `count` elements of one type."""
+
+    resizable: bool
+
+    def __init__(self, element: WireType[T], count: int) -> None:
+        self.element = element
+        self.count = count
+        self.exact = element.exact
+        self.blends = element.blends
+
+    def check(self, value: object) -> tuple[T, ...]:
+        items = _items(value, self.count)
+        self.check_length(len(items))
+        return tuple(map(self.element.check, items))
+
+    def check_length(self, length: int) -> None:
+        if length > self.count:
+            raise ValueError(f"holds at most {self.count:,} elements")
+        if length < self.count and not self.resizable:
+            raise ValueError(f"expected {self.count:,} elements, got {length:,}")
+
+    def pack_length(self, length: int) -> bytes:
+        return varint(length) if self.resizable else b""
+
+    def read_length(self, reader: Reader) -> int:
+        return reader.count(self.count) if self.resizable else self.count
+
+    def pack(self, value: tuple[T, ...]) -> bytes:
+        return self.pack_length(len(value)) + b"".join(map(self.element.pack, value))
+
+    def read(self, reader: Reader) -> tuple[T, ...]:
+        read = self.element.read
+        return tuple([read(reader) for _ in range(self.read_length(reader))])
+
+    def blend(
+        self, older: tuple[T, ...], newer: tuple[T, ...], alpha: float
+    ) -> tuple[T, ...]:
+        if len(older) != len(newer):
+            return older
+        pairs = zip(older, newer, strict=True)
+        return tuple([self.element.blend(a, b, alpha) for a, b in pairs])
+
+
+class ArrayOf(SequenceOf[T]):
+    """Exactly `count` elements."""
+
+    resizable = False
+
+    def __init__(self, element: WireType[T], count: int) -> None:
+        super().__init__(element, count)
+        self.signature = f"array<{element.signature},{count}>"
+        self.default = (element.default,) * count
+        self.min_size = element.min_size * count
+        self.max_size = element.max_size * count
+
+
+class VectorOf(SequenceOf[T]):
+    """From none to `count` elements."""
+
+    resizable = True
+
+    def __init__(self, element: WireType[T], count: int = DEFAULT_VECTOR_LIMIT) -> None:
+        super().__init__(element, count)
+        self.signature = f"vector<{element.signature},{count}>"
+        self.default = ()
+        self.min_size = 1
+        self.max_size = len(varint(count)) + element.max_size * count
+
+
+class TupleOf(WireType[tuple[Any, ...]]):
+    """One value of each type in turn: a pair, a struct's fields, an RPC's arguments."""
+
+    def __init__(self, *parts: WireType[Any]) -> None:
+        self.parts = parts
+        self.signature = f"tuple<{','.join(part.signature for part in parts)}>"
+        self.default = tuple(part.default for part in parts)
+        self.min_size = sum(part.min_size for part in parts)
+        self.max_size = sum(part.max_size for part in parts)
+        self.exact = all(part.exact for part in parts)
+        self.blends = any(part.blends for part in parts)
+
+    def _paired(self, values: Iterable[Any]) -> Iterable[tuple[WireType[Any], Any]]:
+        return zip(self.parts, values, strict=True)
+
+    def check(self, value: object) -> tuple[Any, ...]:
+        items = _items(value, len(self.parts))
+        if len(items) != len(self.parts):
+            raise ValueError(f"expected exactly {len(self.parts)} values")
+        return tuple([part.check(item) for part, item in self._paired(items)])
+
+    def pack(self, value: tuple[Any, ...]) -> bytes:
+        return b"".join([part.pack(item) for part, item in self._paired(value)])
+
+    def read(self, reader: Reader) -> tuple[Any, ...]:
+        return tuple([part.read(reader) for part in self.parts])
+
+    def blend(
+        self, older: tuple[Any, ...], newer: tuple[Any, ...], alpha: float
+    ) -> tuple[Any, ...]:
+        triples = zip(self.parts, older, newer, strict=True)
+        return tuple([part.blend(a, b, alpha) for part, a, b in triples])

@@ -1,0 +1,176 @@
+"""Vectors, rotations and transforms on the wire."""
+
+import math
+from itertools import islice
+from struct import Struct
+from typing import Any, Final, TypeVar
+
+from ..errors import ProtocolError
+from ..values import Quaternion, Transform, Vector2, Vector3, Vector4
+from .base import WireType, wrong_type
+from .numbers import FLOAT, as_float
+from .reader import Reader
+
+V = TypeVar("V", Vector2, Vector3, Vector4, Quaternion)
+
+
+class Coordinates(WireType[V]):
+    """A named tuple of numbers that share one range, whatever its bytes are."""
+
+    blends = True
+    exact = False
+
+    def __init__(self, cls: type[V], low: float, high: float) -> None:
+        self.cls: type[V] = cls
+        self.length = len(cls._fields)
+        self.low, self.high = low, high
+
+    def check(self, value: Any) -> V:
+        if isinstance(value, str | bytes):
+            raise wrong_type(f"{self.length} numbers", value)
+        try:
+            parts = list(islice(value, self.length + 1))
+        except TypeError:
+            raise wrong_type(f"{self.length} numbers", value) from None
+        if len(parts) != self.length:
+            found = "more" if len(parts) > self.length else len(parts)
+            raise ValueError(f"expected {self.length} numbers, got {found}")
+        low, high = self.low, self.high
+        return tuple.__new__(self.cls, [as_float(part, low, high) for part in parts])
+
+    def blend(self, older: V, newer: V, alpha: float) -> V:
+        if isinstance(older, Quaternion):
+            return older.slerp(newer, alpha)
+        return older.lerp(newer, alpha)
+
+    def shift(self, value: V, source: V, target: V, weight: float) -> V:
+        if isinstance(value, Quaternion):
+            turn = Quaternion(*target) * Quaternion(*source).inverse()
+            return Quaternion().slerp(turn, weight) * value
+        return value + (target - source) * weight
+
+
+class Floats(Coordinates[V]):
+    """A vector or quaternion as 32-bit floats."""
+
+    def __init__(self, cls: type[V]) -> None:
+        super().__init__(cls, FLOAT.low, FLOAT.high)
+        self.signature = cls.__name__
+        self.default = cls()
+        self.code = "f" * self.length
+        self._struct = Struct("<" + self.code)
+        self.min_size = self.max_size = self._struct.size
+
+    def pack(self, value: V) -> bytes:
+        return self._struct.pack(*value)
+
+    def read(self, reader: Reader) -> V:
+        parts = reader.unpack(self._struct)
+        if not math.isfinite(sum(parts)):
+            raise ProtocolError("not a finite number")
+        return tuple.__new__(self.cls, parts)
+
+    def round(self, value: V) -> V:
+        return tuple.__new__(self.cls, self._struct.unpack(self._struct.pack(*value)))
+
+
+class PackedQuaternion(Coordinates[Quaternion]):
+    """A rotation in four bytes, to within a quarter of a degree.
+
+    The largest part is left out, and the length of 1 gives it back. Two bits say
+    which it was, and each of the others has ten.
+    """
+
+    signature = "PackedQuaternion"
+    default = Quaternion()
+    min_size = max_size = 4
+    _ZERO = 511
+    _SCALE = _ZERO * math.sqrt(2)
+    _UNIT = 2 * _ZERO * _ZERO
+
+    def __init__(self) -> None:
+        super().__init__(Quaternion, FLOAT.low, FLOAT.high)
+
+    def check(self, value: object) -> Quaternion:
+        rotation = super().check(value)
+        if math.hypot(*rotation) < 1e-6:
+            raise ValueError("a quaternion of length zero is not a rotation")
+        return rotation
+
+    def pack(self, value: Quaternion) -> bytes:
+        parts = list(value)
+        largest = max(parts, key=abs)
+        index = parts.index(largest)
+        del parts[index]
+        scale = math.copysign(self._SCALE / math.hypot(*value), largest)
+        steps = [round(part * scale) for part in parts]
+        a, b, c = steps
+        # Rounding must leave the omitted part the largest, or a decoded rotation
+        # would encode differently.
+        while self._UNIT - a * a - b * b - c * c <= max(a * a, b * b, c * c):
+            rival = max(steps, key=abs)
+            steps[steps.index(rival)] -= 1 if rival > 0 else -1
+            a, b, c = steps
+        zero = self._ZERO
+        code = index << 30 | a + zero << 20 | b + zero << 10 | c + zero
+        return code.to_bytes(4, "little")
+
+    def read(self, reader: Reader) -> Quaternion:
+        code = int.from_bytes(reader.take(4), "little")
+        zero, scale = self._ZERO, self._SCALE
+        a = (code >> 20 & 1023) - zero
+        b = (code >> 10 & 1023) - zero
+        c = (code & 1023) - zero
+        rest = self._UNIT - a * a - b * b - c * c
+        if rest <= max(a * a, b * b, c * c):
+            raise ProtocolError("not a rotation")
+        parts = [a / scale, b / scale, c / scale]
+        parts.insert(code >> 30, math.sqrt(rest / self._UNIT))
+        return tuple.__new__(Quaternion, parts)
+
+
+VECTOR2: Final = Floats(Vector2)
+VECTOR3: Final = Floats(Vector3)
+VECTOR4: Final = Floats(Vector4)
+QUATERNION: Final = Floats(Quaternion)
+PACKED_QUATERNION: Final = PackedQuaternion()
+
+
+class TransformType(WireType[Transform]):
+    signature = "Transform"
+    default = Transform()
+    min_size = max_size = 32
+    blends = True
+    exact = False
+
+    def check(self, value: object) -> Transform:
+        if not isinstance(value, tuple) or len(value) != 3:
+            raise wrong_type("a Transform", value)
+        translation, rotation, scale = value
+        return Transform(
+            VECTOR3.check(translation), QUATERNION.check(rotation), FLOAT.check(scale)
+        )
+
+    def pack(self, value: Transform) -> bytes:
+        translation, rotation, scale = value
+        return VECTOR3.pack(translation) + QUATERNION.pack(rotation) + FLOAT.pack(scale)
+
+    def read(self, reader: Reader) -> Transform:
+        return Transform(
+            VECTOR3.read(reader), QUATERNION.read(reader), FLOAT.read(reader)
+        )
+
+    def blend(self, older: Transform, newer: Transform, alpha: float) -> Transform:
+        return older.lerp(newer, alpha)
+
+    def shift(
+        self, value: Transform, source: Transform, target: Transform, weight: float
+    ) -> Transform:
+        return Transform(
+            VECTOR3.shift(value[0], source[0], target[0], weight),
+            QUATERNION.shift(value[1], source[1], target[1], weight),
+            FLOAT.shift(value[2], source[2], target[2], weight),
+        )
+
+
+TRANSFORM: Final = TransformType()

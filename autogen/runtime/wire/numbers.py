@@ -1,0 +1,243 @@
+"""Booleans, integers, floats and the integers that stand for names."""
+
+import operator
+from enum import Enum, IntEnum, IntFlag
+from functools import reduce
+from struct import Struct
+from typing import Any, Final, TypeVar
+
+from ..errors import ProtocolError
+from ..values import INVALID_ENTITY_ID
+from .base import WireType, wrong_type
+from .reader import Reader
+
+E = TypeVar("E", bound=IntEnum)
+F = TypeVar("F", bound=IntFlag)
+
+
+def as_int(value: Any) -> int:
+    try:
+        return int(operator.index(value))
+    except TypeError:
+        raise wrong_type("an integer", value) from None
+
+
+def as_float(value: Any, low: float, high: float) -> float:
+    if type(value) is not float:
+        if not hasattr(value, "__float__") or isinstance(value, str | bytes):
+            raise wrong_type("a number", value)
+        try:
+            value = float(value)
+        except OverflowError:
+            raise ValueError("the number is too large for a float") from None
+    if not low <= value <= high:  # NaN fails this too.
+        raise ValueError(f"{value} is not a finite number from {low:g} to {high:g}")
+    number: float = value
+    return number
+
+
+class Boolean(WireType[bool]):
+    signature = "bool"
+    default = False
+    min_size = max_size = 1
+
+    def check(self, value: Any) -> bool:
+        # Key states and numpy comparisons give truth values that are not bools.
+        if isinstance(value, int) or type(value).__name__ in ("bool", "bool_"):
+            if value not in (0, 1):
+                raise ValueError(f"{value} is not True or False")
+            return bool(value)
+        raise wrong_type("True or False", value)
+
+    def pack(self, value: bool) -> bytes:
+        return b"\1" if value else b"\0"
+
+    def read(self, reader: Reader) -> bool:
+        return bool(reader.count(1))
+
+
+class Integer(WireType[int]):
+    """A whole number of 8, 16, 32 or 64 bits. An id's default is all ones."""
+
+    def __init__(self, bits: int, *, signed: bool = False, default: int = 0) -> None:
+        code = {8: "B", 16: "H", 32: "I", 64: "Q"}[bits]
+        self.code = code.lower() if signed else code
+        self.low = -(1 << bits - 1) if signed else 0
+        self.high = self.low + (1 << bits) - 1
+        self.signature = f"int{bits}" if signed else f"uint{bits}"
+        self.default = default
+        self.min_size = self.max_size = bits // 8
+        self._struct = Struct("<" + self.code)
+
+    def check(self, value: object) -> int:
+        number = value if type(value) is int else as_int(value)
+        if not self.low <= number <= self.high:
+            shown = number if number.bit_length() < 200 else "the number"
+            limits = f"{self.low} to {self.high}"
+            raise ValueError(f"{shown} does not fit {self.signature} ({limits})")
+        return number
+
+    def pack(self, value: int) -> bytes:
+        return self._struct.pack(value)
+
+    def read(self, reader: Reader) -> int:
+        number: int = reader.unpack(self._struct)[0]
+        return number
+
+
+class Real(WireType[float]):
+    """A number with values in between, whatever its bytes are."""
+
+    blends = True
+    low: float
+    high: float
+
+    def check(self, value: object) -> float:
+        return as_float(value, self.low, self.high)
+
+    def blend(self, older: float, newer: float, alpha: float) -> float:
+        return older + (newer - older) * alpha
+
+    def shift(self, value: float, source: float, target: float, weight: float) -> float:
+        return value + (target - source) * weight
+
+
+class Float(Real):
+    """A finite IEEE 754 number."""
+
+    default = 0.0
+
+    def __init__(self, signature: str, code: str, largest: float) -> None:
+        self.signature = signature
+        self.code = code
+        self.low, self.high = -largest, largest
+        self.exact = code == "d"
+        self._struct = Struct("<" + code)
+        self.min_size = self.max_size = self._struct.size
+
+    def pack(self, value: float) -> bytes:
+        return self._struct.pack(value)
+
+    def read(self, reader: Reader) -> float:
+        number: float = reader.unpack(self._struct)[0]
+        if number - number:
+            raise ProtocolError("not a finite number")
+        return number
+
+    def round(self, value: float) -> float:
+        number: float = self._struct.unpack(self._struct.pack(value))[0]
+        return number
+
+
+class Bitset(WireType[int]):
+    """A fixed number of bits, held as an int whose lowest bit is bit 0."""
+
+    default = 0
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        self.signature = f"bitset<{bits}>"
+        self.min_size = self.max_size = (bits + 7) // 8
+
+    def check(self, value: object) -> int:
+        number = as_int(value)
+        if number >> self.bits:
+            raise ValueError(f"{number:#x} does not fit {self.bits} bits")
+        return number
+
+    def pack(self, value: int) -> bytes:
+        return value.to_bytes(self.max_size, "little")
+
+    def read(self, reader: Reader) -> int:
+        number = int.from_bytes(reader.take(self.max_size), "little")
+        if number >> self.bits:
+            raise ProtocolError("a bit beyond the bitset")
+        return number
+
+
+def _narrowest(low: int, high: int) -> Integer:
+    for bits in (8, 16, 32, 64):
+        storage = Integer(bits, signed=low < 0)
+        if storage.low <= low and high <= storage.high:
+            return storage
+    raise ValueError(f"no 64-bit integer holds both {low} and {high}")
+
+
+def _spell_out(cls: type[Enum]) -> str:
+    members = sorted(cls.__members__.items())
+    return ",".join(f"{name}={member.value}" for name, member in members)
+
+
+def _as_member_value(value: object, cls: type[Enum]) -> int:
+    if isinstance(value, Enum) or not hasattr(value, "__index__"):
+        raise wrong_type(f"a {cls.__name__}", value)
+    return as_int(value)
+
+
+class EnumOf(WireType[E]):
+    """A member of an IntEnum, in as few bytes as its values need."""
+
+    def __init__(self, cls: type[E]) -> None:
+        self.cls = cls
+        self._members = {int(member): member for member in cls}
+        self._storage = _narrowest(min(self._members), max(self._members))
+        self.signature = f"enum<{_spell_out(cls)}>"
+        self.default = next(iter(cls))
+        self.min_size = self.max_size = self._storage.max_size
+
+    def check(self, value: object) -> E:
+        if isinstance(value, self.cls):
+            return value
+        return self.cls(_as_member_value(value, self.cls))
+
+    def pack(self, value: E) -> bytes:
+        return self._storage.pack(value)
+
+    def read(self, reader: Reader) -> E:
+        try:
+            return self._members[self._storage.read(reader)]
+        except KeyError:
+            raise ProtocolError(f"not a {self.cls.__name__}") from None
+
+
+class FlagsOf(WireType[F]):
+    """Any combination of an IntFlag's members."""
+
+    def __init__(self, cls: type[F]) -> None:
+        self.cls = cls
+        self._known = reduce(operator.or_, map(int, cls.__members__.values()), 0)
+        self._storage = _narrowest(0, self._known)
+        self.signature = f"flags<{_spell_out(cls)}>"
+        self.default = cls(0)
+        self.min_size = self.max_size = self._storage.max_size
+
+    def check(self, value: object) -> F:
+        own = isinstance(value, self.cls)
+        number = as_int(value) if own else _as_member_value(value, self.cls)
+        if number & ~self._known:
+            raise ValueError(f"{number:#x} has bits that {self.cls.__name__} lacks")
+        return self.cls(number)
+
+    def pack(self, value: F) -> bytes:
+        return self._storage.pack(value)
+
+    def read(self, reader: Reader) -> F:
+        number = self._storage.read(reader)
+        if number & ~self._known:
+            raise ProtocolError(f"not a {self.cls.__name__}")
+        return self.cls(number)
+
+
+BOOL: Final = Boolean()
+INT8: Final = Integer(8, signed=True)
+INT16: Final = Integer(16, signed=True)
+INT32: Final = Integer(32, signed=True)
+INT64: Final = Integer(64, signed=True)
+UINT8: Final = Integer(8)
+UINT16: Final = Integer(16)
+UINT32: Final = Integer(32)
+UINT64: Final = Integer(64)
+ENTITY_ID: Final = Integer(64, default=INVALID_ENTITY_ID)
+HALF: Final = Float("half", "e", 65504.0)
+FLOAT: Final = Float("float", "f", 3.4028234663852886e38)
+DOUBLE: Final = Float("double", "d", 1.7976931348623157e308)

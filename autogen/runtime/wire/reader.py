@@ -1,0 +1,84 @@
+"""Bounds-checked reading of untrusted bytes, and the variable-length integer."""
+
+from struct import Struct
+from typing import Any
+
+from ..errors import ProtocolError
+
+_ONE_BYTE = [bytes([number]) for number in range(0x80)]
+
+
+def varint(number: int) -> bytes:
+    """Encode a non-negative integer, seven bits to a byte, the lowest first."""
+    if number < 0x80:
+        return _ONE_BYTE[number]
+    out = bytearray()
+    while number >= 0x80:
+        out.append(number & 0x7F | 0x80)
+        number >>= 7
+    out.append(number)
+    return bytes(out)
+
+
+def sized(data: bytes) -> bytes:
+    """Put the length in front of `data`."""
+    return varint(len(data)) + data
+
+
+class Reader:
+    """A cursor that raises ProtocolError, and nothing else, on bad bytes."""
+
+    __slots__ = ("data", "position")
+
+    def __init__(self, data: bytes, position: int = 0) -> None:
+        self.data = data
+        self.position = position
+
+    @property
+    def remaining(self) -> int:
+        return len(self.data) - self.position
+
+    def byte(self) -> int:
+        try:
+            value = self.data[self.position]
+        except IndexError:
+            raise ProtocolError("truncated") from None
+        self.position += 1
+        return value
+
+    def take(self, count: int) -> bytes:
+        start = self.position
+        end = start + count
+        if end > len(self.data):
+            raise ProtocolError("truncated")
+        self.position = end
+        return self.data[start:end]
+
+    def unpack(self, layout: Struct) -> tuple[Any, ...]:
+        return layout.unpack(self.take(layout.size))
+
+    def varint(self) -> int:
+        number = self.byte()
+        if number < 0x80:
+            return number
+        number &= 0x7F
+        for shift in range(7, 70, 7):
+            part = self.byte()
+            number |= (part & 0x7F) << shift
+            if part < 0x80:
+                return number
+        raise ProtocolError("overlong integer")
+
+    def count(self, limit: int) -> int:
+        """Read a length or an index that is at most `limit`."""
+        number = self.varint()
+        if number > limit:
+            raise ProtocolError(f"{number} is over the limit of {limit}")
+        return number
+
+    def sized(self) -> bytes:
+        return self.take(self.varint())
+
+    def finish(self) -> None:
+        if self.remaining:
+            raise ProtocolError("bytes left over")
