@@ -81,6 +81,15 @@ class LocalComponent(Attached):
         return Configured(cls, arguments)
 
 
+class Validated:
+    """A mixin for a derived component whose settings have rules beyond their types."""
+
+    __slots__ = ()
+
+    def check_settings(self) -> None:
+        """Raise ValueError to fail the prefab. Only archetype properties can be read."""
+
+
 class Member(Attached):
     """What a networked component and its controller share."""
 

@@ -21,6 +21,8 @@ from typing import (
 if TYPE_CHECKING:
     pass
 
+from .events import Event
+
 Read_co = TypeVar("Read_co", covariant=True)
 Write_contra = TypeVar("Write_contra", contravariant=True)
 Args = TypeVarTuple("Args")
@@ -43,7 +45,7 @@ class ReadOnly(Writable[Read_co, Never]):
     """An attribute that cannot be assigned."""
 
 
-class Signal(ReadOnly["Event[*Args]"], Generic[*Args]):
+class Signal(ReadOnly[Event[*Args]], Generic[*Args]):
     """An attribute that holds an event with these arguments."""
 
 

@@ -1,5 +1,7 @@
 """Mistakes of the caller and violations by a peer, kept apart."""
 
+from .transport import Disconnect
+
 
 class AutogenError(Exception):
     """The base of every exception that autogen defines."""
@@ -15,6 +17,14 @@ class RoleError(UsageError):
 
 class PrefabError(UsageError):
     """Components that cannot form an entity as they are."""
+
+
+class ConnectError(AutogenError):
+    """A connection that was waited for did not come about."""
+
+    def __init__(self, disconnect: Disconnect) -> None:
+        super().__init__(disconnect)
+        self.disconnect = disconnect
 
 
 class ProtocolError(AutogenError):

@@ -20,7 +20,7 @@ class Coordinates(WireType[V]):
     blends = True
     exact = False
 
-    def __init__(self, cls: type[V], low: float, high: float) -> None:
+    def __init__(self, cls: Any, low: float, high: float) -> None:
         self.cls: type[V] = cls
         self.length = len(cls._fields)
         self.low, self.high = low, high

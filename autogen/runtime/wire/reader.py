@@ -57,12 +57,12 @@ class Reader:
     def unpack(self, layout: Struct) -> tuple[Any, ...]:
         return layout.unpack(self.take(layout.size))
 
-    def varint(self) -> int:
+    def varint(self, bits: int = 64) -> int:
         number = self.byte()
         if number < 0x80:
             return number
         number &= 0x7F
-        for shift in range(7, 70, 7):
+        for shift in range(7, bits, 7):
             part = self.byte()
             number |= (part & 0x7F) << shift
             if part < 0x80:

@@ -1,0 +1,1 @@
+"""Stock components, one package for each family."""

@@ -1,0 +1,182 @@
+"""Where an entity is: position, rotation and scale, in the world or on a parent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from autogen.runtime import (
+    INVALID_ENTITY_ID,
+    MAX_PARENT_DEPTH,
+    Entity,
+    Quaternion,
+    Spatial,
+    Transform,
+    UsageError,
+    Vector3,
+)
+from autogen_stock.multiplayer import (
+    NetworkTransformComponentBase,
+    NetworkTransformComponentControllerBase,
+)
+
+__all__ = ["NetworkTransformComponent", "NetworkTransformComponentController"]
+
+
+class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
+    """`translation`, `rotation` and `scale` are tick values, in the parent's space.
+
+    The `world_` values have the parents applied, and obey rewind as those do. The
+    `render_` values are in the world too, and smooth: draw with them.
+    """
+
+    __slots__ = ()
+
+    position_property = "translation"
+    parent_property = "parent_entity_id"
+    snap_properties = ("reset_count", "parent_entity_id")
+
+    @property
+    def parent(self) -> Entity | None:
+        """The entity that this one moves with, if it has one and this peer has that."""
+        return self.world.entities.get(self.parent_entity_id)
+
+    @property
+    def is_placed(self) -> bool:
+        """False while this peer lacks a parent, so that the `world_` values are local ones."""
+        *_, root = self._lineage(_parent_now)
+        return root.parent_entity_id == INVALID_ENTITY_ID
+
+    @property
+    def world_transform(self) -> Transform:
+        return _composed(
+            Transform(each.translation, each.rotation, each.scale)
+            for each in self._lineage(_parent_now)
+        )
+
+    @property
+    def world_translation(self) -> Vector3:
+        if self.parent_entity_id == INVALID_ENTITY_ID:
+            return self.translation
+        return self.world_transform.translation
+
+    @property
+    def world_rotation(self) -> Quaternion:
+        return self.world_transform.rotation
+
+    @property
+    def render_transform(self) -> Transform:
+        # A child is drawn on its parent as that is drawn, so it never trails behind.
+        return _composed(
+            Transform(*map(each.interpolated, ("translation", "rotation", "scale")))
+            for each in self._lineage(_parent_drawn)
+        )
+
+    @property
+    def render_translation(self) -> Vector3:
+        if _parent_drawn(self) == INVALID_ENTITY_ID:
+            translation: Vector3 = self.interpolated("translation")
+            return translation
+        return self.render_transform.translation
+
+    @property
+    def render_rotation(self) -> Quaternion:
+        return self.render_transform.rotation
+
+    def locate(self) -> Vector3:
+        return self.world_translation
+
+    def _lineage(
+        self, parent_of: Callable[[NetworkTransformComponent], int]
+    ) -> Iterator[NetworkTransformComponent]:
+        """Yield this transform and then its parents, as far as this peer has them."""
+        transform: NetworkTransformComponent | None = self
+        for _ in range(MAX_PARENT_DEPTH + 1):
+            if transform is None:
+                return
+            yield transform
+            parent = self.world.entities.get(parent_of(transform))
+            transform = parent.find(NetworkTransformComponent) if parent else None
+
+
+class NetworkTransformComponentController(NetworkTransformComponentControllerBase):
+    __slots__ = ("_children",)
+
+    def __init__(self) -> None:
+        self._children: tuple[NetworkTransformComponentController, ...] = ()
+
+    def teleport(
+        self, translation: Iterable[float], rotation: Iterable[float] | None = None
+    ) -> None:
+        """Move without being drawn, or rewound, anywhere in between."""
+        self._place(
+            translation, self.rotation if rotation is None else rotation, self.scale
+        )
+        self.reset_count = (self.reset_count + 1) % 256
+
+    def attach(self, parent: Entity, local: Transform | None = None) -> None:
+        """Move with `parent` from now on: at `local` in its space, or from where this is.
+
+        If the parent is despawned, this entity stays where it then is.
+        """
+        target = parent.get(NetworkTransformComponent)
+        with self.world.rewind(None):
+            lineage = list(target._lineage(_parent_now))
+            if not parent.alive or parent.world is not self.world:
+                raise UsageError(f"{parent!r} is not in the world of {self.entity!r}")
+            if self.component in lineage:
+                raise UsageError(f"{self.entity!r} would be its own ancestor")
+            if len(lineage) > MAX_PARENT_DEPTH:
+                raise UsageError(f"parents nest at most {MAX_PARENT_DEPTH} deep")
+            if local is None:
+                local = (
+                    target.world_transform.inverse() * self.component.world_transform
+                )
+        self._place(*local)
+        self._leave_parent()
+        self.parent_entity_id = parent.id
+        if self.is_authority:
+            target.controller._children += (self,)
+
+    def detach(self) -> None:
+        """Leave the parent, and stay in the same place in the world."""
+        with self.world.rewind(None):
+            self._place(*self.component.world_transform)
+        self._leave_parent()
+        self.parent_entity_id = INVALID_ENTITY_ID
+
+    def on_deactivate(self, migrating: bool) -> None:
+        if self.is_authority and not migrating:
+            for child in self._children:
+                if child.entity.alive and child.parent_entity_id == self.entity.id:
+                    child.detach()
+            self._leave_parent()
+
+    def _place(
+        self, translation: Iterable[float], rotation: Iterable[float], scale: float
+    ) -> None:
+        self.translation = translation
+        self.rotation = rotation
+        self.scale = scale
+
+    def _leave_parent(self) -> None:
+        parent = self.world.entities.get(self.parent_entity_id)
+        transform = parent.find(NetworkTransformComponent) if parent else None
+        if transform is not None and self.is_authority:
+            siblings = transform.controller._children
+            transform.controller._children = tuple(c for c in siblings if c is not self)
+
+
+def _parent_now(transform: NetworkTransformComponent) -> int:
+    return transform.parent_entity_id
+
+
+def _parent_drawn(transform: NetworkTransformComponent) -> int:
+    parent: int = transform.interpolated("parent_entity_id")
+    return parent
+
+
+def _composed(lineage: Iterable[Transform]) -> Transform:
+    result, *parents = lineage
+    for parent in parents:
+        result = parent * result
+    return result

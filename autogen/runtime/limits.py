@@ -1,0 +1,40 @@
+"""The fixed bounds of the runtime. docs/limits.md lists them with the adjustable ones."""
+
+from typing import Final
+
+MAX_DATAGRAM: Final = 1150
+"""Bytes. It fits one QUIC packet on any path."""
+REWIND_TICKS: Final = 128
+CHANGE_WINDOW: Final = 4
+"""A record repeats the changes of this many ticks, so that short losses need no repair."""
+INPUT_SECONDS: Final = 2.0
+"""How long an input is resent, and how much unused time a player may bank."""
+MAX_PARENT_DEPTH: Final = 16
+MAX_TOKEN_BYTES: Final = 4096
+MAX_REASON_LENGTH: Final = 200
+HANDSHAKE_SECONDS: Final = 5.0
+MAX_HANDSHAKES: Final = 64
+
+SERVER_CATCH_UP_SECONDS: Final = 3.0
+CLIENT_CATCH_UP_SECONDS: Final = 1.0
+"""One update runs the ticks of at most this long a stall, and skips the rest."""
+
+# What one client may ask of a server.
+PACKETS_PER_TICK: Final = 16
+PACKET_BURST: Final = 128
+INPUTS_PER_TICK: Final = 16
+CALLS_PER_TICK: Final = 128
+MAX_QUEUED_COMMANDS: Final = 4096
+MAX_QUEUED_COMMAND_BYTES: Final = 1 << 20
+MAX_REPORTS_PER_PACKET: Final = 64
+MAX_SECTIONS_PER_PACKET: Final = 128
+
+MAX_BACKLOG_BYTES: Final = 8 << 20
+"""Reliable data that a peer may leave unacknowledged before it is disconnected."""
+STREAM_WINDOW: Final = 256
+"""Reliable segments in flight."""
+MAX_BUFFERED_PACKETS: Final = 4096
+"""Datagrams that a client holds between two ticks."""
+MAX_PARKED_CALLS: Final = 256
+PARKED_CALL_SECONDS: Final = 1.0
+CORRECTION_LOG: Final = 64

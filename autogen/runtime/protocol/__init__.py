@@ -1,0 +1,1 @@
+"""The bytes between peers. docs/wire-format.md describes them."""

@@ -1,0 +1,203 @@
+"""What a server sends: its reliable messages, and the sections of its packets.
+
+Each message class packs itself from ready-made bytes and is read back as values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Final, NamedTuple
+
+from ..catalog import Catalog
+from ..errors import ProtocolError
+from ..prefab import Prefab
+from ..roles import Role
+from ..wire import DOUBLE, STRING, Reader, varint
+from ..world import Removal
+from . import packet
+from .fields import Fields, read_fields, read_mask
+from .records import Run, read_run
+from .stream import StreamReader
+
+WELCOME, MISMATCH, SPAWN, UPDATE, HANDOVER, OWNER, REMOVE, CALL = range(8)
+
+MIN_TICK_RATE: Final = 1
+MAX_TICK_RATE: Final = 1000
+
+
+def _numbers(*numbers: int) -> bytes:
+    return b"".join(map(varint, numbers))
+
+
+class Welcome(NamedTuple):
+    connection: int
+    tick: int
+    tick_rate: float
+
+    def pack(self) -> bytes:
+        return _numbers(WELCOME, self.connection, self.tick) + DOUBLE.pack(
+            self.tick_rate
+        )
+
+
+class Mismatch(NamedTuple):
+    """The server's hashes, from which the client names what differs."""
+
+    manifest: Mapping[str, str]
+
+    def pack(self) -> bytes:
+        pairs = [
+            STRING.pack(name) + STRING.pack(hash)
+            for name, hash in self.manifest.items()
+        ]
+        return _numbers(MISMATCH, len(pairs)) + b"".join(pairs)
+
+
+class State(NamedTuple):
+    """An entity's values, sent reliably.
+
+    SPAWN and HANDOVER (this client gains or loses the entity) give all that differs
+    from the prefab. UPDATE gives all that changed since the last of these messages.
+    """
+
+    kind: int
+    id: int
+    prefab: Prefab
+    tick: int
+    owner: int | None
+    processed: int
+    mask: int
+    fields: Fields
+
+
+def pack_state_message(
+    kind: int,
+    id: int,
+    prefab: int,
+    tick: int,
+    owner: int | None,
+    processed: int,
+    state: bytes,
+) -> bytes:
+    return _numbers(kind, id, prefab, tick, owner or 0, processed) + state
+
+
+class Owner(NamedTuple):
+    """An entity passed between two other players."""
+
+    id: int
+    owner: int | None
+
+    def pack(self) -> bytes:
+        return _numbers(OWNER, self.id, self.owner or 0)
+
+
+class Remove(NamedTuple):
+    id: int
+    reason: Removal
+
+    def pack(self) -> bytes:
+        return _numbers(REMOVE, self.id, self.reason.value)
+
+
+class Call(NamedTuple):
+    id: int
+    prefab: Prefab
+    number: int
+    args: tuple[object, ...]
+    age: int = 0
+    """For an unreliable call: as in a record, the state that must be there first."""
+
+
+def pack_call_message(id: int, prefab: int, number: int, payload: bytes) -> bytes:
+    return _numbers(CALL, id, prefab, number) + payload
+
+
+def pack_call_section(
+    id: int, prefab: int, number: int, payload: bytes, age: int
+) -> bytes:
+    return _numbers(packet.CALL, age, id, prefab, number) + payload
+
+
+Message = Welcome | Mismatch | State | Owner | Remove | Call
+
+
+def read_message(data: bytes, catalog: Catalog) -> Message:
+    reader = Reader(data)
+    message = _read_body(reader.byte(), reader, catalog)
+    reader.finish()
+    return message
+
+
+def _read_body(kind: int, reader: Reader, catalog: Catalog) -> Message:
+    if kind in (SPAWN, UPDATE, HANDOVER):
+        id, prefab = reader.varint(), catalog.read(reader)
+        tick, owner, processed = (
+            reader.varint(),
+            reader.varint() or None,
+            reader.varint(),
+        )
+        layout = prefab._layout
+        mask = read_mask(reader, layout, layout.private)
+        fields = read_fields(reader, layout, mask)
+        return State(kind, id, prefab, tick, owner, processed, mask, fields)
+    if kind == CALL:
+        return _read_call(reader, catalog, 0)
+    if kind == OWNER:
+        return Owner(reader.varint(), reader.varint() or None)
+    if kind == REMOVE:
+        return Remove(
+            reader.varint(), Removal(reader.count(Removal.OUT_OF_INTEREST.value))
+        )
+    if kind == WELCOME:
+        welcome = Welcome(reader.varint(), reader.count(1 << 48), DOUBLE.read(reader))
+        if not (
+            welcome.connection and MIN_TICK_RATE <= welcome.tick_rate <= MAX_TICK_RATE
+        ):
+            raise ProtocolError("an impossible welcome")
+        return welcome
+    if kind == MISMATCH:
+        return Mismatch(
+            {STRING.read(reader): STRING.read(reader) for _ in range(reader.varint())}
+        )
+    raise ProtocolError("an unknown message")
+
+
+def _read_call(reader: Reader, catalog: Catalog, age: int) -> Call:
+    id, prefab = reader.varint(), catalog.read(reader)
+    procedures = prefab._layout.procedures
+    number = reader.count(len(procedures) - 1)
+    rpc = procedures[number].rpc
+    if rpc.invoke_from is not Role.AUTHORITY:
+        raise ProtocolError("an RPC in the wrong direction")
+    return Call(id, prefab, number, rpc.arguments.read(reader), age)
+
+
+class Sections(NamedTuple):
+    segments: list[tuple[int, bytes]]
+    runs: list[Run]
+    calls: list[Call]
+
+
+def read_sections(
+    datagram: bytes, catalog: Catalog, stream: StreamReader | None
+) -> Sections:
+    """Parse a whole packet, and change nothing. Without a stream, segments are skipped."""
+    reader = Reader(datagram, packet.HEADER.size)
+    found = Sections([], [], [])
+    while reader.position < len(datagram):
+        tag = reader.byte()
+        if tag >= packet.RUN:
+            found.runs.append(read_run(reader, tag, catalog))
+        elif tag == packet.PRIVATE:
+            processed = reader.varint()
+            found.runs.append(read_run(reader, reader.byte(), catalog, processed))
+        elif tag == packet.CALL:
+            found.calls.append(_read_call(reader, catalog, reader.varint()))
+        elif tag != packet.SEGMENT:
+            raise ProtocolError("an unknown section")
+        elif stream is None:
+            reader.varint(), reader.sized()
+        else:
+            found.segments.append(stream.read_segment(reader))
+    return found

@@ -1,0 +1,51 @@
+"""A datagram: one header, then tagged sections."""
+
+from struct import Struct
+from typing import Final, NamedTuple
+
+from ..catalog import WIRE_VERSION
+from ..errors import ProtocolError
+from ..limits import MAX_DATAGRAM
+
+HEADER: Final = Struct("<BHIIQHI")
+MAX_BODY: Final = MAX_DATAGRAM - HEADER.size
+COUNTER_MASK: Final = 0xFFFFFFFF
+ACK_MASK: Final = (1 << 64) - 1
+
+# Section tags, for both directions.
+SEGMENT: Final = 1
+# From the server.
+CALL: Final = 2
+PRIVATE: Final = 3
+RUN: Final = 0x10
+"""A run's tag has its id width in bits 1 and 2, and `continuing` in bit 0."""
+# From a client.
+INPUTS: Final = 4
+COMMAND: Final = 5
+REPORTS: Final = 6
+
+
+class Header(NamedTuple):
+    sequence: int
+    ack: int
+    """The newest sequence number received."""
+    ack_bits: int
+    """Bit n says that `ack - n` was received."""
+    ack_delay: int
+    """Milliseconds for which `ack` was held before this packet left."""
+    tick: int
+
+
+def read_header(datagram: bytes) -> Header:
+    """Return the header, with its counters as they travel: 32 bits wide."""
+    if not HEADER.size <= len(datagram) <= MAX_DATAGRAM:
+        raise ProtocolError("a datagram of an impossible size")
+    fields = HEADER.unpack_from(datagram)
+    if fields[0] != WIRE_VERSION or fields[1] != len(datagram):
+        raise ProtocolError("a wrong version or length")
+    return tuple.__new__(Header, fields[2:])
+
+
+def widen(low_bits: int, near: int) -> int:
+    """Return the counter with these low 32 bits that is closest to `near`."""
+    return near + ((low_bits - near + (1 << 31)) & COUNTER_MASK) - (1 << 31)

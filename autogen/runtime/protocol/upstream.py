@@ -1,0 +1,170 @@
+"""What a client sends: its reliable messages, and the sections of its packets.
+
+A player's doings are *commands*: a frame (one tick's inputs for all their entities)
+or an RPC. Commands are numbered by one serial, and travel three ways: frames are
+repeated until they arrive or expire, reliable calls go in the reliable channel, and
+unreliable calls are sent once. Each names the last frame and the last reliable command
+before it, which is enough for the server to restore their order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Final, NamedTuple
+
+from ..errors import ProtocolError
+from ..limits import MAX_REPORTS_PER_PACKET, MAX_SECTIONS_PER_PACKET, MAX_TOKEN_BYTES
+from ..wire import Reader, Text, sized, varint
+from . import packet
+from .stream import StreamReader
+
+HELLO, COMMAND, WRITE = range(3)
+
+VIEW_STEPS: Final = 64
+"""The moment that a player was seeing is given in this fraction of a tick."""
+TOKEN: Final = Text(MAX_TOKEN_BYTES)
+_HASH: Final = Text(64)
+
+
+class Hello(NamedTuple):
+    hash: str
+    token: str
+
+    def pack(self) -> bytes:
+        return varint(HELLO) + _HASH.pack(self.hash) + TOKEN.pack(self.token)
+
+
+class Command(NamedTuple):
+    serial: int
+    last_reliable: int
+    last_frame: int
+    tick: int
+    lag: int
+    """How far before `tick` the player's view was, in VIEW_STEPS."""
+    rpc: int | None
+    """The RPC's number in its prefab, or None for a frame."""
+    payloads: list[tuple[int, bytes]]
+    """Entity ids with their inputs or arguments, which are decoded when they run."""
+
+    @property
+    def view(self) -> float:
+        return self.tick - self.lag / VIEW_STEPS
+
+    def pack(self) -> bytes:
+        """Encode all but the serial."""
+        head = (
+            self.serial - self.last_reliable,
+            self.serial - self.last_frame,
+            self.tick,
+            self.lag,
+            0 if self.rpc is None else self.rpc + 1,
+        )
+        payloads = [varint(id) + sized(payload) for id, payload in self.payloads]
+        return b"".join([*map(varint, head), *payloads])
+
+
+def read_command(serial: int, body: bytes) -> Command:
+    reader = Reader(body)
+    number = reader.varint
+    last_reliable, last_frame = serial - number(), serial - number()
+    tick, lag, kind = number(), number(), number()
+    payloads = []
+    while reader.position < len(body):
+        payloads.append((number(), reader.sized()))
+    if serial <= last_reliable or serial <= last_frame or (kind and len(payloads) != 1):
+        raise ProtocolError("an impossible command")
+    rpc = kind - 1 if kind else None
+    return Command(serial, last_reliable, last_frame, tick, lag, rpc, payloads)
+
+
+class Write(NamedTuple):
+    """New values of an entity's Autonomous-to-Authority properties: a mask and fields."""
+
+    id: int
+    state: bytes
+
+    def pack(self) -> bytes:
+        return varint(WRITE) + varint(self.id) + self.state
+
+
+def pack_command_message(command: Command) -> bytes:
+    return varint(COMMAND) + varint(command.serial) + command.pack()
+
+
+def read_message(data: bytes) -> Hello | Command | Write:
+    reader = Reader(data)
+    kind = reader.byte()
+    if kind == COMMAND:
+        return read_command(reader.varint(), reader.take(reader.remaining))
+    if kind == WRITE:
+        return Write(reader.varint(), reader.take(reader.remaining))
+    if kind == HELLO:
+        # A later release may say more. Its hash differs, and it is told so.
+        return Hello(_HASH.read(reader), TOKEN.read(reader))
+    raise ProtocolError("an unknown message")
+
+
+def pack_command_section(command: Command) -> bytes:
+    return varint(packet.COMMAND) + varint(command.serial) + sized(command.pack())
+
+
+def pack_inputs_section(
+    expired: int, corrections: int, frames: list[tuple[int, bytes]]
+) -> bytes:
+    """`expired` is the newest frame that will never be sent again."""
+    parts = [varint(n) for n in (packet.INPUTS, expired, corrections, len(frames))]
+    previous = 0
+    for serial, body in frames:
+        parts += varint(serial - previous), sized(body)
+        previous = serial
+    return b"".join(parts)
+
+
+def pack_reports_section(reports: Iterable[tuple[int, int]]) -> bytes:
+    """Each report is an entity that needs repair, and the tick of the copy held."""
+    entries = [varint(id) + varint(held) for id, held in reports]
+    return varint(packet.REPORTS) + varint(len(entries)) + b"".join(entries)
+
+
+class Sections:
+    """A whole packet, parsed without changing anything."""
+
+    __slots__ = ("commands", "corrections", "expired", "reports", "segments")
+
+    def __init__(
+        self, datagram: bytes, stream: StreamReader, is_new: Callable[[int], bool]
+    ) -> None:
+        self.segments: list[tuple[int, bytes]] = []
+        self.commands: list[Command] = []
+        self.reports: list[tuple[int, int]] = []
+        self.expired = self.corrections = 0
+        reader = Reader(datagram, packet.HEADER.size)
+        for _ in range(MAX_SECTIONS_PER_PACKET):
+            if reader.position == len(datagram):
+                return
+            tag = reader.byte()
+            if tag == packet.INPUTS:
+                self.expired, self.corrections = reader.varint(), reader.varint()
+                self._read_commands(reader, reader.varint(), is_new)
+            elif tag == packet.COMMAND:
+                self._read_commands(reader, 1, is_new)
+            elif tag == packet.SEGMENT:
+                self.segments.append(stream.read_segment(reader))
+            elif tag == packet.REPORTS:
+                count = reader.count(MAX_REPORTS_PER_PACKET - len(self.reports))
+                self.reports += [
+                    (reader.varint(), reader.varint()) for _ in range(count)
+                ]
+            else:
+                raise ProtocolError("an unknown section")
+        reader.finish()
+
+    def _read_commands(
+        self, reader: Reader, count: int, is_new: Callable[[int], bool]
+    ) -> None:
+        serial = 0
+        for _ in range(count):
+            serial += reader.varint()
+            body = reader.sized()
+            if is_new(serial):
+                self.commands.append(read_command(serial, body))

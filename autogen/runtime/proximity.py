@@ -1,0 +1,139 @@
+"""The index behind `world.near`, built when a game first asks.
+
+It is a grid on the ground plane. An entity stays listed in the squares that it has
+left for as long as a rewind could put it back there, so a query at any moment finds
+its candidates in the squares that it overlaps, and then measures each.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from .layout import SINCE
+from .limits import REWIND_TICKS
+from .values import INVALID_ENTITY_ID, Vector3
+
+if TYPE_CHECKING:
+    from .entity import Entity
+    from .world import World
+
+_SQUARE = 16.0
+
+# None is where a child, or an entity in the middle of a long jump, is listed: their
+# positions cannot be told from one value. Every query looks there.
+Square = tuple[int, int] | None
+
+
+def _square_of(entity: Entity, values: list[Any]) -> Square:
+    layout = entity._layout
+    assert layout.position is not None
+    if layout.parent is not None and values[layout.parent] != INVALID_ENTITY_ID:
+        return None
+    position = values[layout.position]
+    return int(position[0] // _SQUARE), int(position[1] // _SQUARE)
+
+
+def _crossed(old: Square, new: Square) -> Iterable[Square]:
+    """Return the squares that a blend from `old` to `new` can be in."""
+    if (
+        old is None
+        or new is None
+        or max(abs(old[0] - new[0]), abs(old[1] - new[1])) > 1
+    ):
+        return old, None
+    return old, (old[0], new[1]), (new[0], old[1])
+
+
+class Proximity:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.moved: list[Entity] = []
+        self._changes_seen = 0
+        self._home: dict[Entity, Square] = {}
+        self._listed: dict[Square, dict[Entity, float]] = {}
+        """For each square, its entities and the last tick at which each was in it."""
+        self._departures: deque[tuple[int, Square, Entity]] = deque()
+        for entity in world.entities.values():
+            self.add(entity)
+
+    def add(self, entity: Entity) -> None:
+        if entity._layout.position is None:
+            return
+        first, *rest = chain(entity._history, [entity._values])
+        self._home[entity] = home = _square_of(entity, first)
+        self._listed.setdefault(home, {})[entity] = math.inf
+        for values in rest:
+            self._move(entity, values)
+
+    def remove(self, entity: Entity) -> None:
+        if entity in self._home:
+            self._unlist(self._home.pop(entity), entity)
+
+    def end_tick(self) -> None:
+        self._catch_up()
+        self._changes_seen = 0
+        horizon = self._world.tick - REWIND_TICKS - 1
+        while self._departures and self._departures[0][0] < horizon:
+            tick, square, entity = self._departures.popleft()
+            if self._listed.get(square, {}).get(entity) == tick:
+                self._unlist(square, entity)
+
+    def near(self, point: Vector3, radius: float) -> list[Entity]:
+        self._catch_up()
+        clock = self._world._clock
+        moment = clock.rewound
+        since = math.inf if moment is None else moment
+        distances: dict[Entity, float] = {}
+        for square in self._squares(point, radius):
+            for entity, until in self._listed[square].items():
+                if until < since or entity in distances or not entity._alive:
+                    continue
+                own = clock.viewer is not None and entity._owner == clock.viewer
+                if moment is None or own or entity._born <= moment:
+                    part = entity._layout.spatial
+                    assert part is not None
+                    position = entity._components[part.position].locate()
+                    distances[entity] = math.dist(position, point)
+        found = [entity for entity, distance in distances.items() if distance <= radius]
+        return sorted(found, key=lambda entity: (distances[entity], entity.id))
+
+    def _squares(self, point: Vector3, radius: float) -> list[Square]:
+        if 2 * radius / _SQUARE + 1 > math.sqrt(len(self._listed)):
+            return list(self._listed)
+        xs, ys = (
+            range(
+                int((middle - radius) // _SQUARE), int((middle + radius) // _SQUARE) + 1
+            )
+            for middle in point[:2]
+        )
+        squares: list[Square] = [None, *[(x, y) for x in xs for y in ys]]
+        return [square for square in squares if square in self._listed]
+
+    def _catch_up(self) -> None:
+        changed = self._world._changed
+        for entity in (*changed[self._changes_seen :], *self.moved):
+            if entity in self._home:
+                self._move(entity, entity._values)
+                entity._sealed = True
+        self._changes_seen = len(changed)
+        self.moved.clear()
+
+    def _move(self, entity: Entity, values: list[Any]) -> None:
+        old, new = self._home[entity], _square_of(entity, values)
+        if old == new:
+            return
+        tick = values[SINCE]
+        for square in _crossed(old, new):
+            self._listed.setdefault(square, {})[entity] = tick
+            self._departures.append((tick, square, entity))
+        self._home[entity] = new
+        self._listed.setdefault(new, {})[entity] = math.inf
+
+    def _unlist(self, square: Square, entity: Entity) -> None:
+        del self._listed[square][entity]
+        if not self._listed[square]:
+            del self._listed[square]

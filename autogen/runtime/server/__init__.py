@@ -1,0 +1,1 @@
+"""The authority's side of the runtime."""

@@ -1,0 +1,193 @@
+"""The server's end of one network connection: its packets in, and its packets out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import limits
+from ..errors import ProtocolError
+from ..protocol import upstream
+from ..protocol.endpoint import Endpoint
+from ..protocol.fields import merged, read_fields, read_mask
+from ..stats import ConnectionStats
+from ..transport import Cause, Disconnect
+from ..wire import Reader
+from .commands import CommandQueue
+from .scheduler import Receipt, Scheduler
+from .view import View
+
+if TYPE_CHECKING:
+    from .connection import Connection
+    from .server import Server
+
+_LARGEST_HELLO = 2 * limits.MAX_TOKEN_BYTES
+
+
+class ClientLink:
+    # These exist once the client is admitted.
+    connection: Connection
+    commands: CommandQueue
+    view: View
+    scheduler: Scheduler
+
+    def __init__(self, server: Server, peer: int, address: str) -> None:
+        self.peer = peer
+        self.address = address
+        self.clock = server._clock
+        self.stats = ConnectionStats()
+        self.endpoint: Endpoint[Receipt] = Endpoint(
+            self._send,
+            self.stats,
+            bytes_per_second=server._settings.bytes_per_second,
+            largest_message=_LARGEST_HELLO,
+            now=self.clock.now,
+        )
+        self.opened_at = self.clock.now
+        self.hello: upstream.Hello | None = None
+        self.is_admitted = False
+        self.fault: Disconnect | None = None
+        """Set when the connection cannot go on."""
+        self._server = server
+        self._inbox: list[tuple[bytes, float]] = []
+        self._packet_bank = limits.PACKET_BURST
+
+    def admit(self, connection: Connection) -> None:
+        largest = self._server._catalog.largest_from_client
+        self.is_admitted = True
+        self.connection = connection
+        self.commands = CommandQueue(self.clock, self.stats.drops, largest)
+        self.view = View(self, self._server._interest)
+        self.scheduler = Scheduler(self)
+        self.endpoint.on_lost = self.scheduler.on_lost
+        self.endpoint.incoming.largest = largest
+
+    def hold(self, datagram: bytes, arrived: float) -> None:
+        """Keep a datagram for the next tick, unless this peer is flooding."""
+        if self._packet_bank:
+            self._packet_bank -= 1
+            self._inbox.append((datagram, arrived))
+        else:
+            self.stats.drops["packet flood"] += 1
+
+    def receive(self) -> None:
+        self._packet_bank = min(
+            self._packet_bank + limits.PACKETS_PER_TICK, limits.PACKET_BURST
+        )
+        inbox, self._inbox = self._inbox, []
+        for datagram, arrived in inbox:
+            if self.fault is None:
+                self._receive_packet(datagram, arrived)
+
+    def send(self) -> None:
+        clock, endpoint = self.clock, self.endpoint
+        endpoint.begin(clock.tick, clock.now, clock.dt)
+        if self.is_admitted:
+            endpoint.budget.limit = self.connection._bytes_per_second
+            self.scheduler.fill()
+        else:
+            endpoint.add_reliable()
+        endpoint.finish()
+        stream = endpoint.outgoing
+        backlog = stream.written - stream.delivered
+        if (
+            backlog
+            > limits.MAX_BACKLOG_BYTES + self._server._catalog.largest_from_server
+        ):
+            self.fault = Disconnect(
+                Cause.OVERLOADED,
+                "the server has more reliable data for this client than its link carries",
+            )
+
+    def write(self, message: bytes) -> None:
+        """Send a reliable message."""
+        for meter in self._server._meters:
+            meter._count_message(message)
+        self.endpoint.outgoing.write(message)
+
+    def _send(self, datagram: bytes) -> None:
+        for meter in self._server._meters:
+            meter._count_datagram(datagram)
+        self._server._gate.transport.send(self.peer, datagram)
+
+    def _receive_packet(self, datagram: bytes, arrived: float) -> None:
+        endpoint = self.endpoint
+        try:
+            header = endpoint.inspect(datagram)
+            if header is None:
+                return
+            is_new = self.commands.is_new if self.is_admitted else lambda serial: False
+            sections = upstream.Sections(datagram, endpoint.incoming, is_new)
+        except ProtocolError:
+            self.stats.drops["malformed packet"] += 1
+            return
+        endpoint.accept(header, len(datagram), arrived)
+        if sections.segments:
+            self._receive_segments(sections.segments)
+        if not self.is_admitted:
+            return
+        for command in sections.commands:
+            self.commands.add(command)
+        if sections.expired:
+            self.commands.expire(sections.expired)
+        if sections.corrections > self.stats.corrections:
+            self.stats.corrections = sections.corrections
+        for id, held in sections.reports:
+            entity = self._server._by_id.get(id)
+            if entity is not None:
+                self.view.mark_stale(entity, min(held, self.clock.tick - 1))
+
+    def _receive_segments(self, segments: list[tuple[int, bytes]]) -> None:
+        stream = self.endpoint.incoming
+        for segment in segments:
+            stream.add(*segment)
+        while self.fault is None:
+            try:
+                data = stream.next_message()
+            except ProtocolError as error:
+                self.stats.drops["malformed message"] += 1
+                self.fault = Disconnect(Cause.PROTOCOL, str(error))
+                return
+            if data is None:
+                return
+            try:
+                self._receive_message(upstream.read_message(data))
+            except ProtocolError as error:
+                # Nothing that follows can be trusted to be in order.
+                self.stats.drops["malformed message"] += 1
+                self.fault = Disconnect(Cause.PROTOCOL, f"a malformed message: {error}")
+
+    def _receive_message(
+        self, message: upstream.Hello | upstream.Command | upstream.Write
+    ) -> None:
+        if isinstance(message, upstream.Hello):
+            if self.hello is not None:
+                raise ProtocolError("a second hello")
+            self.hello = message
+        elif not self.is_admitted:
+            raise ProtocolError("sent before the welcome")
+        elif isinstance(message, upstream.Write):
+            self._write_properties(message)
+        elif not self.commands.add_reliable(message):
+            self.stats.drops["command over the limit"] += 1
+            self.fault = Disconnect(
+                Cause.OVERLOADED,
+                f"more than {limits.CALLS_PER_TICK} RPCs a tick were sent for too long",
+            )
+
+    def _write_properties(self, write: upstream.Write) -> None:
+        entity = self._server._by_id.get(write.id)
+        if entity is None or entity._owner != self.connection.id:
+            self.stats.drops["not the owner"] += 1
+            return
+        layout, reader = entity._layout, Reader(write.state)
+        try:
+            mask = read_mask(reader, layout, layout.owner_written)
+            values = merged(entity._values, mask, read_fields(reader, layout, mask))
+            reader.finish()
+        except ProtocolError:
+            self.stats.drops["invalid value"] += 1
+            return
+        for meter in self._server._meters:
+            meter._count_values(layout, values)
+        for slot, value in values:
+            entity._store(slot, value)

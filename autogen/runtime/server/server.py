@@ -1,0 +1,384 @@
+"""The world that decides."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from .. import limits
+from ..clock import Clock
+from ..component import Recipients
+from ..entity import Entity, OnDisconnect
+from ..errors import UsageError
+from ..events import Event
+from ..history import value_at
+from ..layout import Layout
+from ..prefab import Prefab
+from ..registry import Registry
+from ..roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
+from ..stats import ConnectionStats
+from ..transport import Cause, Disconnect, Transport
+from ..world import Removal, World
+from . import sharing
+from .calls import LocalCall, OutgoingCall, recipients
+from .connection import Connection
+from .gate import Accept, Gate, Offline
+from .hosted import Hosted
+from .interest import Interest
+from .link import ClientLink
+from .players import run_commands
+from .settings import Settings
+from .traffic import Traffic
+
+
+class Server(World):
+    """A dedicated server; with `host_plays`, a listen server; without a transport, offline.
+
+    docs/runtime.md describes the settings.
+    """
+
+    def __init__(
+        self,
+        prefabs: Iterable[Prefab],
+        transport: Transport | None = None,
+        *,
+        host_plays: bool = False,
+        context: Any = None,
+        accept: Accept | None = None,
+        tick_rate: float = 30,
+        interest_radius: float | None = None,
+        bytes_per_second: float = 500_000,
+        max_rewind: float = 1.0,
+        max_connections: int = 256,
+        timeout: float = 10.0,
+        raise_errors: bool = False,
+    ) -> None:
+        self._settings = Settings(
+            tick_rate,
+            interest_radius,
+            bytes_per_second,
+            max_rewind,
+            max_connections,
+            timeout,
+        ).checked()
+        super().__init__(prefabs, Clock(tick_rate), context, raise_errors)
+        self.connected: Event[Connection] = Event()
+        """A host that plays is announced too, in the first tick."""
+        self.disconnected: Event[Connection, Disconnect] = Event()
+        """Fires while the player still owns their entities."""
+        self.refused: Event[str, Disconnect] = Event()
+        """Gets the address of a peer that was never admitted."""
+        self._connections: dict[int, Connection] = {}
+        self.connections: Mapping[int, Connection] = Registry(self._connections)
+
+        self._gate = Gate(self, transport or Offline(), accept)
+        self._interest = Interest(interest_radius, self._by_id)
+        self._meters: list[Traffic] = []
+        self._last_entity = self._last_connection = 0
+        self._despawned: list[Hosted] = []
+        self._outgoing_calls: list[OutgoingCall] = []
+        self._local_calls: deque[LocalCall] = deque()
+        self._host: Connection | None = None
+        self._host_announced = not host_plays
+        if host_plays:
+            self._host = self._new_connection("host", "", ConnectionStats())
+            self._connections[self._host.id] = self._host
+            self._player = self._host.id
+
+    @property
+    def is_server(self) -> bool:
+        return True
+
+    @property
+    def time(self) -> float:
+        clock = self._clock
+        return (clock.tick + clock.fraction) * clock.dt
+
+    @property
+    def view_time(self) -> float:
+        return self.time - self._clock.dt
+
+    @property
+    def owned(self) -> tuple[Entity, ...]:
+        return self._host.owned if self._host else ()
+
+    def spawn(
+        self,
+        prefab: Prefab | str,
+        *,
+        owner: int | None = None,
+        init: Callable[[Entity], object] | None = None,
+        on_disconnect: OnDisconnect | None = None,
+    ) -> Entity:
+        if self._closed:
+            raise UsageError("the server is closed")
+        prefab = self._catalog.find(prefab)
+        self._require_connection(owner)
+        self._last_entity += 1
+        roles = self._roles_for(owner)
+        entity = Hosted(
+            self, self._last_entity, prefab, owner, roles, self._interest.nowhere
+        )
+        if on_disconnect is not None:
+            entity.on_disconnect = on_disconnect
+        with self._operation():
+            self._construct(entity)
+            if init is not None:
+                init(entity)
+            self._interest.unplaced.append(entity)
+            if owner is not None:
+                self._give(entity, owner)
+            self._activate(entity)
+        return entity
+
+    def despawn(self, entity: Entity) -> None:
+        hosted = self._hosted(entity)
+        if hosted._alive:
+            with self._operation():
+                self._remove(hosted, Removal.DESPAWNED)
+
+    def set_owner(self, entity: Entity, owner: int | None) -> None:
+        hosted = self._hosted(entity)
+        if not hosted._alive:
+            raise UsageError(f"{entity!r} was despawned, so it cannot change owner")
+        self._require_connection(owner)
+        previous = hosted._owner
+        if owner == previous:
+            return
+        self._take(hosted)
+        hosted._owner, hosted._roles = owner, self._roles_for(owner)
+        for controller in hosted._controllers():
+            controller._roles_ = hosted._roles
+        if owner is not None:
+            self._give(hosted, owner)
+        for view in hosted._cell.watchers:
+            view.review[hosted] = view.reowned[hosted] = None
+        with self._operation():
+            self.emit(self.owner_changed, entity, previous)
+
+    def measure(self) -> Traffic:
+        """Start counting bytes per component, property and RPC. Use it in a `with`."""
+        return Traffic(self._catalog, self._meters)
+
+    # The tick.
+
+    def _advance(self, dt: float) -> None:
+        self._gate.poll()
+        for _ in range(self._clock.advance(dt, limits.SERVER_CATCH_UP_SECONDS)):
+            if not self._closed:
+                self._tick()
+        if not self._closed:
+            self._gate.transport.flush()
+
+    def _tick(self) -> None:
+        self._clock.begin_tick()
+        if self._host and not self._host_announced:
+            self._host_announced = True
+            self.emit(self.connected, self._host)
+        self._gate.receive()
+        self._run_local_calls()
+        for entity in self.owned:
+            if entity._alive and entity._layout.input_parts:
+                self._process_inputs(entity, self._create_inputs(entity))
+        for link in self._admitted():
+            run_commands(self, link)
+        self._gate.see_off()
+        self._simulate()
+        self._send()
+        self._notices.announce_all()
+
+    def _send(self) -> None:
+        links, changed = self._admitted(), self._changed
+        self._interest.update(changed)
+        for link in links:
+            link.view.look(self._filter_of(link.connection))
+        for entity in changed:
+            if entity._owner is not None:
+                entity._round_predictable()
+                if entity._dirty & entity._layout.private and (
+                    owner := self._link_of(entity._owner)
+                ):
+                    owner.scheduler.urgent[entity] = None
+        if self._proximity:
+            self._proximity.end_tick()
+        cells = sharing.publish(changed, self._clock.tick)
+        changed.clear()
+        self._route_calls()
+        for entity in self._despawned:
+            for view in entity._cell.watchers:
+                view.review[entity] = None
+        for link in self._gate.links.values():
+            link.send()
+        sharing.clear(cells)
+        for entity in self._despawned:
+            self._interest.remove(entity)
+        self._despawned = []
+        self._clock.close_tick()
+
+    def _filter_of(self, connection: Connection) -> Callable[[Hosted], bool] | None:
+        ask = connection.filter
+        if ask is None:
+            return None
+
+        def passes(entity: Hosted) -> bool:
+            try:
+                return bool(ask(entity))
+            except Exception as error:
+                self._report(error)
+                return False
+
+        return passes
+
+    # RPCs.
+
+    def _call(
+        self, entity: Hosted, number: int, payload: bytes, to: Recipients
+    ) -> None:
+        rpc = entity._layout.procedures[number].rpc
+        if entity._retired:
+            # Two shots may kill one victim in a tick, and the second is no mistake.
+            if rpc.invoke_from is Role.SERVER:
+                return
+            raise self._despawned_error(entity, rpc.name)
+        if rpc.handle_on is Role.AUTHORITY:
+            sender = entity._owner if rpc.invoke_from is Role.AUTONOMOUS else None
+            self._local_calls.append(LocalCall(entity, number, payload, sender))
+            return
+        ids = (
+            recipients(to)
+            if rpc.handle_on is Role.CLIENT
+            else frozenset([entity._owner or 0])
+        )
+        call = OutgoingCall(entity, number, payload, ids, self._last_connection)
+        self._outgoing_calls.append(call)
+        if self._player is not None and call.is_for(self._player):
+            self._local_calls.append(LocalCall(entity, number, payload, None))
+
+    def _run_local_calls(self) -> None:
+        # A call that a handler makes waits for the next tick, so a loop cannot hang one.
+        for _ in range(len(self._local_calls)):
+            if self._local_calls:
+                self._run_local_call(self._local_calls.popleft())
+
+    def _run_local_call(self, call: LocalCall) -> None:
+        entity, number, payload, sender = call
+        rpc = entity._layout.procedures[number].rpc
+        if rpc.handle_on is not Role.AUTHORITY or (
+            entity._alive and sender in (None, entity._owner)
+        ):
+            self._handle(entity, number, sender, rpc.arguments.unpack(payload))
+
+    def _flush_host_calls(self, entity: Hosted) -> None:
+        """Give a playing host an entity's last RPCs before it goes, as clients get them."""
+        if self._player is not None:
+            procedures = entity._layout.procedures
+            for call in [call for call in self._local_calls if call.entity is entity]:
+                if procedures[call.number].rpc.invoke_from is Role.AUTHORITY:
+                    self._local_calls.remove(call)
+                    self._run_local_call(call)
+
+    def _route_calls(self) -> None:
+        calls, self._outgoing_calls = self._outgoing_calls, []
+        for call in calls:
+            views = dict(call.entity._cell.watchers)
+            for id in call.to or [call.entity._owner]:
+                if link := self._link_of(id):
+                    views[link.view] = None
+            for view in views:
+                if call.is_for(view.id):
+                    view.calls.append(call)
+
+    # Entities and their owners.
+
+    def _hosted(self, entity: Entity) -> Hosted:
+        if not isinstance(entity, Hosted) or entity._world is not self:
+            raise UsageError(f"{entity!r} is not an entity of this server")
+        if entity._alive and entity.id not in self._by_id:
+            raise UsageError(f"{entity!r} is still being initialised")
+        return entity
+
+    def _remove(self, entity: Hosted, reason: Removal) -> None:
+        entity._alive = False
+        self._flush_host_calls(entity)
+        self._take(entity)
+        self._despawned.append(entity)
+        self._deactivate(entity, reason)
+
+    def _roles_for(self, owner: int | None) -> int:
+        is_hosts = owner is not None and owner == self._player
+        return AUTHORITY_BIT | AUTONOMOUS_BIT if is_hosts else AUTHORITY_BIT
+
+    def _give(self, entity: Hosted, owner: int) -> None:
+        self._connections[owner]._owned[entity] = None
+        # The owner predicts from the values that it is sent, so those must be the truth.
+        for slot, rounded in entity._layout.rounded:
+            entity._store(slot, rounded(entity._values[slot]))
+        if link := self._link_of(owner):
+            link.view.review[entity] = None
+
+    def _take(self, entity: Hosted) -> None:
+        if entity._owner in self._connections:
+            del self._connections[entity._owner]._owned[entity]
+        if link := self._link_of(entity._owner):
+            link.view.review[entity] = None
+            link.view.parting[entity] = entity._values.copy()
+
+    def _relevance_changed(self, entity: Hosted) -> None:
+        if entity.id in self._by_id:
+            self._interest.unplaced.append(entity)
+
+    def _drawn_value(self, entity: Hosted, slot: int) -> Any:
+        moment = self._clock.tick - 1 + self._clock.fraction
+        return value_at(entity._layout, entity._values, entity._history, slot, moment)
+
+    def _history_length(self, layout: Layout) -> int:
+        return limits.REWIND_TICKS + 2 if layout.rewindable else 2
+
+    # Connections.
+
+    def _new_connection(
+        self, address: str, token: str, stats: ConnectionStats
+    ) -> Connection:
+        self._last_connection += 1
+        return Connection(self, self._last_connection, address, token, stats)
+
+    def _require_connection(self, id: int | None) -> None:
+        if id is not None and (not isinstance(id, int) or id not in self._connections):
+            raise UsageError(
+                f"an owner is the id of a connection, and {id!r} is not one of {list(self._connections)}"
+            )
+
+    def _admitted(self) -> list[ClientLink]:
+        return [link for link in self._gate.links.values() if link.is_admitted]
+
+    def _link_of(self, id: int | None) -> ClientLink | None:
+        connection = self._connections.get(id or 0)
+        return connection._link if connection else None
+
+    def _disconnect(self, connection: Connection, disconnect: Disconnect) -> None:
+        if connection is self._host:
+            raise UsageError("the host cannot be disconnected: close the server")
+        if self._connections.pop(connection.id, None) is None:
+            return
+        if link := connection._link:
+            connection._link = None
+            self._interest.forget(link.view)
+            self._gate.release(link, disconnect)
+        with self._operation():
+            self.emit(self.disconnected, connection, disconnect)
+            for entity in list(connection._owned):
+                if entity._alive and entity._owner == connection.id:
+                    if entity._on_disconnect == "despawn":
+                        self.despawn(entity)
+                    else:
+                        self.set_owner(entity, None)
+            connection._owned.clear()
+
+    def _shut_down(self) -> None:
+        for link in list(self._gate.links.values()):
+            self._gate.end(link, Disconnect(Cause.CLOSED, "the server has shut down"))
+        for entity in list(self._by_id.values()):
+            if entity._alive:
+                self._remove(entity, Removal.DISCONNECTED)
+        self._gate.transport.close()

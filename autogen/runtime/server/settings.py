@@ -1,0 +1,35 @@
+"""A server's adjustable limits."""
+
+import math
+from typing import NamedTuple, Self
+
+from ..protocol.downstream import MAX_TICK_RATE, MIN_TICK_RATE
+
+MIN_BYTES_PER_SECOND = 2000
+
+
+def require_range(name: str, value: float, low: float, high: float = math.inf) -> float:
+    is_number = isinstance(value, int | float) and math.isfinite(value)
+    if not (is_number and low <= value <= high):
+        upper = "or more" if high == math.inf else f"to {high:g}"
+        raise ValueError(f"{name} must be a number of {low:g} {upper}, not {value!r}")
+    return value
+
+
+class Settings(NamedTuple):
+    tick_rate: float
+    interest_radius: float | None
+    bytes_per_second: float
+    max_rewind: float
+    max_connections: int
+    timeout: float
+
+    def checked(self) -> Self:
+        require_range("tick_rate", self.tick_rate, MIN_TICK_RATE, MAX_TICK_RATE)
+        if self.interest_radius is not None:
+            require_range("interest_radius", self.interest_radius, 0.001)
+        require_range("bytes_per_second", self.bytes_per_second, MIN_BYTES_PER_SECOND)
+        require_range("max_rewind", self.max_rewind, 0)
+        require_range("max_connections", self.max_connections, 0)
+        require_range("timeout", self.timeout, 2 / self.tick_rate)
+        return self

@@ -1,0 +1,79 @@
+"""What the runtime needs from a network: datagrams, and word of who comes and goes.
+
+Acknowledgements and resends are the runtime's, so a transport may lose, repeat and
+reorder freely.
+"""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+
+class Cause(Enum):
+    """Why a connection ended or never began. The values travel, so they never change."""
+
+    CLOSED = 0
+    """The other side, or this one, closed normally."""
+    KICKED = 1
+    TIMED_OUT = 2
+    REFUSED = 3
+    """The server's accept hook said no."""
+    FULL = 4
+    MISMATCH = 5
+    """The definitions or prefabs differ."""
+    OVERLOADED = 6
+    """The peer sent, or left unread, more than the limits allow."""
+    PROTOCOL = 7
+    UNREACHABLE = 8
+    UNTRUSTED = 9
+    """The server's certificate is not the expected one."""
+
+
+class Disconnect(NamedTuple):
+    """How a connection ended: a cause for the program, and a reason for the person."""
+
+    cause: Cause
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return self.reason or self.cause.name.lower().replace("_", " ")
+
+
+class Opened(NamedTuple):
+    """Datagrams can now be exchanged with a peer. Peer numbers are never reused."""
+
+    peer: int
+    address: str
+
+
+class Received(NamedTuple):
+    peer: int
+    datagram: bytes
+    waited: float = 0.0
+    """Seconds between its arrival and this poll, if the transport knows."""
+
+
+class Closed(NamedTuple):
+    """The peer has gone. A client may get this without an Opened before it."""
+
+    peer: int
+    disconnect: Disconnect
+
+
+class Transport(Protocol):
+    """One end of a network. A server's has many peers, and a client's has one."""
+
+    def poll(self) -> Iterable[Opened | Received | Closed]:
+        """Return what has happened since the last call, without blocking."""
+
+    def send(self, peer: int, datagram: bytes) -> None:
+        """Queue at most MAX_DATAGRAM bytes. A peer that has gone is ignored."""
+
+    def flush(self) -> None:
+        """Put what is queued on the network."""
+
+    def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        """Drop a peer and tell it why, as far as possible. No Closed follows here."""
+
+    def close(self) -> None:
+        """Release everything."""

@@ -1,0 +1,109 @@
+"""A network in memory, on a manual clock."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+from typing import Unpack
+
+from autogen.runtime import MAX_DATAGRAM, Closed, Disconnect, Opened, Received
+
+from .conditions import Conditions, Lane
+
+
+class Link:
+    """The path between one client and the server."""
+
+    def __init__(
+        self, network: SimulatedNetwork, seed: str, conditions: Conditions
+    ) -> None:
+        self.to_server: Lane[bytes | Disconnect] = Lane(
+            Random(f"{seed} up"), **conditions
+        )
+        self.to_client: Lane[bytes | Disconnect] = Lane(
+            Random(f"{seed} down"), **conditions
+        )
+        self.partitioned = False
+        """While True, nothing that is sent gets through, in either direction."""
+        self._network = network
+
+    def set(self, **conditions: Unpack[Conditions]) -> None:
+        """Change some conditions, in both directions."""
+        self.to_server.set(**conditions)
+        self.to_client.set(**conditions)
+
+    def inject(self, datagram: bytes, *, to_server: bool = True) -> None:
+        """Deliver any bytes at once, as if the other end had sent them."""
+        lane = self.to_server if to_server else self.to_client
+        lane.put(self._network.now, datagram)
+
+
+class _End:
+    """A transport: one side of some links."""
+
+    def __init__(self, network: SimulatedNetwork, is_server: bool) -> None:
+        self._network = network
+        self._is_server = is_server
+        self._links: dict[int, Link] = {}
+        self._opened: list[Opened] = []
+
+    def attach(self, peer: int, link: Link, address: str) -> None:
+        self._links[peer] = link
+        self._opened.append(Opened(peer, address))
+
+    def poll(self) -> Iterator[Opened | Received | Closed]:
+        opened, self._opened = self._opened, []
+        yield from opened
+        for peer, link in list(self._links.items()):
+            lane = link.to_server if self._is_server else link.to_client
+            for item, waited in lane.arrivals(self._network.now):
+                if isinstance(item, Disconnect):
+                    self._links.pop(peer, None)
+                    yield Closed(peer, item)
+                    break
+                yield Received(peer, item, waited)
+
+    def send(self, peer: int, datagram: bytes) -> None:
+        if len(datagram) > MAX_DATAGRAM:
+            raise ValueError(
+                f"a datagram of {len(datagram)} bytes is over {MAX_DATAGRAM}"
+            )
+        if lane := self._outward(peer):
+            lane.send(self._network.now, datagram, bytes)
+
+    def flush(self) -> None:
+        pass
+
+    def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        if lane := self._outward(peer):
+            lane.send_surely(self._network.now, disconnect)
+        self._links.pop(peer, None)
+
+    def close(self) -> None:
+        self._links.clear()
+
+    def _outward(self, peer: int) -> Lane[bytes | Disconnect] | None:
+        link = self._links.get(peer)
+        if link is None or link.partitioned:
+            return None
+        return link.to_client if self._is_server else link.to_server
+
+
+class SimulatedNetwork:
+    """One server's transport, and a transport for each client that joins it."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.now = 0.0
+        """Seconds. Nothing arrives until this is moved on."""
+        self.server = _End(self, is_server=True)
+        self._seed = seed
+        self._peers = 0
+
+    def join(self, **conditions: Unpack[Conditions]) -> tuple[_End, Link]:
+        """Return a new client's transport, and the link that it uses."""
+        self._peers += 1
+        link = Link(self, f"{self._seed} {self._peers}", conditions)
+        client = _End(self, is_server=False)
+        client.attach(0, link, "simulated server")
+        self.server.attach(self._peers, link, f"simulated client {self._peers}")
+        return client, link
