@@ -1,0 +1,5 @@
+"""The `autogen` command."""
+
+from autogen.cli.app import main
+
+__all__ = ["main"]

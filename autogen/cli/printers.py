@@ -1,0 +1,96 @@
+"""The formats in which findings and changes are shown."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from autogen.compiler import Diagnostic
+from autogen.compiler.output import Change
+
+_EXCERPT_WIDTH = 100
+_INDENT = "    "
+
+
+def shown(path: Path) -> str:
+    """Return a path from the working directory, if it is inside it."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def as_text(diagnostics: Sequence[Diagnostic]) -> str:
+    lines = []
+    for found in diagnostics:
+        place = f"{shown(found.path)}:{found.span.line}:{found.span.column}"
+        lines.append(f"{place}: {found.severity}[{found.rule}]: {found.message}")
+        if found.source_line.strip():
+            lines += _excerpt(found)
+        if found.suggestion:
+            lines.append(f"{_INDENT}help: {found.suggestion}")
+    return "".join(f"{_printable(line)}\n" for line in lines)
+
+
+def as_json(diagnostics: Sequence[Diagnostic]) -> str:
+    records = [
+        {
+            "path": shown(found.path),
+            **found.span._asdict(),
+            "severity": found.severity,
+            "rule": found.rule,
+            "message": found.message,
+            "suggestion": found.suggestion,
+        }
+        for found in diagnostics
+    ]
+    return json.dumps(records, indent=2) + "\n"
+
+
+FORMATS: dict[str, Callable[[Sequence[Diagnostic]], str]] = {
+    "text": as_text,
+    "json": as_json,
+}
+
+
+def as_diff(change: Change) -> str:
+    from difflib import unified_diff
+
+    path = Path(shown(change.path)).as_posix()
+    lines = unified_diff(
+        (change.old or "").splitlines(keepends=True),
+        (change.new or "").splitlines(keepends=True),
+        "/dev/null" if change.old is None else path,
+        "/dev/null" if change.new is None else path,
+    )
+    unfinished = "\n\\ No newline at end of file\n"
+    return "".join(line if line[-1] == "\n" else line + unfinished for line in lines)
+
+
+def as_staleness(change: Change) -> str:
+    if change.new is None:
+        return f"{shown(change.path)}: no longer generated\n"
+    return f"{shown(change.path)}: {'missing' if change.old is None else 'stale'}\n"
+
+
+def _excerpt(found: Diagnostic) -> Iterator[str]:
+    """Yield the source line, cut to a window around the finding, and its underline."""
+    line, span = found.source_line.rstrip(), found.span
+    start = span.column - 1
+    end = span.end_column - 1 if span.end_line == span.line else len(line)
+    left = min(start, len(line) - len(line.lstrip()))
+    cut = end - left > _EXCERPT_WIDTH and start - left > _EXCERPT_WIDTH // 3
+    if cut:
+        left = start - _EXCERPT_WIDTH // 3
+    right = left + _EXCERPT_WIDTH
+    before, after = "..." * cut, "..." * (right < len(line))
+    yield f"{_INDENT}{before}{line[left:right]}{after}"
+    margin = " " * (len(before) + start - left)
+    yield f"{_INDENT}{margin}{'^' * max(1, min(end, right) - start)}"
+
+
+def _printable(line: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in line)

@@ -1,0 +1,100 @@
+"""A resolved type: the runtime's wire type, and what it takes to write it in Python.
+
+Range checks, defaults, sizes and hashes are all the wire type's own, so the compiler
+accepts exactly the values that the runtime will.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from autogen.compiler.syntax import MAX_NESTING, ExpressionError
+from autogen.runtime import wire
+
+MAX_COUNT = 65_535
+_MAX_SIGNATURE = 200_000
+
+Kind = Literal[
+    "bool",
+    "integer",
+    "bitset",
+    "real",
+    "text",
+    "bytes",
+    "coordinates",
+    "transform",
+    "enum",
+    "flags",
+    "struct",
+    "array",
+    "vector",
+    "tuple",
+]
+
+
+class Origin(NamedTuple):
+    """Where a class or constant is declared, and the name that it is exported by."""
+
+    namespace: str
+    name: str
+    stock: bool = False
+
+
+class DataType:
+    """`label` is for messages, and `code` builds the wire type if it has no parts."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        label: str,
+        wire: wire.WireType[Any],
+        code: str = "",
+        *,
+        parts: Sequence[DataType] = (),
+        origin: Origin | None = None,
+        members: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.kind = kind
+        self.label = label
+        self.wire = wire
+        self.code = code
+        self.parts = tuple(parts)
+        self.origin = origin
+        self.members = members or {}
+        """An enum's members, by their names in the definition."""
+        self.depth: int = 1 + max((part.depth for part in parts), default=0)
+
+    def __repr__(self) -> str:
+        return f"<DataType {self.label}>"
+
+
+def sequence_of(element: DataType, count: int, *, resizable: bool) -> DataType:
+    check_limits([element], 0 if resizable else count)
+    if resizable:
+        label = f"Vector<{element.label}, {count}>"
+        return DataType(
+            "vector", label, wire.VectorOf(element.wire, count), parts=[element]
+        )
+    label = f"Array<{element.label}, {count}>"
+    return DataType("array", label, wire.ArrayOf(element.wire, count), parts=[element])
+
+
+def tuple_of(parts: Sequence[DataType]) -> DataType:
+    check_limits(parts)
+    label = f"pair<{', '.join(part.label for part in parts)}>"
+    return DataType("tuple", label, wire.TupleOf(*[p.wire for p in parts]), parts=parts)
+
+
+def check_limits(parts: Sequence[DataType], repeats: int = 1) -> None:
+    """Refuse a type made of `parts` before building it could take long."""
+    size = sum(part.wire.min_size for part in parts) * repeats
+    if any(part.depth >= MAX_NESTING for part in parts):
+        message = f"types are nested more than {MAX_NESTING} deep"
+    elif size > wire.MAX_VALUE_BYTES:
+        message = f"a value takes {size:,} bytes; the most is {wire.MAX_VALUE_BYTES:,}"
+    elif sum(len(part.wire.signature) for part in parts) > _MAX_SIGNATURE:
+        message = "the type has too many fields, counting those of its parts"
+    else:
+        return
+    raise ExpressionError("limit-exceeded", message, "split it, or make it smaller")

@@ -1,0 +1,171 @@
+"""Checking the children of a types file."""
+
+from __future__ import annotations
+
+from enum import IntEnum, IntFlag
+from typing import TYPE_CHECKING, Any
+
+from autogen.compiler.builtin_types import TYPES, quantized
+from autogen.compiler.datatypes import DataType, Origin, check_limits
+from autogen.compiler.document import Node
+from autogen.compiler.fields import read_field
+from autogen.compiler.model import Declaration, Field
+from autogen.compiler.names import RESERVED_FOR_FIELDS, upper_case
+from autogen.compiler.reflection import struct_class
+from autogen.compiler.syntax import ExpressionError, Name, Union, parse_value
+from autogen.runtime.structs import StructOf
+from autogen.runtime.wire import EnumOf, FlagsOf
+
+if TYPE_CHECKING:
+    from autogen.compiler.symbols import Scope
+
+
+def exported_name(node: Node) -> str:
+    name = node.get("Name")
+    return upper_case(name) if node.name == "Constant" else name
+
+
+def declare(node: Node, scope: Scope) -> Declaration | None:
+    """Return what `node` declares, or None after reporting why not."""
+    origin = Origin(scope.namespace, exported_name(node), scope.symbols.is_stock)
+    if node.name in ("Enum", "Flags", "Struct") and not node.children:
+        child = "Field" if node.name == "Struct" else "Value"
+        message = f"{node.get('Name') or node.name} has no {child.lower()}s"
+        node.report("empty-type", "Name", message, f"add a <{child}>")
+        return None
+    content = _READERS[node.name](node, scope, origin)
+    if content is None or content["type"] is None:
+        return None
+    return Declaration(
+        origin=origin,
+        source=node.document.path,
+        description=node.description,
+        **content,
+    )
+
+
+def _constant(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    datatype = scope.attempt(node, "Type", scope.read_type)
+    if datatype is None:
+        return None
+    value = scope.attempt(node, "Value", lambda text: scope.read_value(text, datatype))
+    if value is None:
+        return None
+    return {"kind": "constant", "type": datatype, "value": value}
+
+
+def _alias(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    return {"kind": "alias", "type": scope.attempt(node, "Type", scope.read_type)}
+
+
+def _quantized(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    def read_base(text: str) -> DataType:
+        base = scope.read_type(text)
+        if base.kind not in ("real", "coordinates"):
+            message = f"{base.label} cannot be quantized"
+            advice = "use float, Vector2, Vector3 or Vector4"
+            raise ExpressionError("invalid-type", message, advice)
+        return base
+
+    def read_end(text: str) -> Any:
+        return scope.read_value(text, TYPES["double"])
+
+    base = scope.attempt(node, "Type", read_base)
+    size = scope.attempt(node, "Bytes", lambda text: scope.read_count(text, 4))
+    low, high = (scope.attempt(node, end, read_end) for end in ("Min", "Max"))
+    if base is None or size is None or low is None or high is None:
+        return None
+    datatype = scope.attempt(node, "Max", lambda _: quantized(base, size, low, high))
+    return {"kind": "alias", "type": datatype}
+
+
+def _enum(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    is_flags = node.name == "Flags"
+    numbers = _numbers(node, scope)
+    python_names = {upper_case(name): number for name, number in numbers.items()}
+    # Missing, bad and colliding names have been reported by other rules.
+    if len(python_names) < len(node.children) or "" in python_names:
+        return None
+    base: Any = IntFlag if is_flags else IntEnum
+    cls = base(origin.name, python_names)
+    try:
+        wire = FlagsOf(cls) if is_flags else EnumOf(cls)
+    except ValueError as error:
+        node.report("invalid-init", "Name", str(error), "use smaller values")
+        return None
+    members = {name: cls[upper_case(name)] for name in numbers}
+    kind: Any = node.name.lower()
+    datatype = DataType(kind, origin.name, wire, origin=origin, members=members)
+    values = [
+        Field(
+            name=child.get("Name"),
+            python_name=upper_case(child.get("Name")),
+            description=child.description,
+            type=datatype,
+            init=numbers[child.get("Name")],
+        )
+        for child in node.children
+    ]
+    return {"kind": kind, "type": datatype, "fields": values}
+
+
+def _numbers(node: Node, scope: Scope) -> dict[str, int]:
+    """Return the number of each valid <Value>, which may name earlier ones."""
+    is_flags = node.name == "Flags"
+    numbers: dict[str, int] = {}
+
+    def read(text: str) -> int:
+        expression = parse_value(text)
+        number = 0
+        for part in (
+            expression.operands if isinstance(expression, Union) else [expression]
+        ):
+            path = part.path if isinstance(part, Name) else None
+            sibling = path and path.removeprefix(f"{node.get('Name')}::")
+            if sibling in numbers:
+                number |= numbers[sibling]
+            else:
+                signed = not is_flags and text.startswith("-")
+                number |= scope.value(part, TYPES["int64" if signed else "uint64"])
+        return number
+
+    following = int(is_flags)
+    for child in node.children:
+        number = (
+            scope.attempt(child, "Value", read) if child.get("Value") else following
+        )
+        if number is None:
+            continue
+        if number >> 64 > 0:
+            message = f"{child.get('Name')} does not fit 64 bits"
+            child.report("limit-exceeded", "Name", message, f"split the {node.name}")
+            break
+        numbers[child.get("Name")] = number
+        following = max(following, 1 << number.bit_length()) if is_flags else number + 1
+    return numbers
+
+
+def _struct(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    read = [read_field(child, scope, RESERVED_FOR_FIELDS) for child in node.children]
+    fields = [Field(**arguments) for arguments in read if arguments]
+    if len(fields) < len(read):
+        return None
+
+    def build(name: str) -> DataType:
+        parts = [field.type for field in fields]
+        check_limits(parts)
+        wire = StructOf(struct_class(name, fields))
+        return DataType("struct", name, wire, parts=parts, origin=origin)
+
+    datatype = scope.attempt(node, "Name", build)
+    return {"kind": "struct", "type": datatype, "fields": fields}
+
+
+_READERS = {
+    "Constant": _constant,
+    "Alias": _alias,
+    "Quantized": _quantized,
+    "Enum": _enum,
+    "Flags": _enum,
+    "Struct": _struct,
+}

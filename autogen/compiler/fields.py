@@ -1,0 +1,93 @@
+"""The attributes that every typed member shares: Type, Container, Count and Init."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from autogen.compiler.datatypes import DataType, sequence_of
+from autogen.compiler.document import Node
+from autogen.compiler.names import escaped
+from autogen.compiler.syntax import Call, ExpressionError, parse_value
+
+if TYPE_CHECKING:
+    from autogen.compiler.symbols import Scope
+
+
+def has_container(node: Node) -> bool:
+    return node.name != "NetworkInput" and node.get("Container") in ("Array", "Vector")
+
+
+def read_field(
+    node: Node, scope: Scope, reserved: frozenset[str]
+) -> dict[str, Any] | None:
+    """Return the arguments of a `model.Field`, or None after reporting why not."""
+    element = scope.attempt(node, "Type", scope.read_type)
+    datatype = _with_container(node, element, scope)
+    if element is None:
+        return None
+    attribute = "DefaultValue" if node.name == "Param" else "Init"
+    init = datatype.wire.default if datatype else None
+    if node.get(attribute):
+        init = scope.attempt(
+            node, attribute, lambda text: _init(text, element, datatype, scope)
+        )
+    if datatype is None or init is None:
+        return None
+    return {
+        "name": node.get("Name"),
+        "python_name": escaped(node.get("Name"), reserved),
+        "description": node.description,
+        "type": datatype,
+        "init": init,
+        "has_default": node.name != "Param" or bool(node.get(attribute)),
+        "expose_to_script": node.flag("ExposeToScript"),
+    }
+
+
+def _with_container(
+    node: Node, element: DataType | None, scope: Scope
+) -> DataType | None:
+    if not has_container(node):
+        unused = node.get("Count") and node.name != "NetworkInput"
+        if unused and "Container" not in node.rejected:
+            node.report(
+                "ineffective-attribute",
+                "Count",
+                "Count has no effect without a container",
+                'add Container="Array" or Container="Vector", or remove it',
+            )
+        return element
+    resizable = node.get("Container") == "Vector"
+    if not node.get("Count"):
+        if "Count" in node.attributes or node.lacks("Count"):
+            what = "the most that it can hold" if resizable else "its length"
+            message = f"{'a Vector' if resizable else 'an Array'} needs a Count"
+            advice = f'add Count="...", {what}'
+            node.report("missing-count", "Container", message, advice)
+        return None
+
+    def contain(text: str) -> DataType | None:
+        count = scope.read_count(text)
+        return element and sequence_of(element, count, resizable=resizable)
+
+    return scope.attempt(node, "Count", contain)
+
+
+def _init(text: str, element: DataType, whole: DataType | None, scope: Scope) -> Any:
+    try:
+        value = scope.read_value(text, element)
+    except ExpressionError:
+        # Braces that can't be one element may list them all.
+        if whole and whole is not element and whole.kind == "array" and text[0] == "{":
+            listed = parse_value(text)
+            if isinstance(listed, Call) and len(listed.arguments) > 1:
+                return scope.value(listed, whole)
+        raise
+    if whole is None or whole is element:
+        return value
+    filled = (value,) * len(whole.wire.default)
+    try:
+        whole.wire.check_size(filled, "the filled array")
+    except ValueError as error:
+        raise ExpressionError("limit-exceeded", str(error), "lower the Count") from None
+    return filled

@@ -1,0 +1,247 @@
+"""Giving a parsed Init its value, as one of a given type."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from typing import TYPE_CHECKING, Any
+
+from autogen.compiler.builtin_types import TYPES, engine_name
+from autogen.compiler.datatypes import DataType
+from autogen.compiler.diagnostics import closest, either, quote
+from autogen.compiler.syntax import (
+    Call,
+    Expression,
+    ExpressionError,
+    Name,
+    Negated,
+    Number,
+    Text,
+    Union,
+)
+from autogen.runtime.structs import StructOf
+from autogen.runtime.wire import Bitset, Integer
+from autogen.runtime.wire.geometry import Coordinates
+from autogen.runtime.wire.numbers import Float
+
+if TYPE_CHECKING:
+    from autogen.compiler.symbols import Scope
+
+_NUMERIC = ("bool", "integer", "bitset", "real")
+_EXAMPLES = {
+    "bool": "true or false",
+    "integer": "a whole number",
+    "bitset": "true, false or a whole number",
+    "real": "a number",
+    "text": "text in quotes: Init=\"'text'\"",
+    "bytes": "text in quotes: Init=\"'text'\"",
+    "transform": "Transform(translation, rotation, scale)",
+}
+
+
+def convert(expression: Expression, datatype: DataType, scope: Scope) -> Any:
+    """Return the value, in the form that the runtime keeps, or raise ExpressionError."""
+    value = _unchecked(expression, datatype, scope)
+    if datatype.kind == "integer" and isinstance(value, float) and value.is_integer():
+        value = int(value)
+    elif datatype.kind == "bitset" and value is True:
+        assert isinstance(datatype.wire, Bitset)
+        value = (1 << datatype.wire.bits) - 1
+    elif datatype.kind == "bytes" and isinstance(value, str):
+        value = value.encode()
+    elif datatype.kind in ("integer", "real") and isinstance(value, bool):
+        raise _mismatch(str(value).lower(), datatype)
+    try:
+        checked = datatype.wire.check(value)
+        datatype.wire.check_size(checked, "the value")
+    except TypeError:
+        raise _mismatch(_shown(value), datatype) from None
+    except ValueError as error:
+        advice = f"choose a value that fits {datatype.label}, or another type"
+        raise ExpressionError("invalid-init", str(error), advice) from None
+    return checked
+
+
+def _unchecked(expression: Expression, datatype: DataType, scope: Scope) -> Any:
+    match expression:
+        case Number(value) | Text(value):
+            return value
+        case Name():
+            return _named(expression, datatype, scope)
+        case Negated(operand) if datatype.kind in ("integer", "real"):
+            wide = TYPES["double" if datatype.kind == "real" else "int64"]
+            return -convert(operand, wide, scope)
+        case Union(operands) if datatype.kind in ("flags", "bitset", "integer"):
+            bits = 0
+            for operand in operands:
+                bits |= int(convert(operand, datatype, scope))
+            return bits
+        case Call(None, arguments):
+            return _constructed(arguments, datatype, scope)
+        case Call(Name() as name, arguments):
+            return _called(name, arguments, datatype, scope)
+    raise _mismatch("this expression", datatype)
+
+
+def _named(name: Name, datatype: DataType, scope: Scope) -> Any:
+    if name.path.lower() in ("true", "false"):
+        return name.path.lower() == "true"
+    qualifier, _, last = name.path.rpartition("::")
+    owner = scope.find_type(qualifier) if qualifier else datatype
+    if owner is None or owner.kind not in ("enum", "flags"):
+        return scope.constant(name.path, datatype)
+    if last in owner.members:
+        return owner.members[last]
+    if not qualifier and scope.has_constant(last):
+        return scope.constant(last, datatype)
+    meant = closest(last, owner.members)
+    raise ExpressionError(
+        "invalid-init",
+        f"{owner.label} has no value {last}",
+        "" if meant else f"use {either(list(owner.members)[:12])}",
+        (last, meant) if meant else None,
+        cpp_may_know=not qualifier,
+    )
+
+
+def _called(
+    name: Name, arguments: tuple[Expression, ...], datatype: DataType, scope: Scope
+) -> Any:
+    qualifier, _, function = name.path.rpartition("::")
+    if name.template and len(name.template) == 1:
+        if name.path == "static_cast":
+            return _cast(scope.type(name.template[0]), arguments, datatype, scope)
+        if engine_name(qualifier) == "numeric_limits":
+            return _limit(scope.type(name.template[0]), function)
+    match engine_name(name.path), arguments:
+        case "DegToRad", [degrees]:
+            return math.radians(convert(degrees, TYPES["double"], scope))
+        case "Crc32" | "AZ_CRC" | "AZ_CRC_CE", [Text(text)]:
+            return zlib.crc32(text.encode().lower())
+        case "Color", [_, _, _]:
+            return (*_constructed(arguments, TYPES["Vector3"], scope), 1.0)
+    if qualifier and function.startswith("Create"):
+        made = scope.type(Name(qualifier))
+        _require_compatible(made, datatype)
+        return _created(made, function, arguments, scope)
+    return _cast(scope.type(name), arguments, datatype, scope)
+
+
+def _cast(
+    named: DataType, arguments: tuple[Expression, ...], wanted: DataType, scope: Scope
+) -> Any:
+    _require_compatible(named, wanted)
+    return convert(Call(None, arguments), named, scope)
+
+
+def _require_compatible(given: DataType, wanted: DataType) -> None:
+    if given.kind in _NUMERIC and wanted.kind in _NUMERIC:
+        return
+    if given.kind != wanted.kind or (
+        type(given.wire.default) is not type(wanted.wire.default)
+    ):
+        raise _mismatch(f"a {given.label}", wanted)
+
+
+def _constructed(
+    arguments: tuple[Expression, ...], datatype: DataType, scope: Scope
+) -> Any:
+    """Return the value of `T{arguments}`."""
+    wire, kind = datatype.wire, datatype.kind
+    if not arguments:
+        return wire.default
+    if isinstance(wire, Coordinates):
+        if len(arguments) == 1 and not _is_scalar(arguments[0], scope):
+            return convert(arguments[0], datatype, scope)
+        parts = [convert(part, TYPES["double"], scope) for part in arguments]
+        return parts * wire.length if len(parts) == 1 else parts
+    if kind in ("array", "vector"):
+        return [convert(part, datatype.parts[0], scope) for part in arguments]
+    types = datatype.parts
+    if kind == "transform":
+        types = TYPES["Vector3"], TYPES["Quaternion"], TYPES["float"]
+    if len(arguments) > max(len(types), 1):
+        raise _mismatch(f"a list of {len(arguments)} values", datatype)
+    if not types:
+        return convert(arguments[0], datatype, scope)
+    given = [convert(a, t, scope) for a, t in zip(arguments, types, strict=False)]
+    if isinstance(wire, StructOf):
+        return wire.cls._from_checked_((*given, *wire.default._values_[len(given) :]))
+    return (*given, *wire.default[len(given) :])
+
+
+def _is_scalar(expression: Expression, scope: Scope) -> bool:
+    try:
+        convert(expression, TYPES["double"], scope)
+    except ExpressionError:
+        return False
+    return True
+
+
+def _created(
+    datatype: DataType, function: str, arguments: tuple[Expression, ...], scope: Scope
+) -> Any:
+    """Return what one of O3DE's factories, such as `Vector3::CreateAxisZ`, gives."""
+    wire = datatype.wire
+    factories: dict[str, Any] = {}
+    if isinstance(wire, Coordinates):
+        factories["CreateZero"] = [0.0] * wire.length
+        if wire.cls.__name__ == "Quaternion":
+            factories["CreateIdentity"] = wire.default
+        else:
+            size = convert(arguments[0], TYPES["double"], scope) if arguments else 1.0
+            factories["CreateOne"] = [1.0] * wire.length
+            for index, axis in enumerate("XYZW"[: wire.length]):
+                factories[f"CreateAxis{axis}"] = [
+                    size if part == index else 0.0 for part in range(wire.length)
+                ]
+    elif datatype.kind == "transform":
+        factories["CreateIdentity"] = wire.default
+        factories["CreateTranslation"] = _constructed(arguments[:1], datatype, scope)
+    elif datatype is TYPES["Uuid"]:
+        factories["CreateNull"] = wire.default
+    if function not in factories:
+        meant = closest(function, factories, cutoff=0.85)
+        raise ExpressionError(
+            "invalid-init",
+            f"{datatype.label} has no factory {function}",
+            "" if meant else f"write {_example(datatype)}",
+            (function, meant) if meant else None,
+            cpp_may_know=True,
+        )
+    if len(arguments) > function.startswith(("CreateAxis", "CreateTranslation")):
+        message = f"{function} has too many arguments"
+        raise ExpressionError("invalid-init", message, f"write {_example(datatype)}")
+    return factories[function]
+
+
+def _limit(datatype: DataType, function: str) -> Any:
+    wire = datatype.wire
+    if isinstance(wire, Integer | Float) and function in ("max", "lowest"):
+        return wire.high if function == "max" else wire.low
+    if isinstance(wire, Integer) and function == "min":
+        return wire.low
+    message = f"numeric_limits<{datatype.label}>::{function} is not supported"
+    raise ExpressionError("invalid-init", message, "write a number", cpp_may_know=True)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return f"the text {quote(value)}"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if type(value) in (int, float) else f"a {type(value).__name__}"
+
+
+def _example(datatype: DataType) -> str:
+    if isinstance(datatype.wire, Coordinates):
+        cls = datatype.wire.cls
+        return f"{cls.__name__}({', '.join(cls._fields)})"
+    if datatype.kind in ("enum", "flags"):
+        return f"a value such as {datatype.label}::{next(iter(datatype.members))}"
+    return _EXAMPLES.get(datatype.kind, "its parts in braces, or {} for the default")
+
+
+def _mismatch(found: str, datatype: DataType) -> ExpressionError:
+    message = f"{found} is not a value of type {datatype.label}"
+    return ExpressionError("invalid-init", message, f"write {_example(datatype)}")

@@ -1,0 +1,121 @@
+"""From the names in definitions to Python's."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from functools import lru_cache
+from typing import Final, NamedTuple
+
+# These lists are fixed for ever, since adding to one would rename someone's member.
+_USED_BY_GENERATED_CODE: Final = frozenset(
+    {"bool", "bytes", "classmethod", "float", "int", "rt", "str", "tuple", "type"}
+).union(keyword.kwlist)
+RESERVED_FOR_MEMBERS: Final = _USED_BY_GENERATED_CODE | {
+    "cls",
+    "component",
+    "configure",
+    "controller",
+    "create_input",
+    "definition",
+    "entity",
+    "input_tick",
+    "input_time",
+    "interpolated",
+    "is_authority",
+    "is_autonomous",
+    "is_replaying",
+    "on_activate",
+    "on_deactivate",
+    "on_tick",
+    "process_input",
+    "world",
+}
+RESERVED_FOR_FIELDS: Final = _USED_BY_GENERATED_CODE | {"replace", "self"}
+RESERVED_FOR_PARAMETERS: Final = _USED_BY_GENERATED_CODE | {"self", "sender", "to"}
+RESERVED_FOR_CLASSES: Final = RESERVED_FOR_MEMBERS | {
+    "TYPE_CHECKING",
+    "annotations",
+    "replace",
+}
+# Windows cannot make a folder with a device's name.
+_RESERVED_FOR_PACKAGES: Final = frozenset(keyword.kwlist).union(
+    ["aux", "con", "nul", "prn"],
+    [f"{device}{number}" for device in ("com", "lpt") for number in range(10)],
+)
+
+# A lone "s" after capitals is a plural (TargetIDs), and "3D" is one word.
+_BOUNDARY = re.compile(
+    r"(?<=[a-z])(?=[A-Z])"
+    r"|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z]s(?![a-z]))"
+    r"|(?<=[0-9])(?=[A-Z]{2})"
+)
+_CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl")
+
+
+@lru_cache(maxsize=8192)
+def snake_case(name: str) -> str:
+    """`SpawnAIEntity` is `spawn_ai_entity`. No result starts or ends in "_"."""
+    return "_".join(re.findall("[a-z0-9]+", _BOUNDARY.sub("_", name).lower()))
+
+
+def upper_case(name: str) -> str:
+    return snake_case(name).upper()
+
+
+def escaped(name: str, reserved: frozenset[str] = RESERVED_FOR_MEMBERS) -> str:
+    snake = snake_case(name)
+    return f"{snake}_" if snake in reserved else snake
+
+
+def on_component(name: str, public: bool, suffix: str = "") -> str:
+    """Return a member's name, or with a suffix its signal's, on the component."""
+    if not public:
+        return f"_{snake_case(name)}{suffix}"
+    return snake_case(name) + suffix if suffix else escaped(name)
+
+
+def related_controller(name: str) -> str:
+    return f"{snake_case(name).removesuffix('_component')}_controller"
+
+
+def package_name(namespace: str) -> str:
+    return escaped(namespace, _RESERVED_FOR_PACKAGES)
+
+
+def module_name(component: str) -> str:
+    return f"_{snake_case(component)}"
+
+
+class ClassNames(NamedTuple):
+    """A component's generated classes, and the names that its users see."""
+
+    component: str
+    controller: str
+    generated_component: str
+    generated_controller: str
+    input: str
+
+
+def class_names(
+    name: str, override_component: bool, override_controller: bool
+) -> ClassNames:
+    controller = f"{name}Controller"
+    return ClassNames(
+        name,
+        controller,
+        name + "Base" * override_component,
+        controller + "Base" * override_controller,
+        f"{name}Input",
+    )
+
+
+def override_module(include: str) -> str | None:
+    """Return the module that an OverrideInclude names: "" for a header, None if bad."""
+    if include.lower().endswith(_CPP_HEADERS):
+        return ""
+    path = include.replace("\\", "/").removeprefix("./").removesuffix(".py")
+    parts = path.removesuffix("/__init__").split("/" if "/" in path else ".")
+    if all(part.isidentifier() and not keyword.iskeyword(part) for part in parts):
+        return ".".join(parts)
+    return None

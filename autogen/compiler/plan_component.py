@@ -1,0 +1,420 @@
+"""The plan of one component's module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from autogen.compiler import layout, names
+from autogen.compiler.datatypes import Origin
+from autogen.compiler.imports import Imports
+from autogen.compiler.layout import Brackets, Code, call, subscript, tuple_of
+from autogen.compiler.model import (
+    Archetype,
+    Component,
+    Identity,
+    Property,
+    Relation,
+    Rpc,
+)
+from autogen.compiler.plan import (
+    Class,
+    Method,
+    Module,
+    Statement,
+    declaration,
+    keywords,
+    make_attribute,
+    make_class,
+    make_method,
+    struct_plan,
+)
+from autogen.compiler.plan_types import TYPES_MODULE, stock_module
+from autogen.compiler.spelling import Spelling
+from autogen.runtime.members import Constraint
+from autogen.runtime.roles import Role
+
+_HANDLED = {
+    Role.AUTHORITY: "on the authority",
+    Role.AUTONOMOUS: "on the owning player's machine",
+    Role.CLIENT: "on every client that has the entity",
+}
+
+
+def component_plan(component: Component, types: Mapping[Origin, str]) -> Module:
+    """`types` gives the names of declared types in their module."""
+    return _Planner(component, types).module()
+
+
+def hidden_names(component: Component) -> Iterator[str]:
+    """Yield what a class's attributes could hide, if a type had the same name."""
+    yield from component.classes
+    typed = *component.archetypes, *component.properties, *component.inputs
+    others: list[Rpc | Relation] = [*component.rpcs, *component.relations]
+    for name in [m.name for m in typed] + [m.name for m in others]:
+        stem = names.snake_case(name)
+        yield from (stem, f"{stem}_", f"handle_{stem}", f"predict_{stem}")
+        yield from (f"{stem}_changed", f"{stem}_resized", f"{stem}_received")
+    for relation in component.relations:
+        yield names.related_controller(relation.name)
+
+
+def handler_parameters(rpc: Rpc, spelling: Spelling) -> list[Code]:
+    return [
+        layout.prefixed(f"{param.python_name}: ", spelling.read_type(param.type))
+        for param in rpc.params
+    ]
+
+
+def handler(rpc: Rpc, spelling: Spelling, docstring: str) -> Method:
+    parameters = ["self", "sender: int | None", *handler_parameters(rpc, spelling)]
+    name = f"handle_{names.snake_case(rpc.name)}"
+    return make_method(name, parameters, paragraphs=[docstring])
+
+
+def input_methods(input_class: str) -> list[Method]:
+    return [
+        make_method(
+            "create_input",
+            ["self", "dt: float"],
+            input_class,
+            ["Return this tick's input. It is called on the owner."],
+            call(f"return {input_class}"),
+        ),
+        make_method(
+            "process_input",
+            ["self", f"input: {input_class}", "dt: float"],
+            paragraphs=["Apply one input, on the owner and on the authority alike."],
+        ),
+    ]
+
+
+def _accessor(kind: str, name: str) -> Brackets:
+    return call(f"_DEFINITION.{kind}", f'"{name}"')
+
+
+class _Planner:
+    def __init__(self, component: Component, types: Mapping[Origin, str]) -> None:
+        self.component = component
+        self.classes = component.classes
+        self.types = types
+        self.imports = Imports(hidden_names(component))
+        self.imports.add_runtime()
+        self.spelling = Spelling(self._declared)
+
+    def module(self) -> Module:
+        component, inputs = self.component, []
+        if component.inputs:
+            description = f"One tick of a player's input to {component.name}."
+            inputs.append(
+                struct_plan(
+                    self.classes.input, description, component.inputs, self.spelling
+                )
+            )
+        shared = [list(self._relations()), list(self._archetypes())]
+        classes = [self._component_class(shared), self._controller_class(shared)]
+        definition = Statement(layout.lay_out(self._definition(), 0))
+        return Module(
+            source=layout.comment(component.source.name),
+            docstring=layout.docstring([f"{component.qualified_name}."], 0),
+            absolute_imports=self.imports.absolute(),
+            relative_imports=self.imports.relative(),
+            type_imports=self.imports.for_types(),
+            data_classes=inputs,
+            statements=[definition],
+            classes=classes,
+        )
+
+    def _declared(self, origin: Origin) -> str:
+        if origin.stock:
+            return self.imports.add(stock_module(origin.namespace), origin.name)
+        return self.imports.add(f"..{TYPES_MODULE}", self.types[origin])
+
+    def _class_of(self, other: Identity, *, controller: bool) -> str:
+        """Return the class that an entity will really have, derived or generated."""
+        classes = other.classes
+        derived = classes.controller if controller else classes.component
+        name = (
+            classes.generated_controller if controller else classes.generated_component
+        )
+        own = other.qualified_name == self.component.qualified_name
+        if other.override_module and name != derived:
+            return self.imports.add(
+                other.override_module, derived, for_types=True, reserved=own
+            )
+        if own:
+            return name
+        if other.stock:
+            module = stock_module(other.namespace)
+        elif other.namespace == self.component.namespace:
+            module = f".{names.module_name(other.name)}"
+        else:
+            module = f"..{names.package_name(other.namespace)}"
+        return self.imports.add(module, name, for_types=True)
+
+    def _definition(self) -> Brackets:
+        component = self.component
+        return call(
+            "_DEFINITION = rt.Definition",
+            *keywords(
+                name=component.name,
+                namespace=component.namespace,
+                description=component.description,
+                override_module=component.override_module,
+                override_component=component.override_component,
+                override_controller=component.override_controller,
+                omit_from_handshake=component.omit_from_handshake,
+            ),
+            *[f"input={self.classes.input}"] * bool(component.inputs),
+            *keywords(
+                relations=[_declare_relation(r) for r in component.relations],
+                archetypes=[
+                    declaration(
+                        "rt.Archetype",
+                        archetype,
+                        self.spelling,
+                        *["expose_to_editor=False"] * (not archetype.expose_to_editor),
+                        suffix=archetype.suffix,
+                    )
+                    for archetype in component.archetypes
+                ],
+                properties=[self._declare_property(p) for p in component.properties],
+                rpcs=[self._declare_rpc(rpc) for rpc in component.rpcs],
+            ),
+        )
+
+    def _declare_property(self, member: Property) -> Brackets:
+        return declaration(
+            "rt.Property",
+            member,
+            self.spelling,
+            f"rt.Role.{member.replicate_from.name}",
+            f"rt.Role.{member.replicate_to.name}",
+            container=member.container,
+            rewindable=member.rewindable,
+            predictable=member.predictable,
+            events=member.events,
+            public=member.public,
+            expose_to_editor=member.expose_to_editor,
+        )
+
+    def _declare_rpc(self, rpc: Rpc) -> Brackets:
+        return call(
+            "rt.Rpc",
+            f'"{rpc.python_name}"',
+            f"rt.Role.{rpc.invoke_from.name}",
+            f"rt.Role.{rpc.handle_on.name}",
+            *keywords(
+                params=[declaration("rt.Field", p, self.spelling) for p in rpc.params],
+                reliable=rpc.reliable,
+                events=rpc.events,
+                public=rpc.public,
+                description=rpc.description,
+            ),
+        )
+
+    def _component_class(self, shared: list[list[Statement]]) -> Class:
+        component, spelling = self.component, self.spelling
+        attributes = []
+        for member in component.properties:
+            read = spelling.read_type(member.type)
+            if member.container:
+                read = subscript(
+                    "rt.Sequence", spelling.read_type(member.type.parts[0])
+                )
+            attributes.append(
+                make_attribute(
+                    names.on_component(member.name, member.public),
+                    subscript("rt.ReadOnly", read),
+                    _accessor("reader", member.python_name),
+                    member.description,
+                )
+            )
+        methods = [self._configure()]
+        for rpc in component.rpcs:
+            if rpc.invoke_from is Role.SERVER:
+                methods.append(
+                    self._sender(rpc, names.on_component(rpc.name, rpc.public))
+                )
+            elif rpc.handle_on is Role.CLIENT:
+                methods.append(self._handler(rpc))
+        controller = self._class_of(component, controller=True)
+        groups = [
+            _setup("controller", controller),
+            *shared,
+            attributes,
+            list(self._signals(on_controller=False)),
+        ]
+        return make_class(
+            self.classes.generated_component,
+            "rt.Component",
+            component.description or f"What every peer has of {component.name}.",
+            groups,
+            methods,
+        )
+
+    def _controller_class(self, shared: list[list[Statement]]) -> Class:
+        component = self.component
+        methods = input_methods(self.classes.input) if component.inputs else []
+        for rpc in component.rpcs:
+            methods.append(self._sender(rpc, rpc.python_name))
+            if rpc.handle_on is not Role.CLIENT:
+                methods.append(self._handler(rpc))
+            if rpc.invoke_from is Role.AUTONOMOUS:
+                methods.append(self._predictor(rpc))
+        groups = [
+            _setup("component", self._class_of(component, controller=False)),
+            *shared,
+            [self._writer(member) for member in component.properties],
+            list(self._signals(on_controller=True)),
+        ]
+        return make_class(
+            self.classes.generated_controller,
+            "rt.Controller",
+            f"What the authority and the owner have of {component.name}.",
+            groups,
+            methods,
+        )
+
+    def _relations(self) -> Iterator[Statement]:
+        every_name = [relation.name for relation in self.component.relations]
+        for relation in self.component.relations:
+            if relation.constraint is Constraint.INCOMPATIBLE:
+                continue
+            key = relation.name
+            if every_name.count(key) > 1:
+                key = f"{relation.namespace}::{key}"
+            yield make_attribute(
+                names.escaped(relation.name),
+                self._related_type(relation, controller=False),
+                _accessor("related", key),
+                relation.description,
+            )
+            if relation.has_controller:
+                yield make_attribute(
+                    names.related_controller(relation.name),
+                    self._related_type(relation, controller=True),
+                    _accessor("related_controller", key),
+                )
+
+    def _related_type(self, relation: Relation, *, controller: bool) -> Code:
+        if relation.target is None:
+            return subscript("rt.ReadOnly", "rt.Any")
+        name = self._class_of(relation.target, controller=controller)
+        required = relation.constraint is Constraint.REQUIRED
+        return subscript("rt.ReadOnly", name if required else f"{name} | None")
+
+    def _archetypes(self) -> Iterator[Statement]:
+        for archetype in self.component.archetypes:
+            yield make_attribute(
+                archetype.python_name,
+                subscript("rt.ReadOnly", self.spelling.read_type(archetype.type)),
+                _accessor("archetype", archetype.python_name),
+                archetype.description,
+            )
+
+    def _writer(self, member: Property) -> Statement:
+        spelling = self.spelling
+        read = spelling.read_type(member.type)
+        if member.container:
+            view = "rt.VectorView" if member.type.kind == "vector" else "rt.ArrayView"
+            [element] = member.type.parts
+            read = subscript(
+                view, spelling.read_type(element), spelling.write_type(element)
+            )
+        return make_attribute(
+            member.python_name,
+            subscript("rt.Writable", read, spelling.write_type(member.type)),
+            _accessor("writer", member.python_name),
+            member.description,
+        )
+
+    def _signals(self, *, on_controller: bool) -> Iterator[Statement]:
+        def signal(member: Property | Rpc, kind: str, *arguments: Code) -> Statement:
+            return make_attribute(
+                names.on_component(
+                    member.name, member.public or on_controller, f"_{kind}"
+                ),
+                subscript("rt.Signal", *arguments or ["()"]),
+                _accessor(kind, member.python_name),
+            )
+
+        read_type = self.spelling.read_type
+        for member in self.component.properties:
+            if member.events and member.container:
+                yield signal(member, "changed", "int", read_type(member.type.parts[0]))
+                if member.type.kind == "vector":
+                    yield signal(member, "resized", "int")
+            elif member.events:
+                yield signal(member, "changed", read_type(member.type))
+        for rpc in self.component.rpcs:
+            if rpc.events:
+                yield signal(rpc, "received", *[read_type(p.type) for p in rpc.params])
+
+    def _configure(self) -> Method:
+        members: list[Archetype | Property] = [
+            *self.component.archetypes,
+            *self.component.properties,
+        ]
+        settings = [member for member in members if member.expose_to_editor]
+        controller = (
+            f"controller: type[{self.classes.generated_controller}] | None = None"
+        )
+        passed = [f"{member.python_name}={member.python_name}" for member in settings]
+        return make_method(
+            "configure",
+            ["cls", "*", *map(self.spelling.parameter, settings), controller],
+            "rt.Configured",
+            ["Return this component with settings of its own, for a prefab."],
+            call("return cls._configure_", "controller", *passed),
+            "@classmethod",
+        )
+
+    def _sender(self, rpc: Rpc, name: str) -> Method:
+        parameters = ["self", *map(self.spelling.parameter, rpc.params)]
+        arguments: list[Code] = [
+            f'"{rpc.python_name}"',
+            tuple_of(p.python_name for p in rpc.params),
+        ]
+        if rpc.handle_on is Role.CLIENT:
+            parameters += ["*", "to: rt.Recipients = None"]
+            arguments.append("to")
+        summary = f"Call handle_{names.snake_case(rpc.name)} {_HANDLED[rpc.handle_on]}."
+        described = [
+            f"{p.python_name}: {p.description}" for p in rpc.params if p.description
+        ]
+        paragraphs = [rpc.description or summary, *described]
+        return make_method(
+            name, parameters, "None", paragraphs, call("self._call_", *arguments)
+        )
+
+    def _handler(self, rpc: Rpc) -> Method:
+        docstring = f"Override to handle {rpc.python_name} {_HANDLED[rpc.handle_on]}."
+        return handler(rpc, self.spelling, docstring)
+
+    def _predictor(self, rpc: Rpc) -> Method:
+        return make_method(
+            f"predict_{names.snake_case(rpc.name)}",
+            ["self", *handler_parameters(rpc, self.spelling)],
+            paragraphs=[f"Override to predict {rpc.python_name} on the owner."],
+        )
+
+
+def _setup(partner: str, partner_class: str) -> list[Statement]:
+    return [
+        Statement("__slots__ = ()"),
+        Statement("definition = _DEFINITION"),
+        make_attribute(partner, subscript("rt.ReadOnly", partner_class)),
+    ]
+
+
+def _declare_relation(relation: Relation) -> Brackets:
+    return call(
+        "rt.Relation",
+        f'"{relation.name}"',
+        f"rt.Constraint.{relation.constraint.name}",
+        *keywords(
+            namespace=relation.namespace,
+            has_controller=relation.has_controller,
+            description=relation.description,
+        ),
+    )

@@ -1,0 +1,119 @@
+"""The plans of the module of declared types, and of each namespace's package."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from autogen.compiler import imports, layout, names, stock
+from autogen.compiler.datatypes import Origin
+from autogen.compiler.model import Declaration, Project
+from autogen.compiler.plan import Class, Module, Statement, make_class, struct_plan
+from autogen.compiler.spelling import Spelling
+
+TYPES_MODULE = "_types"
+
+
+def stock_module(namespace: str) -> str:
+    return f"{stock.PACKAGE}.{names.package_name(namespace)}"
+
+
+def names_in_types_module(declarations: Sequence[Declaration]) -> dict[Origin, str]:
+    """Name each declaration in the module that all namespaces share."""
+    uses = Counter(declaration.origin.name for declaration in declarations)
+    scope = imports.Imports(_field_names(declarations))
+    chosen = {}
+    # Those that need no other name choose first, so that they keep their own.
+    for origin in sorted((d.origin for d in declarations), key=lambda o: uses[o.name]):
+        prefix = origin.namespace.replace("::", "").lstrip("_") * (
+            uses[origin.name] > 1
+        )
+        chosen[origin] = scope.claim(prefix + origin.name)
+    return chosen
+
+
+def types_plan(
+    declarations: Sequence[Declaration], local: Mapping[Origin, str]
+) -> Module:
+    scope = imports.Imports([*local.values(), *_field_names(declarations)])
+    if not all(map(_is_plain_alias, declarations)):
+        scope.add_runtime()
+    spelling = Spelling(
+        lambda origin: local.get(origin)
+        or scope.add(stock_module(origin.namespace), origin.name)
+    )
+    classes, statements = [], []
+    for declared in declarations:
+        name = local[declared.origin]
+        if declared.kind == "struct":
+            fields = declared.fields
+            classes.append(struct_plan(name, declared.description, fields, spelling))
+        elif declared.kind in ("enum", "flags"):
+            classes.append(_enum_plan(name, declared))
+        else:
+            if declared.kind == "alias":
+                code = layout.prefixed(f"{name} = ", spelling.read_type(declared.type))
+            else:
+                value = spelling.value(declared.type, declared.value)
+                code = layout.prefixed(f"{name}: rt.Final = ", value)
+            docstring = layout.docstring([declared.description], 0)
+            statements.append(Statement(layout.lay_out(code, 0), docstring))
+    return Module(
+        source=layout.comment(", ".join(sorted({d.source.name for d in declarations}))),
+        docstring='"""Declared types and constants. Import them from their namespaces."""',
+        absolute_imports=scope.absolute(),
+        data_classes=classes,
+        statements=statements,
+    )
+
+
+def namespace_plans(project: Project, local: Mapping[Origin, str]) -> dict[str, Module]:
+    """Return the `__init__` of each namespace, by its package's name."""
+    exports: dict[str, dict[tuple[str, str], str]] = {}
+    for origin, name in local.items():
+        imported = exports.setdefault(origin.namespace, {})
+        imported[f"..{TYPES_MODULE}", name] = origin.name
+    for component in project.components:
+        classes = component.classes
+        module = f".{names.module_name(component.name)}"
+        for name in (
+            classes.generated_component,
+            classes.generated_controller,
+            *[classes.input] * bool(component.inputs),
+        ):
+            exports.setdefault(component.namespace, {})[module, name] = name
+
+    plans = {}
+    for namespace, imported in exports.items():
+        exported = sorted(imported.values(), key=imports.export_key)
+        listed = "".join(f'{layout.INDENT}"{name}",\n' for name in exported)
+        plans[names.package_name(namespace)] = Module(
+            source="",
+            docstring=layout.docstring([f"The namespace {namespace}."], 0),
+            relative_imports=imports.statements(imported),
+            statements=[Statement(f"__all__ = [\n{listed}]")],
+        )
+    return plans
+
+
+def _is_plain_alias(declared: Declaration) -> bool:
+    """Whether it can be written without the runtime."""
+    annotation = Spelling(lambda _: "").read_type(declared.type)
+    return declared.kind == "alias" and "rt." not in str(annotation)
+
+
+def _field_names(declarations: Sequence[Declaration]) -> list[str]:
+    structs = (declared for declared in declarations if declared.kind == "struct")
+    return [field.python_name for struct in structs for field in struct.fields]
+
+
+def _enum_plan(name: str, declared: Declaration) -> Class:
+    members, seen = [], set()
+    for value in declared.fields:
+        # Linters take a repeated number for a slip, and a name for an alias.
+        first = type(declared.type.wire.default)(value.init).name
+        code = f"{value.python_name} = {first if value.init in seen else value.init}"
+        members.append(Statement(code, layout.docstring([value.description], 1)))
+        seen.add(value.init)
+    base = "rt.IntFlag" if declared.kind == "flags" else "rt.IntEnum"
+    return make_class(name, base, declared.description, [members])

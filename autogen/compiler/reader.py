@@ -1,0 +1,177 @@
+"""From a file's bytes, or an editor's unsaved text, to a schema-checked document."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from lxml import etree
+
+from autogen.compiler.diagnostics import Target, closest
+from autogen.compiler.document import Document, Node
+from autogen.compiler.scanner import Scan
+from autogen.compiler.schema import Schema, schema_for
+from autogen.compiler.sources import (
+    COMPONENT_SUFFIX,
+    MAX_FILE_BYTES,
+    TYPES_SUFFIX,
+    decode,
+    is_types_file,
+)
+
+_SUFFIXES = {"Component": COMPONENT_SUFFIX, "Types": TYPES_SUFFIX}
+_DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
+_COMMENT_OR_SUBSET = re.compile(r"<!--.*?(?:-->|\Z)|(<!DOCTYPE)[^<>\[]*\[", re.DOTALL)
+_FORBIDDEN_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_PARSER = etree.XMLParser(
+    encoding="utf-8",
+    resolve_entities=False,
+    load_dtd=False,
+    no_network=True,
+    remove_comments=True,
+    remove_pis=True,
+)
+
+
+def read_document(path: Path, content: bytes | str, target: Target) -> Document:
+    """Parse one file and check all that needs no other file. It never raises."""
+    document = _decoded(path, content)
+    if document.diagnostics or _declares_entities(document):
+        return document
+    schema = schema_for("Types" if is_types_file(path.name) else "Component")
+    # The text is decoded already, so its declaration has nothing more to say.
+    text = _DECLARATION.sub(lambda m: re.sub(".", " ", m[0]), document.text, count=1)
+    try:
+        element = etree.fromstring(text.encode(errors="replace"), _PARSER)
+    except etree.XMLSyntaxError as error:
+        _report_malformed(document, schema, error)
+    else:
+        if element.tag == schema.root and schema.accepts(element):
+            document.root = _from_lxml(document, element)
+    if document.root is None:
+        document.root = _from_scan(document, schema)
+        if document.root:
+            schema.explain(document.root, target)
+    if document.root:
+        _check_leniencies(document.root, schema, target)
+    return document
+
+
+def _decoded(path: Path, content: bytes | str) -> Document:
+    document = Document(path, "")
+    if len(content) > MAX_FILE_BYTES:
+        message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
+        document.report("limit-exceeded", (0, 0), message, "split it")
+        return document
+    if isinstance(content, str):
+        content = content.encode(errors="replace")
+    try:
+        document.text = decode(content)
+    except UnicodeError:
+        message = "the file is not text in the encoding that its first bytes announce"
+        document.report("xml-syntax", (0, 0), message, "save it as UTF-8")
+    return document
+
+
+def _declares_entities(document: Document) -> bool:
+    if "<!DOCTYPE" not in document.text:
+        return False
+    for match in _COMMENT_OR_SUBSET.finditer(document.text):
+        if match[1]:
+            document.report(
+                "xml-doctype",
+                match.span(1),
+                "a definition cannot declare entities or a DTD",
+                "remove the DOCTYPE, and declare shared values as <Constant>",
+            )
+            return True
+    return False
+
+
+def _report_malformed(
+    document: Document, schema: Schema, error: etree.XMLSyntaxError
+) -> None:
+    if bad := _FORBIDDEN_CHARACTER.search(document.text):
+        message = f"XML does not allow the character U+{ord(bad[0]):04X}"
+        document.report("xml-syntax", bad.span(), message, "remove it")
+    document.scan = Scan(document.text, schema.nesting)
+    for extent, message, suggestion, replacement in document.scan.problems:
+        fix = None if replacement is None else (extent, replacement)
+        document.report("xml-syntax", extent, message, suggestion, fix)
+    if document.diagnostics:
+        return
+    if not document.scan.tags:
+        message = f"the file has no <{schema.root}> element"
+        document.report("xml-syntax", (0, 0), message, "add one, or delete the file")
+        return
+    offset = document.offset(*error.position)
+    document.report(
+        "xml-syntax",
+        (offset, offset),
+        "this is not well-formed XML",
+        "look here for a stray character, an undeclared prefix or a bad &-escape",
+    )
+
+
+def _from_lxml(document: Document, root: etree._Element) -> Node:
+    count = 0
+
+    def convert(element: etree._Element) -> Node:
+        nonlocal count
+        attributes = {
+            name: value.strip() for name, value in element.items() if name[0] != "{"
+        }
+        node = Node(document, count, str(element.tag), attributes)
+        count += 1
+        if len(element):
+            node.children = [convert(child) for child in element.iterchildren("*")]
+        return node
+
+    return convert(root)
+
+
+def _from_scan(document: Document, schema: Schema) -> Node | None:
+    nodes = {}
+    for index, tag in enumerate(document.scan.tags):
+        attributes = {
+            name: re.sub("[\t\n]", " ", attribute.text).strip()
+            for name, attribute in tag.attributes.items()
+            if not name.startswith(("xmlns:", "xsi:"))
+        }
+        nodes[tag] = Node(document, index, tag.name, attributes)
+        if tag.parent:
+            nodes[tag.parent].children.append(nodes[tag])
+    root = next(iter(nodes.values()), None)
+    if root is None or root.name == schema.root:
+        return root
+
+    suffix = _SUFFIXES[schema.root]
+    message = f"the root of a *{suffix} file is <{schema.root}>, not <{root.name}>"
+    if closest(root.name, [schema.root]):
+        root.report("unknown-element", None, message, replace=(root.name, schema.root))
+        root.name = schema.root
+        return root
+    advice = f"put it inside <{schema.root}>"
+    if root.name in _SUFFIXES:
+        advice = f"end the file's name in {_SUFFIXES[root.name]}"
+    root.report("unknown-element", None, message, advice)
+    return None
+
+
+def _check_leniencies(node: Node, schema: Schema, target: Target) -> None:
+    """Report what the XSD lets through so that editors accept O3DE's files."""
+    if "" in node.attributes.values():
+        for name, value in node.attributes.items():
+            if value or schema.elements[node.name].attributes[name].type != "Boolean":
+                continue
+            message = f"{name} is empty, which counts as false"
+            node.report("empty-boolean", name, message, f'write {name}="false"')
+    if target == "python":
+        for name in ("Name", "Namespace"):
+            if "$" in node.get(name):
+                message = f"{node.get(name)} holds a template's placeholder"
+                advice = "fill it in, or check the template with --target o3de"
+                node.report("invalid-name", name, message, advice)
+                node.reject(name)
+    for child in node.children:
+        _check_leniencies(child, schema, target)

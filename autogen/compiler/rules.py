@@ -1,0 +1,322 @@
+"""Every rule, with an example that breaks it and one that doesn't. IDs never change."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from autogen.compiler.diagnostics import Severity
+
+
+class Rule(NamedTuple):
+    """An example is one file, or several with a blank line between them."""
+
+    id: str
+    purpose: str
+    wrong: str
+    right: str
+    severity: Severity = "error"
+
+
+def _rule(
+    name: str,
+    purpose: str,
+    example: str,
+    wrong: str,
+    right: str,
+    severity: Severity = "error",
+) -> Rule:
+    """Make both examples from one, by putting `wrong` or `right` in place of "@"."""
+    examples = example.replace("@", wrong), example.replace("@", right)
+    return Rule(name, purpose, *examples, severity)
+
+
+def _component(*members: str, name: str = "Door", more: str = "") -> str:
+    start = f'<Component Name="{name}" Namespace="Game"{more}'
+    if not members:
+        return f"{start}/>"
+    return "\n    ".join([f"{start}>", *members]) + "\n</Component>"
+
+
+def _types(*declarations: str, namespace: str = "Game") -> str:
+    start = f'<Types Namespace="{namespace}">'
+    return "\n    ".join([start, *declarations]) + "\n</Types>"
+
+
+def _files(*files: str) -> str:
+    return "\n\n".join(files)
+
+
+def _setting(attributes: str) -> str:
+    return _component(f"<ArchetypeProperty {attributes}/>")
+
+
+def _property(attributes: str) -> str:
+    start = '<NetworkProperty Type="bool" Name="Open" ReplicateFrom="Authority"'
+    return _component(start, f"                 {attributes}/>")
+
+
+def _relation(constraint: str, name: str) -> str:
+    return f'<ComponentRelation Constraint="{constraint}" Name="{name}"/>'
+
+
+_RULES = (
+    _rule(
+        "xml-syntax",
+        "A definition is well-formed XML: tags are closed, values are in quotes, "
+        "and < and & in a value are written &lt; and &amp;.",
+        _setting('Type="@" Name="Label"'),
+        "string<32>",
+        "string&lt;32&gt;",
+    ),
+    _rule(
+        "xml-doctype",
+        "A definition declares no entities and no DTD, so reading it never opens "
+        "another file or expands without bound.",
+        "@" + _component(),
+        '<!DOCTYPE Component [<!ENTITY speed "3">]>\n',
+        "",
+    ),
+    _rule(
+        "limit-exceeded",
+        "A file, count, name or type stays within the limits, which are far above "
+        "real use.",
+        _setting('Type="bool" Name="Locks" Container="Array" Count="@"'),
+        "4000000000",
+        "4",
+    ),
+    _rule(
+        "unknown-element",
+        "Every element is one that the schema allows in its parent.",
+        _component('<@ Type="bool" Name="Push"/>'),
+        "NetworkImput",
+        "NetworkInput",
+    ),
+    _rule(
+        "unknown-attribute",
+        "Every attribute is one that the schema allows on its element. With --target "
+        "o3de, one that resembles no known attribute is only a warning.",
+        _property('ReplicateTo="Client" @="true"'),
+        "IsRewindible",
+        "IsRewindable",
+    ),
+    _rule(
+        "missing-attribute",
+        "Every required attribute has a value. With --target o3de, so have those "
+        "that O3DE's generator needs.",
+        _setting('@Name="Width"'),
+        "",
+        'Type="float" ',
+    ),
+    _rule(
+        "invalid-value",
+        "A role, container, constraint or boolean is one of its listed values.",
+        _property('ReplicateTo="@"'),
+        "Clients",
+        "Client",
+    ),
+    _rule(
+        "empty-boolean",
+        "An empty boolean counts as false, which may not be what was meant.",
+        _property('ReplicateTo="Client" IsPublic="@"'),
+        "",
+        "false",
+        "warning",
+    ),
+    _rule(
+        "unexpected-text",
+        "Elements hold other elements and comments, never text.",
+        _component("@"),
+        "Opens when pushed.",
+        "<!-- Opens when pushed. -->",
+    ),
+    _rule(
+        "invalid-name",
+        "A name is an ASCII identifier that can be given a Python name.",
+        _setting('Type="float" Name="@"'),
+        "Swing Speed",
+        "SwingSpeed",
+    ),
+    _rule(
+        "duplicate-name",
+        "A component, type, member, parameter or relation is declared once.",
+        _component(
+            '<NetworkInput Type="bool" Name="Push"/>',
+            '<NetworkInput Type="bool" Name="@"/>',
+        ),
+        "Push",
+        "Pull",
+    ),
+    _rule(
+        "name-collision",
+        "No two names become the same Python name, counting derived ones such as "
+        "handle_x, x_changed and XController.",
+        _component(
+            '<ArchetypeProperty Type="float" Name="HitPoints"/>',
+            '<ArchetypeProperty Type="float" Name="@"/>',
+        ),
+        "hit_points",
+        "Armour",
+    ),
+    _rule(
+        "ambiguous-name",
+        "A name that several other namespaces declare is written with its namespace.",
+        _files(
+            _types('<Alias Name="Key" Type="uint8"/>', namespace="Locks"),
+            _types('<Alias Name="Key" Type="string"/>', namespace="Music"),
+            _setting('Type="@" Name="OpenedBy"'),
+        ),
+        "Key",
+        "Locks::Key",
+    ),
+    _rule(
+        "mixed-namespaces",
+        "All components in one folder share one namespace.",
+        _files(_component(), '<Component Name="Lock" Namespace="@"/>'),
+        "Locks",
+        "Game",
+    ),
+    _rule(
+        "invalid-role-pair",
+        "A property goes from Authority to Client, Autonomous or Server, or from "
+        "Autonomous to Authority. An RPC goes from Authority to Client or Autonomous, "
+        "or from Autonomous or Server to Authority.",
+        _component(
+            '<RemoteProcedure Name="Knock" InvokeFrom="Autonomous" HandleOn="@"/>'
+        ),
+        "Client",
+        "Authority",
+    ),
+    _rule(
+        "missing-count",
+        "An Array states its length, and a Vector the most that it can hold.",
+        _setting('Type="bool" Name="Locks" Container="Array"@'),
+        "",
+        ' Count="4"',
+    ),
+    _rule(
+        "invalid-count",
+        "A count is a positive whole number, or a constant that is one.",
+        _setting('Type="bool" Name="Locks" Container="Array" Count="@"'),
+        "0",
+        "4",
+    ),
+    _rule(
+        "ineffective-attribute",
+        "An attribute that can have no effect is probably a mistake: a Count without "
+        "a container, or IsPredictable on what only servers receive.",
+        _property('ReplicateTo="@" IsPredictable="true"'),
+        "Server",
+        "Autonomous",
+        "warning",
+    ),
+    _rule(
+        "unknown-type",
+        "A type is built in, or declared in a *.AutoTypes.xml file.",
+        _setting('Type="@" Name="Hinge"'),
+        "Vectr3",
+        "Vector3",
+    ),
+    _rule(
+        "invalid-type",
+        "A type is well-formed, and a template has the arguments that it needs.",
+        _setting('Type="AZStd::array&lt;@&gt;" Name="Sizes"'),
+        "float",
+        "float, 2",
+    ),
+    _rule(
+        "empty-type",
+        "An Enum or Flags has a value, and a Struct has a field.",
+        _types('<Enum Name="State">@</Enum>'),
+        "",
+        '<Value Name="Shut"/>',
+    ),
+    _rule(
+        "recursive-type",
+        "No type or constant is defined in terms of itself, so every value has a "
+        "largest size.",
+        _types('<Struct Name="Link"><Field Type="@" Name="Next"/></Struct>'),
+        "Link",
+        "NetEntityId",
+    ),
+    _rule(
+        "unknown-constant",
+        "A constant is built in, or declared in a *.AutoTypes.xml file.",
+        _files(
+            _types('<Constant Name="MaxLocks" Type="uint8" Value="4"/>'),
+            _setting('Type="bool" Name="Locks" Container="Array" Count="@"'),
+        ),
+        "MaxLock",
+        "MaxLocks",
+    ),
+    _rule(
+        "invalid-init",
+        "An Init, DefaultValue or Value can be read, has the right type and is in range.",
+        _setting('Type="uint8" Name="Strength" Init="@"'),
+        "300",
+        "255",
+    ),
+    _rule(
+        "parameter-order",
+        "Parameters with a DefaultValue come after those without one.",
+        _component(
+            '<RemoteProcedure Name="Knock" InvokeFrom="Autonomous" HandleOn="Authority">',
+            '    <Param Type="uint8" Name="Times" DefaultValue="3"/>',
+            '    <Param Type="bool" Name="Loudly"@/>',
+            "</RemoteProcedure>",
+        ),
+        "",
+        ' DefaultValue="false"',
+    ),
+    _rule(
+        "missing-override-include",
+        "A component with an Override flag says where the derived classes are.",
+        _component(more=' OverrideController="true"@'),
+        "",
+        ' OverrideInclude="game/door.py"',
+    ),
+    _rule(
+        "invalid-override-include",
+        "An OverrideInclude is a module's path, its dotted name, or a C++ header.",
+        _component(more=' OverrideController="true" OverrideInclude="@"'),
+        "my-game/door.py",
+        "my_game/door.py",
+    ),
+    _rule(
+        "missing-include",
+        "An included *.AutoTypes.xml file exists.",
+        _component("@"),
+        '<Include File="Nowhere.AutoTypes.xml"/>',
+        "<!-- Types files among the sources need no Include. -->",
+    ),
+    _rule(
+        "unknown-component",
+        "A Required or Weak relation names a component of the project, a stock one, or "
+        "(with an Include and no controller) a hand-written LocalComponent. Other "
+        "relations only get a warning, if the name looks misspelt.",
+        _component(_relation("Required", "@")),
+        "NetworkTransfromComponent",
+        "NetworkTransformComponent",
+    ),
+    _rule(
+        "contradictory-relations",
+        "Some entity can meet all of a component's relations at once.",
+        _files(
+            _component(_relation("Required", "Lock")),
+            _component(_relation("@", "Door"), name="Lock"),
+        ),
+        "Incompatible",
+        "Weak",
+    ),
+    _rule(
+        "required-cycle",
+        "Required components are activated first, so they cannot require one another.",
+        _files(
+            _component(_relation("Required", "Lock")),
+            _component(_relation("@", "Door"), name="Lock"),
+        ),
+        "Required",
+        "Weak",
+    ),
+)
+
+RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}

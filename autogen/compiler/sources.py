@@ -1,0 +1,109 @@
+"""Finding definition files, and turning their bytes into text."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from autogen.compiler.diagnostics import CannotRunError
+
+COMPONENT_SUFFIX = ".AutoComponent.xml"
+TYPES_SUFFIX = ".AutoTypes.xml"
+MAX_FILE_BYTES = 4 * 1024 * 1024
+
+_SUFFIXES = (COMPONENT_SUFFIX.lower(), TYPES_SUFFIX.lower())
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+# UTF-32's marks begin with UTF-16's, so they come first.
+_SIGNATURES = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def is_definition(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
+def is_types_file(name: str) -> bool:
+    return name.lower().endswith(TYPES_SUFFIX.lower())
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def read_sources(paths: Iterable[str | os.PathLike[str]]) -> dict[Path, bytes]:
+    """Read each definition that is, or is below, one of `paths`, once."""
+    found = {file for given in paths for file in _discover(Path(given))}
+    return {path: read_source(path) for path in sorted(found, key=Path.as_posix)}
+
+
+def read_source(path: Path) -> bytes:
+    """Read a file, or just enough of it to know that it is too large."""
+    try:
+        with open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            return file.read(min(size, MAX_FILE_BYTES) + 1)
+    except OSError as error:
+        raise CannotRunError(f"cannot read {path}: {error.strerror}") from None
+
+
+def decode(data: bytes) -> str:
+    """Decode a file however it was saved, with "\\n" for every line ending.
+
+    Raises UnicodeError if it breaks the encoding that its first bytes announce.
+    """
+    return _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    for signature, encoding in _SIGNATURES:
+        if data.startswith(signature):
+            return data.decode(encoding)
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be")
+    # Editors re-encode a file without touching its declaration. Text that is valid
+    # UTF-8 hardly ever is so by accident, so that outranks what the file says.
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", data)
+    encodings = ["utf-8"]
+    if declared and not re.match(rb"(?i)utf|ucs|latin-?1$|iso-8859-1$", declared[1]):
+        encodings.append(declared[1].decode())
+    for encoding in (*encodings, "cp1252"):
+        try:
+            return data.decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+    return data.decode("latin-1")
+
+
+def _discover(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        for folder, folders, names in os.walk(absolute(path), onerror=_unlistable):
+            folders[:] = [
+                name
+                for name in folders
+                if not name.startswith(".") and name not in _SKIPPED_FOLDERS
+            ]
+            # Hidden files are editors' locks and macOS's resource forks.
+            for name in names:
+                if is_definition(name) and not name.startswith("."):
+                    yield Path(folder, name)
+    elif not path.exists():
+        raise CannotRunError(f"{path} does not exist")
+    elif is_definition(path.name):
+        yield absolute(path)
+    else:
+        raise CannotRunError(
+            f"{path} is not a definition: "
+            f"its name must end in {COMPONENT_SUFFIX} or {TYPES_SUFFIX}"
+        )
+
+
+def _unlistable(error: OSError) -> None:
+    raise CannotRunError(f"cannot read {error.filename}: {error.strerror}")

@@ -1,0 +1,39 @@
+"""The definitions that come with autogen. Only those that a project names are read."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+from autogen._resources import resource_folder
+from autogen.compiler.document import Document, Node
+from autogen.compiler.reader import read_document
+from autogen.compiler.sources import COMPONENT_SUFFIX, TYPES_SUFFIX, read_source
+
+PACKAGE = "autogen_stock"
+
+
+@cache
+def component_paths() -> dict[str, Path]:
+    """Return each stock component's file, which is named after it."""
+    paths = sorted(resource_folder("definitions").glob(f"*/*{COMPONENT_SUFFIX}"))
+    return {path.name.removesuffix(COMPONENT_SUFFIX): path for path in paths}
+
+
+@cache
+def types_paths() -> list[Path]:
+    return sorted(resource_folder("definitions").glob(f"*/*{TYPES_SUFFIX}"))
+
+
+@cache
+def component(name: str) -> Node | None:
+    path = component_paths().get(name)
+    return _read(path).root if path else None
+
+
+def types_documents() -> list[Document]:
+    return [_read(path) for path in types_paths()]
+
+
+def _read(path: Path) -> Document:
+    return read_document(path, read_source(path), "python")
