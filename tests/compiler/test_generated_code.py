@@ -1,0 +1,302 @@
+import importlib
+import itertools
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+import pytest
+
+from autogen.compiler import check, generate, names
+from autogen.compiler.analysis import analyse
+from autogen.compiler.reflection import definition_of
+from autogen.compiler.sources import read_sources
+from autogen.runtime import Prefab, RoleError, v1
+from autogen.testing import Session
+
+PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"
+TO_CLIENT = 'ReplicateFrom="Authority" ReplicateTo="Client"'
+TEXT = 'Tür """ \\n {{ x }} \u2019 \u65e5\u672c \'it\' "ends" \\'
+TYPES = """
+<Constant Name="MaxHits" Type="uint8" Value="2"/>
+<Alias Name="Label" Type="AZStd::fixed_string&lt;8&gt;"/>
+<Quantized Name="Axis" Type="float" Bytes="1" Min="-1" Max="1"/>
+<Struct Name="Hit"><Field Type="Team" Name="Team" Init="Blue"/><Field Type="int" Name="Replace"/></Struct>
+<Enum Name="Team"><Value Name="Red"/><Value Name="Blue" Value="5"/><Value Name="I" Value="5"/></Enum>
+<Flags Name="Buffs"><Value Name="Haste"/><Value Name="Shield"/></Flags>
+<Struct Name="hit"><Field Type="Hit" Name="Hit"/></Struct>
+"""
+INITS = [
+    ("float", "0.5f", 0.5),
+    ("double", "-1e20", -1e20),
+    ("AZ::u8", "0xff", 255),
+    ("unsigned int", "MaxHits", 2),
+    ("AZ::TimeMs", "AZ::TimeMs{ 7 }", 7),
+    ("NetEntityId", "{}", 2**64 - 1),
+    ("AzNetworking::ConnectionId", "", 2**32 - 1),
+    ("Vector3", "Vector3(1, 0, -2)", (1, 0, -2)),
+    ("AZ::Vector3", "AZ::Vector3::CreateAxisZ(2.f)", (0, 0, 2)),
+    ("PackedQuaternion", "", (0, 0, 0, 1)),
+    ("Transform", "{{1, 2, 3}}", ((1, 2, 3), (0, 0, 0, 1), 1)),
+    ("Label", r'"a\"\\"', 'a"\\'),
+    ("bytes", "'é'", "é".encode()),
+    ("Axis", "Axis{-1}", -1),
+    ("Team", "Game::Team::Blue", 5),
+    ("Buffs", "Buffs::Haste | Shield", 3),
+    ("AzNetworking::FixedSizeBitset<3>", "true", 7),
+    ("AZStd::pair<int, bool>", "{4, true}", (4, True)),
+    ("AZStd::vector<AZStd::array<int, 2>>", "{{1, 2}}", ((1, 2),)),
+]
+
+
+def tool(folder, *arguments):
+    command = [sys.executable, "-m", *map(str, arguments)]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def add_inits(project):
+    project.types(TYPES)
+    members = [
+        f'<ArchetypeProperty Type={quoteattr(kind)} Name="A{i}" Init={quoteattr(init)}/>'
+        for i, (kind, init, _) in enumerate(INITS)
+    ]
+    project.component("Inits", "\n".join(members))
+
+
+def add_awkward_names(project):
+    members = [
+        "From",
+        "Class",
+        "None",
+        "Float",
+        "Self",
+        "Entity",
+        "Connection",
+        "L",
+        "Cls",
+    ]
+    body = "".join(
+        f'<NetworkProperty Type="int" Name="{n}" {TO_CLIENT} ExposeToEditor="1"/>'
+        for n in members
+    )
+    body += f'<NetworkProperty Type="hit" Name="Hit" {TO_CLIENT} Description={quoteattr(TEXT)}/>'
+    body += '<NetworkInput Type="Other::Team" Name="Self"/><NetworkInput Type="Team" Name="Team"/>'
+    body += '<ComponentRelation Constraint="Weak" Name="Vector3" HasController="true"/>'
+    project.component("Types", body, f"Description={quoteattr(TEXT)}")
+    project.component(
+        "Vector3",
+        '<ComponentRelation Constraint="Weak" Name="Types"/>',
+        namespace="Class",
+    )
+    project.component("Component", namespace="Sys")
+    project.component(
+        "Team", '<ArchetypeProperty Type="Game::Team" Name="Side"/>', namespace="Sys"
+    )
+    project.types('<Enum Name="Team"><Value Name="None"/></Enum>', "Other")
+
+
+def add_long_names(project):
+    rng = random.Random(1)
+    for length in range(3, 75, 3):
+        name = "L" + "o" * length
+        project.types(
+            f'<Struct Name="{name}"><Field Type="int" Name="{name}"/></Struct>',
+            f"N{length}",
+        )
+        body = (
+            f'<ComponentRelation Constraint="Weak" Name="C{name[:-3]}" HasController="1"/>'
+            * (length > 3)
+        )
+        for index, container in enumerate(["", "Array", "Vector"]):
+            member, kind = f"M{index}{'m' * rng.randrange(length)}", rng.choice(
+                [name, "Vector3"]
+            )
+            held = f'Container="{container}" Count="2"' if container else ""
+            body += f"""<NetworkProperty Type="{kind}" Name="{member}" {held} {TO_CLIENT}
+                GenerateEventBindings="1" ExposeToEditor="1" Description="{"word " * length}"/>
+                <RemoteProcedure Name="Do{member}" InvokeFrom="Authority" HandleOn="Client"
+                GenerateEventBindings="1"><Param Type="{kind}" Name="{member}"/></RemoteProcedure>"""
+        project.component(f"C{name}", body)
+
+
+def test_inits_have_their_values_and_inspect_has_the_runtimes_hash(project):
+    add_inits(project)
+    game = project.load()
+    assert [a.init for a in game.Inits.definition.archetypes] == [i[2] for i in INITS]
+    assert (game.MAX_HITS, game.Hit().team, game.Hit(replace_=3).replace_) == (2, 5, 3)
+    [model] = analyse(read_sources([project.definitions])).project.components
+    assert definition_of(model).hash == game.Inits.definition.hash
+
+
+def test_inits_reach_every_peer_and_a_setting_only_its_prefab(project):
+    project.component(
+        "Door",
+        f"""<ArchetypeProperty Type="float" Name="A" Init="100.0f"/>
+        <NetworkInput Type="float" Name="B" Init="100.0f"/>
+        <NetworkProperty Type="float" Name="B" Init="100.0f" {TO_CLIENT}/>
+        <NetworkProperty Type="int" Name="C" Init="7" Container="Array" Count="2" {TO_CLIENT}/>""",
+    )
+    project.component("Empty")
+    game = project.load()
+    prefabs = [
+        Prefab("a", game.Door, game.Empty),
+        Prefab("b", game.Door.configure(a=1)),
+    ]
+    with Session(prefabs) as session:
+        client = session.connect()
+        ids = [session.server.spawn(prefab).id for prefab in prefabs]
+        session.run(seconds=0.5)
+        doors = [client.entities[id].get(game.Door) for id in ids]
+        assert [(d.a, d.b, list(d.c)) for d in doors] == [
+            (100, 100, [7, 7]),
+            (1, 100, [7, 7]),
+        ]
+        assert client.entities[ids[0]].find(game.Empty)
+    assert game.DoorInput().b == 100
+
+
+def test_awkward_names_and_text_work_in_a_moved_package(project):
+    project.types(TYPES)
+    add_awkward_names(project)
+    assert project.generate().ok
+    shutil.move(project.output, project.folder / "elsewhere")
+    (project.folder / project.package).mkdir()
+    shutil.move(project.folder / "elsewhere", project.output / "gen")
+    importlib.invalidate_caches()
+    importlib.import_module(f"{project.package}.gen.class_")
+    cls = importlib.import_module(f"{project.package}.gen.game").Types
+    assert cls.definition.description == cls.__doc__.strip() == TEXT
+    attributes = [
+        "from_",
+        "class_",
+        "none",
+        "float_",
+        "self",
+        "entity_",
+        "connection",
+        "cls_",
+    ]
+    with Session([Prefab("p", cls)]) as session:
+        client, entity = session.connect(), session.server.spawn("p")
+        for name in attributes:
+            setattr(entity.get(cls).controller, name, 9)
+        session.run(seconds=0.5)
+        seen = client.entities[entity.id].get(cls)
+        assert {getattr(seen, name) for name in attributes} == {9}
+
+
+def test_every_public_name_of_the_base_classes_is_reserved():
+    public = {
+        n for base in (v1.Component, v1.Controller) for n in dir(base) if n[0] != "_"
+    }
+    assert public <= names.RESERVED_FOR_MEMBERS
+
+
+def test_snake_case():
+    given = ["SpawnAIEntity", "RPC_LaunchBall", "hitPoints", "TargetIDs", "Is3D", "_x_"]
+    expected = [
+        "spawn_ai_entity",
+        "rpc_launch_ball",
+        "hit_points",
+        "target_ids",
+        "is3d",
+        "x",
+    ]
+    assert list(map(names.snake_case, given)) == expected
+
+
+def assert_passes_the_checkers(folder, package):
+    tool(folder, "black", "--diff", "--check", package)
+    tool(folder, "ruff", "check", "--isolated", package)
+    tool(folder, "ruff", "check", "--config", PYPROJECT, package)
+    tool(folder, "mypy", "--strict", "--follow-imports=silent", "-p", package)
+
+
+def test_varied_output_passes_black_ruff_and_mypy(project):
+    add_inits(project)
+    add_awkward_names(project)
+    add_long_names(project)
+    project.load()
+    assert_passes_the_checkers(project.folder, project.package)
+
+
+def test_the_corpus(project, shared):
+    for folder in filter(Path.is_dir, (shared / "corpus").iterdir()):
+        assert check([folder], target="o3de").ok
+        assert check(folder.glob("*.AutoComponent.xml"), target="o3de").ok
+    assert generate([shared / "corpus"], project.output).ok
+    for namespace in ("multiplayer", "multiplayer_sample", "automated_testing"):
+        assert importlib.import_module(f"{project.package}.{namespace}").__all__
+    assert_passes_the_checkers(project.folder, project.package)
+
+
+AUDIENCES = {
+    ("Authority", "Client"): {"server", "owner", "other"},
+    ("Authority", "Autonomous"): {"server", "owner"},
+    ("Authority", "Server"): {"server"},
+    ("Autonomous", "Authority"): {"server", "owner"},
+}
+FLAGS = [
+    "IsPublic",
+    "IsRewindable",
+    "IsPredictable",
+    "ExposeToEditor",
+    "ExposeToScript",
+    "GenerateEventBindings",
+]
+
+
+@pytest.mark.parametrize("container", ["Object", "Array", "Vector"])
+@pytest.mark.parametrize("roles", AUDIENCES, ids="-".join)
+def test_every_combination_of_flags_reaches_exactly_its_audience(
+    project, roles, container
+):
+    cases = [
+        dict(zip(FLAGS, bits, strict=True))
+        for bits in itertools.product((0, 1), repeat=6)
+    ]
+    common = f'Type="int" ReplicateFrom="{roles[0]}" ReplicateTo="{roles[1]}" Container="{container}"'
+    common += ' Count="1"' * (container != "Object")
+    flags = [
+        " ".join(f'{name}="{bit}"' for name, bit in case.items()) for case in cases
+    ]
+    project.component(
+        "All",
+        "".join(
+            f'<NetworkProperty Name="P{i}" {common} {f}/>' for i, f in enumerate(flags)
+        ),
+    )
+    rules = {found.rule for found in project.generate().diagnostics}
+    assert rules == ({"ineffective-attribute"} if roles[1] == "Server" else set())
+    cls = importlib.import_module(f"{project.package}.game").All
+    with Session([Prefab("p", cls)]) as session:
+        owner, other = session.connect(), session.connect()
+        entity = session.server.spawn("p", owner=owner.id)
+        session.run(seconds=0.5)
+        worlds = {"server": session.server, "owner": owner, "other": other}
+        copies = {
+            peer: world.entities[entity.id].get(cls) for peer, world in worlds.items()
+        }
+        writer = copies["server" if roles[0] == "Authority" else "owner"].controller
+        attributes = [
+            f"{'' if case['IsPublic'] else '_'}p{i}" for i, case in enumerate(cases)
+        ]
+        heard, expected = set(), set()
+        for i, name in enumerate(attributes):
+            for peer in AUDIENCES[roles] if cases[i]["GenerateEventBindings"] else ():
+                signal = getattr(copies[peer], f"{name}_changed")
+                signal.connect(lambda *args, key=(peer, i): heard.add((*key, args[-1])))
+                expected.add((peer, i, i + 1))
+            setattr(writer, f"p{i}", i + 1 if container == "Object" else [i + 1])
+        session.run(seconds=0.5)
+        for (i, name), peer in itertools.product(enumerate(attributes), copies):
+            if peer in AUDIENCES[roles]:
+                value = getattr(copies[peer], name)
+                assert ([value] if container == "Object" else list(value)) == [i + 1]
+            else:
+                with pytest.raises(RoleError):
+                    getattr(copies[peer], name)
+        assert heard == expected
