@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-ROUNDS = 7
+ROUNDS = 11
 BASELINE = """
 import click, jinja2, lxml.etree, pydantic
 class Model(pydantic.BaseModel):
@@ -20,7 +20,7 @@ TYPES = ("float", "uint8", "Vector3", "bool", "string", "Quaternion")
 
 
 def write_component(folder: Path, number: int, speed: int = 0) -> None:
-    """Write 12 members and a relation. O3DE's own components average 6 and 1."""
+    """Write 12 members and a relation."""
     members = [
         f'<NetworkProperty Type="{kind}" Name="Value{index}" ReplicateFrom="Authority" '
         f'ReplicateTo="Client" IsRewindable="true" GenerateEventBindings="{index % 2}" '
@@ -61,6 +61,7 @@ def main() -> None:
         for folder, count in ((small, 25), (large, 250)):
             for number in range(count):
                 write_component(folder, number)
+            (folder / "pyproject.toml").write_text("[tool.autogen]\n")
             seconds(folder, "-m", "autogen", "generate")
         cases: list[tuple[str, float, Path, Callable[[int], object]]] = [
             ("25 from cold", 1.7, small, lambda _: shutil.rmtree(small / "generated")),

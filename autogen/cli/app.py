@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -32,6 +34,8 @@ EXIT_CANNOT_RUN = 2
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Collecting garbage on the way out would take a tenth of a short run.
+        atexit.register(gc.freeze)
         # A finding quotes the user's text, which the console may have no code for.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

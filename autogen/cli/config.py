@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import keyword
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,6 +60,8 @@ def load_config(paths: Sequence[Path] = (), output: Path | None = None) -> Confi
 
 
 def _read_table(file: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         tools = tomllib.loads(decode(file.read_bytes())).get("tool", {})
     except OSError as error:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from autogen.compiler import stamp
 from autogen.compiler.diagnostics import Diagnostic, Target, has_errors
 from autogen.compiler.output import Change, apply_changes, plan_changes
-from autogen.compiler.sources import absolute, read_sources
+from autogen.compiler.sources import absolute, is_types_file, read_sources
+from autogen.compiler.stamp import Stamp
+
+if TYPE_CHECKING:
+    from autogen.compiler.model import Component
 
 StrPath = str | os.PathLike[str]
 
@@ -51,7 +54,8 @@ def generate(
     """
     folder = absolute(output)
     sources = read_sources(paths)
-    warnings = stamp.recall(folder, sources)
+    stamp = Stamp(folder, sources)
+    warnings = stamp.recall()
     if warnings is not None:
         return Outcome(list(sources), warnings, [])
 
@@ -61,9 +65,20 @@ def generate(
     diagnostics, project, included = analyse(sources, "python", root)
     if project is None:
         return Outcome(list(sources), diagnostics, [])
-    files = render_project(project)
+    types = [
+        os.fsencode(path.name) + content
+        for path, content in {**sources, **included}.items()
+        if is_types_file(path.name)
+    ]
+
+    def reuse(name: str, component: Component) -> str | None:
+        # A module depends on its own file, the types files and whom it relates to.
+        context = repr((component.source.name, component.relations)).encode()
+        return stamp.reuse(name, [sources[component.source], context, *types])
+
+    files = render_project(project, reuse)
     changes = plan_changes(folder, files)
     if write:
         apply_changes(changes)
-        stamp.record(folder, sources, included, files, diagnostics)
+        stamp.record(files, included, diagnostics)
     return Outcome(list(sources), diagnostics, changes)

@@ -128,7 +128,7 @@ def docstring(paragraphs: Iterable[str], depth: int) -> str:
             )
     if not lines:
         return ""
-    if len(lines) == 1 and len(lines[0]) <= width and _is_narrow(lines[0]):
+    if len(lines) == 1:
         # Black would pad a final quote with a space, which changes the text.
         return '"""{}"""'.format(re.sub(r'\\"$', r"\\x22", lines[0]))
     indent = INDENT * depth
@@ -146,7 +146,7 @@ def needs_black(source: str) -> bool:
     """Whether a statement is too long for any layout that this module knows."""
     if max(map(len, source.split("\n"))) <= WIDTH:
         return False
-    code = re.sub(r'(?ms)^ *""".*?(?<!\\)"""$', "", source)
+    code = re.sub(r'(?ms)^ *"""(?:[^\\]|\\.)*?"""$', "", source)
     return any(
         len(line) > WIDTH and line[0] != "#" and not _LONE_STRING.fullmatch(line)
         for line in code.split("\n")

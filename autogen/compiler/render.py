@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -11,7 +11,7 @@ import jinja2
 
 from autogen._resources import resource_folder
 from autogen.compiler import layout, names
-from autogen.compiler.model import Project
+from autogen.compiler.model import Component, Project
 from autogen.compiler.plan_component import component_plan
 from autogen.compiler.plan_types import (
     TYPES_MODULE,
@@ -25,12 +25,18 @@ _LOOKALIKE_NAME = re.compile(r"(?:^ *|[ (])[lIO](?:[:(]| =)", re.MULTILINE)
 _LOOKALIKE_RULES = "# ruff: noqa: E741, E742, E743, RUF001, RUF002, RUF003, RUF100\n"
 
 
-def render_project(project: Project) -> dict[str, str]:
-    """Return each file's text, by its path in the output folder."""
-    return dict(sorted(_files(project)))
+Reuse = Callable[[str, Component], str | None]
 
 
-def _files(project: Project) -> Iterator[tuple[str, str]]:
+def render_project(project: Project, reuse: Reuse) -> dict[str, str]:
+    """Return each file's text, by its path in the output folder.
+
+    `reuse` may give the text of a component's module, which spares rendering it.
+    """
+    return dict(sorted(_files(project, reuse)))
+
+
+def _files(project: Project, reuse: Reuse) -> Iterator[tuple[str, str]]:
     yield "__init__.py", render("package.py.jinja")
     types = names_in_types_module(project.declarations)
     if types:
@@ -40,9 +46,12 @@ def _files(project: Project) -> Iterator[tuple[str, str]]:
         yield f"{package}/__init__.py", render_python("namespace.py.jinja", module=plan)
     for component in project.components:
         folder = names.package_name(component.namespace)
-        plan = component_plan(component, types)
-        text = render_python("module.py.jinja", module=plan)
-        yield f"{folder}/{names.module_name(component.name)}.py", text
+        path = f"{folder}/{names.module_name(component.name)}.py"
+        text = reuse(path, component)
+        if text is None:
+            plan = component_plan(component, types)
+            text = render_python("module.py.jinja", module=plan)
+        yield path, text
 
 
 def render(template: str, /, **context: Any) -> str:

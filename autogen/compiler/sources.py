@@ -41,15 +41,15 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 def read_sources(paths: Iterable[str | os.PathLike[str]]) -> dict[Path, bytes]:
     """Read each definition that is, or is below, one of `paths`, once."""
     found = {file for given in paths for file in _discover(Path(given))}
-    return {path: read_source(path) for path in sorted(found, key=Path.as_posix)}
+    return {Path(name): read_source(name) for name in sorted(found)}
 
 
-def read_source(path: Path) -> bytes:
+def read_source(path: str | Path) -> bytes:
     """Read a file, or just enough of it to know that it is too large."""
     try:
-        with open(path, "rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            return file.read(min(size, MAX_FILE_BYTES) + 1)
+        with open(path, "rb", buffering=0) as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            return file.read(MAX_FILE_BYTES + 1) if too_large else file.readall()
     except OSError as error:
         raise CannotRunError(f"cannot read {path}: {error.strerror}") from None
 
@@ -82,7 +82,7 @@ def _decode(data: bytes) -> str:
     return data.decode("latin-1")
 
 
-def _discover(path: Path) -> Iterator[Path]:
+def _discover(path: Path) -> Iterator[str]:
     if path.is_dir():
         for folder, folders, names in os.walk(absolute(path), onerror=_unlistable):
             folders[:] = [
@@ -93,11 +93,11 @@ def _discover(path: Path) -> Iterator[Path]:
             # Hidden files are editors' locks and macOS's resource forks.
             for name in names:
                 if is_definition(name) and not name.startswith("."):
-                    yield Path(folder, name)
+                    yield os.path.join(folder, name)
     elif not path.exists():
         raise CannotRunError(f"{path} does not exist")
     elif is_definition(path.name):
-        yield absolute(path)
+        yield os.path.abspath(path)
     else:
         raise CannotRunError(
             f"{path} is not a definition: "

@@ -1,75 +1,114 @@
-"""Knowing that nothing has changed, without loading the compiler.
+"""Knowing what has not changed since the last good run, by content alone.
 
-After a good run, a stamp records one digest of the compiler, the sources and the
-output. It is only a cache, so it lives in `__pycache__`, which version control and
-packaging tools already leave out.
+A stamp holds digests of the compiler, the sources and the output. If all match, the
+compiler is not even loaded. If only some do, the modules that they cover are not
+rendered again. It is only a cache, so it lives in `__pycache__`, which version control
+and packaging tools already leave out.
 """
 
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from autogen import __version__
 from autogen._resources import PACKAGE, resource_folder
 from autogen.compiler.diagnostics import Diagnostic, Fix, Span
 from autogen.compiler.output import MANIFEST
+from autogen.compiler.sources import absolute
 
 _FORMAT = 1
-_STAMP = Path("__pycache__", "autogen-stamp.json")
+_UNUSABLE = (OSError, ValueError, LookupError, TypeError)
 
 
-def recall(folder: Path, sources: Mapping[Path, bytes]) -> list[Diagnostic] | None:
-    """Return the last run's warnings if its output still stands, and otherwise None."""
-    try:
-        stamp = json.loads((folder / _STAMP).read_bytes())
-        if stamp["format"] != _FORMAT or stamp["sources"] != _digest(folder, sources):
-            return None
-        if stamp["compiler"] != _compiler_digest():
-            return None
-        if stamp["files"] != _digest(folder, _contents(folder, stamp["names"])):
-            return None
-        return [_warning(folder, *fields) for fields in stamp["warnings"]]
-    except (OSError, ValueError, LookupError, TypeError):
+class Stamp:
+    """The last run's record for an output folder, and this run's."""
+
+    def __init__(self, folder: Path, sources: Mapping[Path, bytes]) -> None:
+        self._folder = folder
+        self._path = folder / "__pycache__" / "autogen-stamp.json"
+        self._compiler = _compiler_digest()
+        self._places: dict[str, str] = {}
+        names = (os.fsencode(self._relative(path)) for path in sources)
+        self._sources = _digest([*names, *sources.values()])
+        self._keys: dict[str, str] = {}
+        self._last: dict[str, Any] = {}
+        with contextlib.suppress(*_UNUSABLE):
+            last = json.loads(_read(self._path))
+            if (last["format"], last["compiler"]) == (_FORMAT, self._compiler):
+                self._last = last
+
+    def recall(self) -> list[Diagnostic] | None:
+        """Return the last run's warnings if its output still stands, else None."""
+        with contextlib.suppress(*_UNUSABLE):
+            if self._last["sources"] == self._sources and all(
+                self._intact(name) is not None for name in self._last["files"]
+            ):
+                return [
+                    _warning(self._folder, *fields) for fields in self._last["warnings"]
+                ]
         return None
 
+    def reuse(self, name: str, inputs: Iterable[bytes]) -> str | None:
+        """Return a module's text if it is intact and was made from the same inputs."""
+        self._keys[name] = _digest(inputs)
+        with contextlib.suppress(*_UNUSABLE):
+            if self._last["keys"][name] == self._keys[name]:
+                content = self._intact(name)
+                return content.decode() if content else None
+        return None
 
-def record(
-    folder: Path,
-    sources: Mapping[Path, bytes],
-    included: Mapping[Path, bytes],
-    outputs: Iterable[str],
-    warnings: Iterable[Diagnostic],
-) -> None:
-    with contextlib.suppress(OSError, ValueError):
-        contents = {**_contents(folder, [*outputs, MANIFEST]), **included}
-        stamp = {
-            "format": _FORMAT,
-            "compiler": _compiler_digest(),
-            "sources": _digest(folder, sources),
-            "names": [_relative(path, folder) for path in contents],
-            "files": _digest(folder, contents),
-            "warnings": [(_relative(w.path, folder), *w[1:]) for w in warnings],
-        }
-        (folder / _STAMP).parent.mkdir(exist_ok=True)
-        (folder / _STAMP).write_bytes(json.dumps(stamp).encode())
+    def record(
+        self,
+        outputs: Mapping[str, str],
+        included: Mapping[Path, bytes],
+        warnings: Iterable[Diagnostic],
+    ) -> None:
+        with contextlib.suppress(OSError):
+            files = {name: text.encode() for name, text in outputs.items()}
+            # The package's `__init__` may be the user's own.
+            files |= {n: _read(self._folder / n) for n in ("__init__.py", MANIFEST)}
+            files |= {
+                self._relative(path): content for path, content in included.items()
+            }
+            stamp = {
+                "format": _FORMAT,
+                "compiler": self._compiler,
+                "sources": self._sources,
+                "files": {name: _file_digest(data) for name, data in files.items()},
+                "keys": self._keys,
+                "warnings": [
+                    (self._relative(found.path), *found[1:]) for found in warnings
+                ],
+            }
+            self._path.parent.mkdir(exist_ok=True)
+            self._path.write_bytes(json.dumps(stamp).encode())
+
+    def _relative(self, path: Path) -> str:
+        """Return a path from the output folder, so that a project can be moved."""
+        parent, name = os.path.split(path)
+        if parent not in self._places:
+            self._places[parent] = parent
+            # On Windows there is no such path to another drive.
+            with contextlib.suppress(ValueError):
+                self._places[parent] = os.path.relpath(parent, self._folder)
+        return f"{self._places[parent].replace(os.sep, '/')}/{name}"
+
+    def _intact(self, name: str) -> bytes | None:
+        content = _with_lf(_read(os.path.join(self._folder, name)))
+        return content if _file_digest(content) == self._last["files"][name] else None
 
 
 def _warning(folder: Path, path: str, span: list[int], *fields: object) -> Diagnostic:
     *texts, fix = fields
     if isinstance(fix, list):
         fix = Fix(Span(*fix[0]), fix[1])
-    located = Path(os.path.normpath(folder / path)), Span(*span)
-    return Diagnostic._make((*located, *texts, fix))
-
-
-def _contents(folder: Path, names: Iterable[str]) -> dict[Path, bytes]:
-    paths = (Path(os.path.normpath(os.path.join(folder, name))) for name in names)
-    return {path: _read(path) for path in paths}
+    return Diagnostic._make((absolute(folder / path), Span(*span), *texts, fix))
 
 
 def _read(path: str | Path) -> bytes:
@@ -77,35 +116,34 @@ def _read(path: str | Path) -> bytes:
         return file.read()
 
 
-def _relative(path: Path, folder: Path) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
+def _file_digest(content: bytes) -> str:
+    return sha256(_with_lf(content)).hexdigest()
 
 
-def _digest(folder: Path, contents: Mapping[Path, bytes]) -> str:
-    digest = hashlib.sha256()
-    places: dict[str, bytes] = {}
-    for path, content in contents.items():
-        parent, name = os.path.split(path)
-        if parent not in places:
-            places[parent] = os.fsencode(_relative(path.parent, folder))
-        digest.update(
-            b"%b/%b\0%d\0" % (places[parent], os.fsencode(name), len(content))
-        )
-        digest.update(content)
+def _with_lf(content: bytes) -> bytes:
+    # Looking for one byte is many times faster than looking for two.
+    return content.replace(b"\r\n", b"\n") if b"\r" in content else content
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    digest = sha256()
+    for part in parts:
+        digest.update(b"%d:" % len(part))
+        digest.update(part)
     return digest.hexdigest()
 
 
 def _compiler_digest() -> str:
     """Cover all that shapes the output, since a checkout changes within one version."""
-    digest = hashlib.sha256(__version__.encode())
-    data = (
+    parts = [__version__.encode()]
+    for top in (
+        PACKAGE / "compiler",
+        PACKAGE / "runtime" / "wire",
         resource_folder("templates"),
         resource_folder("schemas"),
         resource_folder("definitions"),
-    )
-    for top in (PACKAGE / "compiler", PACKAGE / "runtime" / "wire", *data):
+    ):
         for folder, folders, names in os.walk(top):
             folders[:] = sorted(name for name in folders if name != "__pycache__")
-            for name in sorted(names):
-                digest.update(_read(os.path.join(folder, name)))
-    return digest.hexdigest()
+            parts += [_read(os.path.join(folder, name)) for name in sorted(names)]
+    return _digest(parts)

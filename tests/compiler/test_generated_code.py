@@ -119,7 +119,7 @@ def add_long_names(project):
                 GenerateEventBindings="1" ExposeToEditor="1" Description="{"word " * length}"/>
                 <RemoteProcedure Name="Do{member}" InvokeFrom="Authority" HandleOn="Client"
                 GenerateEventBindings="1"><Param Type="{kind}" Name="{member}"/></RemoteProcedure>"""
-        project.component(f"C{name}", body)
+        project.component(f"C{name}", body, 'Description="\u65e5 \\"')
 
 
 def test_inits_have_their_values_and_inspect_has_the_runtimes_hash(project):

@@ -130,3 +130,20 @@ def test_libraries_are_imported_only_when_needed(project):
     command = [sys.executable, "-c", script]
     runs = [subprocess.check_output(command, cwd=project.folder).split() for _ in "12"]
     assert runs == [[b"jinja2", b"lxml", b"pydantic"], []]
+
+
+def test_a_module_follows_changes_to_what_it_relates_to_and_uses(project):
+    project.types('<Constant Name="Most" Type="int" Value="11"/>')
+    project.component("Lock")
+    project.component(
+        "Door",
+        '<ComponentRelation Constraint="Weak" Name="Lock"/>'
+        '<ArchetypeProperty Type="int" Name="Size" Init="Most"/>',
+    )
+    project.generate()
+    project.component("Lock", "", 'OverrideComponent="1" OverrideInclude="my.lock"')
+    project.generate()
+    assert b"from my.lock import Lock" in project.files()[DOOR]
+    project.types('<Constant Name="Most" Type="int" Value="22"/>')
+    project.generate()
+    assert b"init=22" in project.files()[DOOR]
