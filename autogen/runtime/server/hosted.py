@@ -142,6 +142,8 @@ class Hosted(Entity):
 
     def _run_of_one(self, since: int, audience: int, tick: int) -> bytes:
         """Return a section that brings a copy from tick `since` to the present."""
+        if tick - since >= MAX_AGE:
+            since = 0  # No age can vouch for so old a copy, so nothing is left out.
         changes = self._changes_since(since, audience)
         codec = codec_for(self._layout, changes.mask, id_width(self.id))
         head = codec.heads(self._number)[self._published >= tick - 1]

@@ -21,7 +21,6 @@ from ..layout import slots_in
 from ..protocol import downstream
 from ..protocol.fields import pack_fields, pack_state
 from ..protocol.packet import MAX_BODY
-from ..protocol.records import MAX_AGE
 from ..roles import Role
 from ..wire import varint
 from ..world import Removal
@@ -217,7 +216,7 @@ class View:
         if not rpc.reliable:
             # The age is one more than in a record, since this tick's state may be needed.
             needs = entity._last_change(self.audience(entity))
-            age = min(self._clock.tick - needs + 1, MAX_AGE) if needs else 0
+            age = self._clock.tick - needs + 1 if needs else 0
             section = downstream.pack_call_section(*address, age)
             # A removal would overtake it, and a packet may not hold it.
             if entity._alive and len(section) <= MAX_BODY:

@@ -1,0 +1,120 @@
+import pytest
+
+from autogen.runtime import (
+    LocalComponent,
+    Prefab,
+    PrefabError,
+    Server,
+    UsageError,
+    Validated,
+)
+from autogen.testing import Session
+from tests.game.behaviour import LedgerController, MoverController
+from tests.game.generated.lab import Health, LedgerBase, Mover, MoverControllerBase
+from tests.game.prefabs import BOOK, Ledger, Transform
+
+
+def test_components_activate_after_those_they_depend_on():
+    prefab = Prefab("p", Mover, LedgerBase, Health, Transform)
+    assert prefab.components == (Transform, Health, Mover, Ledger)
+
+
+def test_relations_give_the_other_component_or_none():
+    full, bare = Prefab("full", Mover, Transform, Health), Prefab(
+        "bare", Mover, Transform
+    )
+    server = Server([full, bare])
+    entity = server.spawn("full")
+    assert entity.get(Mover).health is entity.get(Health)
+    assert (
+        entity.get(Mover).controller.network_transform_controller
+        is entity.get(Transform).controller
+    )
+    assert server.spawn(bare).get(Mover).controller.health_controller is None
+
+
+class Lazy(MoverControllerBase):
+    def create_input(self, dt): ...
+
+
+class Misspelt(LedgerController):
+    def on_activte(self, migrating): ...
+
+
+class Misplaced(LedgerController):
+    def handle_announce(self, sender, number): ...
+
+
+class Fussy(Mover, Validated):
+    def check_settings(self):
+        if self.thrust < 0:
+            raise ValueError("thrust must not be negative")
+
+
+@pytest.mark.parametrize(
+    ("components", "message"),
+    [
+        ([Mover], "prefab 'p': Mover requires NetworkTransformComponent"),
+        ([Ledger, LedgerBase], "Ledger is listed twice"),
+        ([Transform, Mover.configure(controller=Lazy)], "must define process_input"),
+        (
+            [Ledger.configure(controller=MoverController)],
+            "subclass of LedgerControllerBase",
+        ),
+        ([Ledger.configure(controller=Misspelt)], "did you mean on_activate"),
+        ([Ledger.configure(controller=Misplaced)], "handled on the component"),
+        ([LedgerController], "is not a component"),
+        ([Transform, Fussy.configure(thrust=-1)], "Mover: thrust must not be negative"),
+    ],
+)
+def test_a_wrong_prefab_says_what_is_wrong(components, message):
+    with pytest.raises(PrefabError, match=message):
+        Prefab("p", *components)
+
+
+def test_a_setting_belongs_to_one_prefab():
+    strong = Prefab(
+        "strong", Transform, Mover.configure(thrust=50), Ledger.configure(level=3)
+    )
+    plain = Prefab("plain", Transform, Mover, Ledger)
+    with Session([strong, plain]) as session:
+        client = session.connect()
+        ids = [session.server.spawn(prefab).id for prefab in (strong, plain)]
+        session.step()
+        seen = [client.entities[id] for id in ids]
+        assert [(e.get(Mover).thrust, e.get(Ledger).level) for e in seen] == [
+            (50, 3),
+            (20, 0),
+        ]
+
+
+def test_only_a_servers_own_prefabs_spawn():
+    with pytest.raises(
+        UsageError, match="'boook' is not one of this server's prefabs: 'book'"
+    ):
+        Server([BOOK]).spawn("boook")
+
+
+class Sprite(LocalComponent):
+    runs_on = "client"
+
+    def __init__(self, image):
+        self.image = image
+
+
+class Body(LocalComponent):
+    runs_on = "server"
+
+
+@pytest.mark.parametrize("host_plays", [False, True])
+def test_local_components_exist_where_they_say_and_are_outside_the_hash(host_plays):
+    drawn = Prefab("thing", Sprite.configure(image="a.png"), Ledger, Body)
+    with Session([drawn], host_plays=host_plays) as session:
+        client = session.connect()
+        headless = session.connect(prefabs=[Prefab("thing", Ledger)])
+        entity = session.server.spawn(drawn)
+        session.step()
+        assert entity.find(Body) and bool(entity.find(Sprite)) == host_plays
+        assert client.entities[entity.id].get(Sprite).image == "a.png"
+        assert client.entities[entity.id].find(Body) is None
+        assert entity.id in headless.entities
