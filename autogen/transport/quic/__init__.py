@@ -1,0 +1,1 @@
+"""The real network: QUIC datagrams over UDP, polled from the game's own loop."""

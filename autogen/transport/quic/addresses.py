@@ -1,0 +1,89 @@
+"""Addresses as people write them. Nothing here looks a name up."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from typing import Any, NamedTuple
+
+SocketAddress = tuple[Any, ...]
+
+_ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^]]*)]|(?P<host>[^:]*))(?::(?P<port>[^:]*))?")
+_HOST_NAME = re.compile(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?", re.ASCII)
+_FINGERPRINT = re.compile("[0-9a-f]{64}")
+
+
+class JoinString(NamedTuple):
+    """`host:port/fingerprint`, or `host:port` if an authority vouches for the host."""
+
+    host: str
+    port: int
+    fingerprint: str | None
+    """The SHA-256 of the server's certificate, in hexadecimal."""
+
+    def __str__(self) -> str:
+        address = format_address((self.host, self.port))
+        return f"{address}/{self.fingerprint}" if self.fingerprint else address
+
+    @classmethod
+    def parse(cls, text: str) -> JoinString:
+        if not isinstance(text, str):
+            raise TypeError(f"a join string is text, not {text!r}")
+        address, slash, fingerprint = text.strip().partition("/")
+        fingerprint = fingerprint.replace(":", "").lower()
+        try:
+            host, port = parse_address(address)
+            if port is None:
+                raise ValueError("the port is missing")
+            if slash and not _FINGERPRINT.fullmatch(fingerprint):
+                raise ValueError("the fingerprint is not 64 hexadecimal digits")
+        except ValueError as error:
+            raise ValueError(
+                f"{text!r} is not a join string: {error}. Copy the whole of the "
+                "server's join_string, which reads host:port/fingerprint"
+            ) from None
+        return cls(host, port, fingerprint or None)
+
+
+def parse_address(text: str) -> tuple[str, int | None]:
+    """Split `host` or `host:port`. A host name comes back in ASCII."""
+    match = _ADDRESS.fullmatch(text)
+    if match is None:
+        raise ValueError("an IPv6 address goes in brackets, as in [::1]:7777")
+    ipv6, port = match["ipv6"], match["port"]
+    if ipv6 is not None and not (":" in ipv6 and is_numeric(ipv6)):
+        raise ValueError(f"{ipv6!r} is not an IPv6 address")
+    host = ipv6 or _checked_host(match["host"])
+    if port is None:
+        return host, None
+    if not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
+        raise ValueError(f"the port {port!r} is not a number from 1 to 65535")
+    return host, int(port)
+
+
+def format_address(address: SocketAddress) -> str:
+    host, port = address[:2]
+    if "." in host:  # A socket for both families sees an IPv4 peer with this prefix.
+        host = host.removeprefix("::ffff:")
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def is_numeric(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+def _checked_host(host: str) -> str:
+    if not host:
+        raise ValueError("the host is missing")
+    try:
+        name = host.encode("idna").decode()
+    except UnicodeError:
+        name = ""
+    is_number = not name.strip("0123456789.")
+    if not (is_numeric(name) if is_number else _HOST_NAME.fullmatch(name)):
+        raise ValueError(f"{host!r} is neither a host name nor an IP address")
+    return name
