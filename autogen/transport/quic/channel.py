@@ -224,6 +224,9 @@ class Channel:
                 self.add_id(id)
             case ("connection_id_retired", id, *_):
                 self._retire_id(id)
+            case ("peer_migration", _):
+                # The new address may be sent little, so its challenge must go first.
+                self.transmit(now)
             case ("peer_closed", _, code, frame, reason):
                 self._end(
                     _disconnect(code, frame, reason.decode(errors="replace")), now
