@@ -1,0 +1,424 @@
+"""Random play on a bad link, checked at every tick against a plain model.
+
+The model is a dict of values for each entity, copied at the end of each tick, and a
+list of the calls made. AUTOGEN_MODEL_SEEDS=1000 runs the long mode.
+"""
+
+import os
+from collections import defaultdict
+
+import pytest
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from autogen.runtime import Prefab, Removal
+from tests.game.behaviour import LedgerController
+from tests.game.generated.lab import Item
+from tests.game.prefabs import Ledger, Transform, at, play
+
+PUBLIC = ("level", "label", "slots", "items", "pages")
+PRIVATE = ("secret", "notes")
+RADIUS = 10
+SEEDS = int(os.environ.get("AUTOGEN_MODEL_SEEDS", "0"))
+
+some = st.integers(0, 11)
+
+
+class Reporter(Ledger):
+    def handle_announce(self, sender, number):
+        self.world.context.handled(self, number)
+
+    handle_flash = handle_announce
+
+
+class ReporterController(LedgerController):
+    def handle_whisper(self, sender, number):
+        self.world.context.handled(self.component, number)
+
+    def handle_request(self, sender, number):
+        self.world.context.requests[sender].append(number)
+
+
+THING = Prefab("thing", Transform, Reporter.configure(controller=ReporterController))
+
+
+def state_of(ledger):
+    names = PUBLIC + PRIVATE if ledger.is_autonomous else PUBLIC
+    values = {name: getattr(ledger, name) for name in names}
+    plain = {n: v if isinstance(v, int | str) else list(v) for n, v in values.items()}
+    return plain | {"x": ledger.entity.get(Transform).translation.x}
+
+
+class Player:
+    """One client, and what the model allows it to have seen."""
+
+    def __init__(self, game):
+        self.game = game
+        self.client = game.session.connect(context=self, wait=False)
+        self.hidden = set()
+        self.reached = defaultdict(int)
+        self.by_events = {}
+        self.wire = bytearray()
+        self.forbidden = []
+        self.received, self.promised, self.requested = [], [], []
+        game.session.link(self.client).to_client.intercept = self.tap
+        self.client.entity_added.connect(self.follow_events)
+        self.client.entity_removed.connect(self.check_final_values)
+        self.first_call = len(game.calls)
+
+    def tap(self, datagram):
+        self.wire += datagram
+        return datagram
+
+    def follow_events(self, entity):
+        ledger = entity.get(Ledger)
+        copy = self.by_events[entity] = {
+            "level": ledger.level,
+            "items": list(ledger.items),
+        }
+
+        @ledger.level_changed.connect
+        def level_changed(level):
+            assert copy["level"] != level == ledger.level
+            copy["level"] = level
+
+        @ledger.items_changed.connect
+        def item_changed(index, item):
+            assert copy["items"][index : index + 1] != [item]
+            assert copy["level"] == ledger.level, "events come in declaration order"
+            copy["items"][index : index + 1] = [item]
+
+        @ledger.items_resized.connect
+        def resized(length):
+            del copy["items"][length:]
+
+    def check_events(self, entity):
+        ledger = entity.get(Ledger)
+        assert self.by_events[entity] == {
+            "level": ledger.level,
+            "items": list(ledger.items),
+        }
+
+    def check_final_values(self, entity, reason):
+        self.check_events(entity)
+        if reason is Removal.DESPAWNED and entity.id not in self.game.ever_hidden:
+            assert self.ticks_like(entity.get(Ledger))[-1] == max(
+                self.game.past[entity.id]
+            )
+
+    def ticks_like(self, ledger, names=None):
+        state = state_of(ledger)
+        past = self.game.past[ledger.entity.id]
+        return [
+            t
+            for t, truth in past.items()
+            if all(truth[n] == state[n] for n in names or state)
+        ]
+
+    def handled(self, ledger, number):
+        kind, id, tick, owner = self.game.calls[number]
+        assert id == ledger.entity.id and number not in self.received
+        assert number >= self.first_call, "a late joiner gets none"
+        assert kind != "whisper" or owner == self.client.id
+        self.received.append(number)
+        if not (id in self.game.ever_hidden and kind == "whisper"):
+            assert self.ticks_like(ledger, PUBLIC)[-1] >= tick, "the state comes first"
+
+    def check(self):
+        for entity in self.client.entities.values():
+            ticks = [
+                t
+                for t in self.ticks_like(entity.get(Ledger))
+                if t >= self.reached[entity.id]
+            ]
+            assert ticks, f"{entity} is torn, or has gone back"
+            self.reached[entity.id] = ticks[0]
+            self.check_events(entity)
+        for secret in self.forbidden:
+            assert secret not in self.wire
+        del self.wire[:-100]
+
+
+class Game(RuleBasedStateMachine):
+    session = None
+
+    @initialize(
+        seed=st.integers(0, 10**6),
+        loss=st.sampled_from([0.3, 0.15, 0.0]),
+        burst=st.sampled_from([1, 5]),
+        budget=st.sampled_from([500_000, 4000]),
+        latency=st.sampled_from([0.08, 0.02]),
+    )
+    def start(self, seed, loss, burst, budget, latency):
+        self.session = play(
+            THING,
+            seed=seed,
+            latency=latency,
+            jitter=latency / 2,
+            loss=loss,
+            burst=burst,
+            duplication=0.1,
+            reordering=0.15,
+            interest_radius=RADIUS,
+            bytes_per_second=budget,
+            timeout=60,
+        )
+        self.server = self.session.server
+        self.server.context = self
+        self.server.after_tick.connect(self.copy_model)
+        self.model, self.past = {}, defaultdict(dict)
+        self.players, self.calls, self.requests = [], [], defaultdict(list)
+        self.ever_hidden, self.reowned = set(), set()
+        self.counter = 0
+        self.join(), self.join()
+        for owner in range(3):
+            self.spawn(owner, 0)
+
+    def copy_model(self, dt):
+        for id, values in list(self.model.items()):
+            self.past[id][self.server.tick] = {
+                n: v.copy() if isinstance(v, list) else v for n, v in values.items()
+            }
+            if id not in self.server.entities:
+                del self.model[id]
+
+    def entity(self, choice):
+        entities = list(self.server.entities.values())
+        return entities[choice % len(entities)]
+
+    def player(self, choice):
+        return self.players[choice % len(self.players)]
+
+    def owner(self, choice):
+        return None if choice % 3 == 2 else self.player(choice).client.id
+
+    def unique(self):
+        self.counter += 1
+        return self.counter
+
+    has_entities = precondition(lambda self: self.server.entities)
+
+    @rule(ticks=st.sampled_from([1, 1, 2, 5, 12]))
+    def wait(self, ticks):
+        for _ in range(ticks):
+            self.session.step()
+            for player in self.players:
+                player.check()
+
+    @precondition(lambda self: len(self.players) < 4)
+    @rule()
+    def join(self):
+        player = Player(self)
+        while not player.client.is_connected:
+            assert player.client.ended is None
+            self.wait(1)
+        self.players.append(player)
+        connection = self.server.connections[player.client.id]
+        connection.viewpoint = (0, 0, 0)
+        connection.filter = lambda entity: entity.id not in player.hidden
+
+    @precondition(lambda self: len(self.players) > 1)
+    @rule(who=some)
+    def leave(self, who):
+        player = self.player(who)
+        self.players.remove(player)
+        self.server.connections[player.client.id].disconnect()
+
+    @precondition(lambda self: len(self.server.entities) < 6)
+    @rule(owner=some, x=st.sampled_from([0, 50]))
+    def spawn(self, owner, x):
+        entity = self.server.spawn(THING, owner=self.owner(owner), init=at(x, 0, 0))
+        self.model[entity.id] = {
+            "level": 0,
+            "label": "",
+            "slots": [0] * 4,
+            "items": [],
+            "pages": [],
+            "secret": "",
+            "notes": [],
+            "x": x,
+        }
+
+    @has_entities
+    @rule(which=some)
+    def despawn(self, which):
+        self.server.despawn(self.entity(which))
+
+    @has_entities
+    @rule(
+        which=some,
+        name=st.sampled_from(PUBLIC + PRIVATE),
+        index=some,
+        ticks=st.sampled_from([0, 1, 1, 7]),
+    )
+    def write(self, which, name, index, ticks):
+        entity, number = self.entity(which), self.unique()
+        controller, model = entity.get(Ledger).controller, self.model[entity.id]
+        if isinstance(model[name], list):
+            element = {"items": Item(number), "pages": bytes([number % 256]) * 700}.get(
+                name, number
+            )
+            for target in (getattr(controller, name), model[name]):
+                if name == "slots":
+                    target[index % 4] = element
+                elif index < len(target) or len(target) == 4:
+                    target[index % 4 : index % 4 + 1] = [element] * (index % 2)
+                else:
+                    target.append(element)
+        else:
+            model[name] = number if name == "level" else f"<{name} {number}>"
+            setattr(controller, name, model[name])
+        controller.plan = "<the plan>"
+        self.wait(ticks)
+
+    @has_entities
+    @rule(
+        which=some, x=st.sampled_from([0, 0, 14, 50]), ticks=st.sampled_from([1, 3, 10])
+    )
+    def move(self, which, x, ticks):
+        entity = self.entity(which)
+        for tick in range(ticks):
+            if entity.alive:
+                self.model[entity.id]["x"] = x + tick / 4
+                entity.get(Transform).controller.translation = (x + tick / 4, 0, 0)
+            self.wait(1)
+
+    @has_entities
+    @rule(which=some)
+    def keep_a_secret(self, which):
+        """Write a value for the present owner alone, and replace it a tick later."""
+        entity = self.entity(which)
+        secret = f"<only {self.unique()}>"
+        for player in self.players:
+            if player.client.id != entity.owner:
+                player.forbidden += [secret.encode(), b"<the plan>"]
+        for value in (secret, ""):
+            self.model[entity.id]["secret"] = entity.get(Ledger).controller.secret = (
+                value
+            )
+            self.wait(bool(value))
+
+    @has_entities
+    @rule(which=some, owner=some)
+    def hand_over(self, which, owner):
+        entity = self.entity(which)
+        self.reowned.add(entity.id)
+        self.server.set_owner(entity, self.owner(owner))
+        # An ex-owner may lose sight of it in the same tick, and is then told no more.
+        self.ever_hidden.add(entity.id)
+
+    @has_entities
+    @rule(which=some, who=some)
+    def hide_or_show(self, which, who):
+        self.player(who).hidden ^= {self.entity(which).id}
+        self.ever_hidden.add(self.entity(which).id)
+
+    @rule(who=some, x=st.sampled_from([0, 50]))
+    def look(self, who, x):
+        self.server.connections[self.player(who).client.id].viewpoint = (x, 0, 0)
+        self.ever_hidden.update(self.model)
+
+    @has_entities
+    @rule(
+        which=some,
+        kind=st.sampled_from(["announce", "whisper", "flash"]),
+        ticks=st.sampled_from([1, 0]),
+    )
+    def call(self, which, kind, ticks):
+        entity, number = self.entity(which), len(self.calls)
+        self.calls.append((kind, entity.id, self.server.tick + 1, entity.owner))
+        getattr(entity.get(Ledger).controller, kind)(number)
+        self.wait(ticks)
+        for player in self.players:
+            if ticks and kind != "flash" and self.must_have(player, entity):
+                if (
+                    kind == "announce"
+                    or entity.owner == player.client.id == self.calls[number][3]
+                ):
+                    player.promised.append(number)
+
+    @rule(who=some, which=some)
+    def request(self, who, which):
+        player = self.player(who)
+        if owned := player.client.owned:
+            entity, number = owned[which % len(owned)], self.unique()
+            entity.get(Ledger).controller.request(number)
+            player.requested.append((entity.id, number))
+
+    def distance(self, player, entity):
+        connection = self.server.connections[player.client.id]
+        eyes = [
+            connection.viewpoint.x,
+            *[self.model[e.id]["x"] for e in connection.owned],
+        ]
+        return min(abs(eye - self.model[entity.id]["x"]) for eye in eyes)
+
+    def must_have(self, player, entity):
+        near = (
+            entity.id not in player.hidden and self.distance(player, entity) <= RADIUS
+        )
+        return near or entity.owner == player.client.id
+
+    def is_settled(self, player):
+        client = player.client
+        for id, entity in self.server.entities.items():
+            if id in client.entities:
+                state = state_of(client.entities[id].get(Ledger))
+                allowed = (
+                    id not in player.hidden
+                    and self.distance(player, entity) < 2 * RADIUS
+                )
+                if not (
+                    state.items() <= self.model[id].items()
+                    and client.entities[id].owner == entity.owner
+                ):
+                    return False
+                if not (allowed or entity.owner == client.id):
+                    return False
+            elif self.must_have(player, entity):
+                return False
+        sure = {
+            n
+            for id, n in player.requested
+            if id in self.server.entities and id not in self.reowned
+        }
+        return (
+            set(client.entities) <= set(self.server.entities)
+            and set(player.promised) <= set(player.received)
+            and sure <= set(self.requests[client.id])
+        )
+
+    def teardown(self):
+        if self.session is None:
+            return
+        for _ in range(60 * 30):
+            self.wait(1)
+            if all(map(self.is_settled, self.players)):
+                break
+        else:
+            pytest.fail("the clients never converged")
+        for player in self.players:
+            reliable = [n for n in player.received if self.calls[n][0] != "flash"]
+            assert reliable == sorted(reliable)
+            requests = self.requests[player.client.id]
+            assert requests == sorted(set(requests))
+
+
+@pytest.mark.parametrize("number", range(SEEDS or 8))
+def test_state_audience_events_and_rpcs_match_the_model(number):
+    options = settings(
+        max_examples=3,
+        stateful_step_count=120,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],
+    )
+    run_state_machine_as_test(seed(number)(lambda: Game()), settings=options)
