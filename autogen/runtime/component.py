@@ -87,7 +87,11 @@ class Validated:
     __slots__ = ()
 
     def check_settings(self) -> None:
-        """Raise ValueError to fail the prefab. Only archetype properties can be read."""
+        """Raise ValueError to fail the prefab.
+
+        There is no entity yet. It can read archetype properties, and the starting
+        values of the network properties that go to every client.
+        """
 
 
 class Member(Attached):

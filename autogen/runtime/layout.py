@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
+from .clock import Clock
 from .component import (
     Attached,
     Component,
@@ -74,7 +75,8 @@ class Part:
         """Let a derived component refuse its settings now, and not at the first spawn."""
         if issubclass(self.cls, Validated):
             sample = object.__new__(self.cls)
-            sample._part_ = self
+            sample._part_, sample._clock_ = self, Clock(1)
+            sample._values_, sample._base_ = self.inits, 0
             try:
                 sample.check_settings()
             except ValueError as error:

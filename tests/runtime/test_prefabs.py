@@ -118,3 +118,15 @@ def test_local_components_exist_where_they_say_and_are_outside_the_hash(host_pla
         assert client.entities[entity.id].get(Sprite).image == "a.png"
         assert client.entities[entity.id].find(Body) is None
         assert entity.id in headless.entities
+
+
+class AboveGround(Transform, Validated):
+    def check_settings(self):
+        if self.translation.z < 0:
+            raise ValueError(f"it starts at {self.translation.z}")
+
+
+def test_a_component_can_refuse_the_starting_value_of_a_network_property():
+    Prefab("p", Health, AboveGround.configure(translation=(0, 0, 1)))
+    with pytest.raises(PrefabError, match="it starts at -2"):
+        Prefab("p", Health, AboveGround.configure(translation=(0, 0, -2)))
