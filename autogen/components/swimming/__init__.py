@@ -1,0 +1,65 @@
+"""Deterministic water, replicated swimmers and a small predicted character."""
+
+from autogen_stock.swimming import (
+    CharacterComponentInput,
+    GerstnerWave,
+    MovementMode,
+    SwimControl,
+    SwimState,
+    WaterBounds,
+    Waves,
+    WaveSource,
+    WaveSpectrum,
+)
+
+from .body import WaterBodyComponent, WaterBodyComponentController
+from .character import (
+    CharacterComponent,
+    CharacterComponentController,
+    MovementSettings,
+)
+from .effects import SwimEffect
+from .grid import BakedGrid, ShallowSample
+from .immersion import Immersible, Immersion
+from .sea import SeaComponent, SeaComponentController
+from .shallows import ShallowSolver, ShallowWaterComponent
+from .swimmer import SwimmingComponent, SwimmingComponentController
+from .water import Water, WaterSample
+from .waves.field import Surface, Surfaces, WaveField
+from .waves.parameters import fft_waves, gerstner_waves, spectral_waves
+
+__all__ = [
+    "BakedGrid",
+    "CharacterComponent",
+    "CharacterComponentController",
+    "CharacterComponentInput",
+    "GerstnerWave",
+    "Immersible",
+    "Immersion",
+    "MovementMode",
+    "MovementSettings",
+    "SeaComponent",
+    "SeaComponentController",
+    "ShallowSample",
+    "ShallowSolver",
+    "ShallowWaterComponent",
+    "Surface",
+    "Surfaces",
+    "SwimControl",
+    "SwimEffect",
+    "SwimState",
+    "SwimmingComponent",
+    "SwimmingComponentController",
+    "Water",
+    "WaterBodyComponent",
+    "WaterBodyComponentController",
+    "WaterBounds",
+    "WaterSample",
+    "WaveField",
+    "WaveSource",
+    "WaveSpectrum",
+    "Waves",
+    "fft_waves",
+    "gerstner_waves",
+    "spectral_waves",
+]

@@ -1,0 +1,109 @@
+"""One volume of water: its level or its shallows, with its waves on top."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from autogen.runtime import Validated, Vector3
+from autogen_stock.swimming import (
+    WaterBodyComponentBase,
+    WaterBodyComponentControllerBase,
+    WaterBounds,
+)
+
+from .checks import guarded, require_positive
+from .grid import ShallowSample
+from .sea import SeaComponent
+from .shallows import ShallowWaterComponent
+from .tables import Array
+from .water import Water, WaterSample
+
+_UP = Vector3(0.0, 0.0, 1.0)
+_STILL = Vector3()
+
+
+def _check_bounds(bounds: WaterBounds) -> None:
+    if not isinstance(bounds, WaterBounds):
+        raise TypeError(f"bounds must be a WaterBounds, not {bounds!r}")
+    if not (bounds.min_x < bounds.max_x and bounds.min_y < bounds.max_y):
+        raise ValueError(f"each minimum must be below its maximum in {bounds}")
+
+
+class WaterBodyComponent(WaterBodyComponentBase, Validated):
+    """Flat water, until its entity has a SeaComponent or a ShallowWaterComponent."""
+
+    __slots__ = ("_sea", "_shallows")
+
+    def __init__(self) -> None:
+        self._sea = self.entity.find(SeaComponent)
+        self._shallows = self.entity.find(ShallowWaterComponent)
+
+    def check_settings(self) -> None:
+        _check_bounds(self.bounds)
+        require_positive(self, "wave_fade_depth")
+        if self.level < self.bottom:
+            raise ValueError(f"level {self.level:g} is below bottom {self.bottom:g}")
+
+    def on_activate(self, migrating: bool) -> None:
+        if self.is_authority:
+            self.entity.always_relevant = True
+        self.world.service(Water)._add(self)
+
+    def on_deactivate(self, migrating: bool) -> None:
+        self.world.service(Water)._remove(self)
+
+    def at(self, x: float, y: float, time: float | None = None) -> WaterSample | None:
+        """Return this body's water at a point, or None if it is dry or out of bounds."""
+        if time is None:
+            time = self.world.time
+        calm = self._calm(x, y, time)
+        if calm is None or calm.depth <= 0:
+            return None
+        level, depth, flow = calm
+        if self._sea is None:
+            return WaterSample(self, level, level, level - depth, _UP, flow, _STILL)
+        height, normal, velocity = self._sea.field.at(x, y, time)
+        if (share := depth / self.wave_fade_depth) < 1:
+            height, velocity = height * share, velocity * share
+            normal = Vector3(normal.x * share, normal.y * share, normal.z).normalized()
+        surface = level + max(height, -depth)
+        return WaterSample(self, surface, level, level - depth, normal, flow, velocity)
+
+    def heights(self, x: ArrayLike, y: ArrayLike, time: float | None = None) -> Array:
+        """Return the surface at arrays of points, for drawing. NaN is no water."""
+        if time is None:
+            time = self.world.time
+        xs, ys = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
+        level = np.full(xs.shape, self.level)
+        depth = np.full(xs.shape, self.level - self.bottom)
+        if self._shallows is not None:
+            shallow = self._shallows._over(xs, ys, time)
+            level, depth = np.where(np.isnan(shallow), [level, depth], shallow)
+        bounds = self.bounds
+        wet = (depth > 0) & (xs >= bounds.min_x) & (xs <= bounds.max_x)
+        wet &= (ys >= bounds.min_y) & (ys <= bounds.max_y)
+        heights = np.where(wet, level, math.nan)
+        if self._sea is not None:
+            waves = self._sea.field.over(xs[wet], ys[wet], time).height
+            share = np.minimum(depth[wet] / self.wave_fade_depth, 1)
+            heights[wet] += np.maximum(waves * share, -depth[wet])
+        return heights
+
+    def _calm(self, x: float, y: float, time: float) -> ShallowSample | None:
+        bounds = self.bounds
+        if not (
+            bounds.min_x <= x <= bounds.max_x and bounds.min_y <= y <= bounds.max_y
+        ):
+            return None
+        if self._shallows is not None and (shallow := self._shallows.at(x, y, time)):
+            return shallow
+        return ShallowSample(self.level, self.level - self.bottom, self.flow)
+
+
+class WaterBodyComponentController(WaterBodyComponentControllerBase):
+    __slots__ = ()
+
+    bounds = guarded(WaterBodyComponentControllerBase.bounds, _check_bounds)

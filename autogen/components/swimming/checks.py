@@ -1,0 +1,30 @@
+"""Refusing values that fit their types and still make no sense."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Accessor = TypeVar("Accessor")
+
+
+def require_between(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+
+
+def require_positive(component: object, *names: str) -> None:
+    for name in names:
+        if not (value := getattr(component, name)) > 0:
+            raise ValueError(f"{name} must be above 0, not {value!r}")
+
+
+def guarded(accessor: Accessor, check: Callable[[Any], object]) -> Accessor:
+    """Return a controller's property with `check` in front of its setter."""
+    plain = cast(property, accessor)
+
+    def write(controller: object, value: object) -> None:
+        check(value)
+        plain.__set__(controller, value)
+
+    return cast(Accessor, plain.setter(write))

@@ -1,0 +1,53 @@
+"""Where a water body's surface, depth and flow vary from place to place."""
+
+from __future__ import annotations
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from autogen.runtime import Configured, LocalComponent
+
+from .grid import BakedGrid, ShallowSample
+from .tables import Array
+
+
+class ShallowSolver(Protocol):
+    """A game's live shallow-water simulation."""
+
+    def at(self, x: float, y: float, time: float) -> ShallowSample | None:
+        """Return the water at a point, or None to leave that to the baked grid."""
+
+
+class ShallowWaterComponent(LocalComponent):
+    """Goes beside a water body. Nothing is sent: every peer loads the same grid."""
+
+    def __init__(self, grid: BakedGrid | None = None) -> None:
+        self.grid = grid
+        self.solver: ShallowSolver | None = None
+        """Set it on the peers that run one. It is asked before the grid."""
+
+    @classmethod
+    def configure(cls, *, grid: BakedGrid | None = None) -> Configured:  # type: ignore[override]
+        if not isinstance(grid, BakedGrid | None):
+            raise TypeError(
+                f"grid must be a BakedGrid, not {grid!r}: BakedGrid.load reads a file"
+            )
+        return super().configure(grid=grid)
+
+    def at(self, x: float, y: float, time: float) -> ShallowSample | None:
+        """Return the solver's answer, else the grid's, else None."""
+        if self.solver is not None and (live := self.solver.at(x, y, time)):
+            return live
+        return None if self.grid is None else self.grid.at(x, y)
+
+    def _over(self, x: Array, y: Array, time: float) -> Array:
+        """Return surface and depth at arrays of one shape, with NaN for no answer."""
+        if self.solver is None and self.grid is not None:
+            return self.grid.over(x, y)[:2]
+        found = np.full((2, x.size), math.nan)
+        for index, point in enumerate(zip(x.flat, y.flat, strict=True)):
+            if sample := self.at(float(point[0]), float(point[1]), time):
+                found[:, index] = sample.surface, sample.depth
+        return found.reshape(2, *x.shape)

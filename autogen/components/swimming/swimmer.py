@@ -1,0 +1,200 @@
+"""The swimmer: the authority simulates its tags, and every peer derives the effects.
+
+Each peer remembers the tags that it has announced, and compares them with the present
+ones once a tick. That is outside prediction, so a replay repeats nothing.
+
+A revival is the one step that a client takes from an RPC. The tags and the RPC may
+arrive in either order, so a client that has announced a drowning announces nothing more
+until the RPC is here. Every peer then tells the same story.
+"""
+
+from __future__ import annotations
+
+from autogen.runtime import Event, RoleError, Validated
+from autogen_stock.swimming import (
+    SwimControl,
+    SwimmingComponentBase,
+    SwimmingComponentControllerBase,
+    SwimState,
+)
+
+from .checks import require_positive
+from .effects import SwimEffect, Tags, effects_between
+from .immersion import Immersible, Immersion
+from .water import Water
+
+_DEAD = SwimState.DROWNING | SwimState.DROWNED
+_UNDER = SwimState.SWIMMING | SwimState.SUBMERGED
+# Lets a whole number of ticks add up to exactly one.
+_SLACK = 1e-9
+
+
+class SwimmingComponent(SwimmingComponentBase, Validated):
+    __slots__ = ("_announced", "effect")
+
+    def __init__(self) -> None:
+        self.effect: Event[SwimEffect] = Event()
+        """Fires within ticks. The first compares with Dry, so connect before that."""
+        self._announced = Tags()
+
+    def check_settings(self) -> None:
+        require_positive(
+            self, "depth_margin", "breath_seconds", "recovery_seconds", "drown_seconds"
+        )
+        depths = (
+            self.depth_margin,
+            self.wade_depth,
+            self.swim_depth,
+            self.float_depth,
+            self.submerge_depth - self.depth_margin,
+        )
+        if sorted(set(depths)) != list(depths):
+            raise ValueError(
+                "depth_margin, wade_depth, swim_depth, float_depth and submerge_depth "
+                f"less the margin must rise in that order, and they are {depths}"
+            )
+
+    def state_at(self, immersion: Immersion, previous: SwimState) -> SwimState:
+        """Return Dry, Wading, Swimming, or Swimming and Submerged.
+
+        It reads only archetype data, so `process_input` can call it.
+        """
+        held = _rank(previous)
+        state = SwimState.DRY
+        for rank, threshold, deeper in (
+            (1, self.wade_depth, SwimState.WADING),
+            (2, self.swim_depth, SwimState.SWIMMING),
+            (3, self.submerge_depth, _UNDER),
+        ):
+            if not (
+                immersion.holds(threshold - self.depth_margin)
+                if rank <= held
+                else immersion.reaches(threshold)
+            ):
+                break
+            state = deeper
+        return state
+
+    def on_activate(self, migrating: bool) -> None:
+        if migrating:
+            self._announced = Tags(self.state_tags, self.control_tags)
+
+    def on_tick(self, dt: float) -> None:
+        if not self.is_authority:  # There the controller does it, after simulating.
+            self._compare()
+
+    def on_deactivate(self, migrating: bool) -> None:
+        self._compare()
+
+    def handle_announce_revival(self, sender: int | None) -> None:
+        if not self.is_authority:
+            self._announce_revival()
+
+    def _compare(self) -> None:
+        if (self.state_tags, self.control_tags) == self._announced:
+            return
+        if SwimState.DROWNED in self._announced.state & ~self.state_tags:
+            if not self.is_authority:
+                return
+            self.controller.announce_revival()
+            self._announce_revival()
+        self._announce(Tags(self.state_tags, self.control_tags))
+
+    def _announce_revival(self) -> None:
+        # A quick revival can overtake the drowning, which then goes first.
+        state, control = self._announced
+        self._announce(Tags(state | _DEAD, control))
+        self._announce(Tags(state & ~_DEAD, control))
+
+    def _announce(self, tags: Tags) -> None:
+        before, self._announced = self._announced, tags
+        for effect in effects_between(before, tags):
+            self.world.emit(self.effect, effect)
+
+
+class SwimmingComponentController(SwimmingComponentControllerBase):
+    __slots__ = ("_movement", "_water")
+
+    def __init__(self) -> None:
+        self._water = self.world.service(Water)
+        self._movement = self.entity.find(Immersible)
+
+    def set_control(self, control: SwimControl, enabled: bool = True) -> None:
+        """Turn control tags on or off, at once. The server may refuse a player's."""
+        if not isinstance(control, SwimControl):
+            raise TypeError(f"control must be a SwimControl, not {control!r}")
+        if self._with(control, enabled) == self.control_tags:
+            return
+        if not self.is_authority:
+            self.request_control(control, enabled)
+        elif not self.is_autonomous or self.allows_control(control, enabled):
+            self.control_tags = self._with(control, enabled)
+
+    def allows_control(self, control: SwimControl, enabled: bool) -> bool:
+        """Decide on a player's request, on the authority. Override it for a game's rules."""
+        return SwimState.DROWNED not in self.state_tags
+
+    def revive(self) -> None:
+        """Bring a drowned swimmer back with full lungs. Anyone else is left alone."""
+        if not self.is_authority:
+            raise RoleError("only the server revives: ask it with an RPC")
+        if SwimState.DROWNED in self.state_tags:
+            self.component._compare()  # A game may have set the tag since the last tick.
+            self.state_tags &= ~_DEAD
+            self.control_tags &= ~SwimControl.RAGDOLL
+            self.breath, self.drown_counter = 1.0, 0.0
+
+    def predict_request_control(self, control: SwimControl, enabled: bool) -> None:
+        self.control_tags = self._with(control, enabled)
+
+    def handle_request_control(
+        self, sender: int | None, control: SwimControl, enabled: bool
+    ) -> None:
+        if self.allows_control(control, enabled):
+            self.control_tags = self._with(control, enabled)
+
+    def on_tick(self, dt: float) -> None:
+        if not self.is_authority:
+            return
+        before = self.state_tags
+        state = self.component.state_at(self._immersion(), before)
+        if SwimState.DROWNED in before:
+            state |= _DEAD
+        elif SwimState.SUBMERGED in state:
+            state |= self._hold_breath(dt)
+        elif self.breath < 1 or self.drown_counter:
+            self.breath = min(1.0, self.breath + dt / self.recovery_seconds)
+            self.drown_counter = 0.0
+        self.state_tags = state
+        self.component._compare()
+
+    def _with(self, control: SwimControl, enabled: bool) -> SwimControl:
+        return self.control_tags | control if enabled else self.control_tags & ~control
+
+    def _immersion(self) -> Immersion:
+        if self._movement and (immersion := self._movement.last_immersion()):
+            return immersion
+        feet = self.network_transform_component.world_translation
+        sample = self._water.at(feet, self.input_time)
+        return sample.immersion(feet.z, feet.z) if sample else Immersion()
+
+    def _hold_breath(self, dt: float) -> SwimState:
+        """Spend a tick under water, and return the tags that it adds."""
+        if self.breath > 0:
+            left = self.breath - dt / self.breath_seconds
+            self.breath, self.drown_counter = left if left > _SLACK else 0.0, 0.0
+            return SwimState(0) if self.breath else SwimState.DROWNING
+        count = self.drown_counter + dt / self.drown_seconds
+        if count < 1 - _SLACK:
+            self.drown_counter = count
+            return SwimState.DROWNING
+        self.drown_counter = 1.0
+        # Movement never reads the state, so this is how it learns to stop.
+        self.control_tags = SwimControl.RAGDOLL
+        return _DEAD
+
+
+def _rank(state: SwimState) -> int:
+    if SwimState.SUBMERGED in state:
+        return 3
+    return 2 if SwimState.SWIMMING in state else int(SwimState.WADING in state)

@@ -1,0 +1,100 @@
+"""Two ways to add up modes: one by one at each point, or all at once on a tile."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import numpy as np
+
+from autogen_stock.swimming import Waves, WaveSource
+
+from ..tables import Array, lookup, lookup_many
+from .modes import Modes, drawn_modes, lattice_modes, listed_modes
+
+# A server meets several times in one tick, since each player's input has its own,
+# and a replay goes over recent ones again.
+_MOST_FRAMES = 64
+_MOST_FRAME_BYTES = 64 << 20
+
+
+class Source(Protocol):
+    """Gives the terms of `Modes.coefficients` for the water that rests at a point."""
+
+    def terms(self, x: float, y: float, time: float) -> list[float]: ...
+
+    def terms_many(self, x: Array, y: Array, time: float) -> Array: ...
+
+
+def build_source(waves: Waves) -> Source | None:
+    """Return what evaluates checked parameters, or None for flat water."""
+    if waves.source is WaveSource.FFT:
+        modes = lattice_modes(waves.spectrum, waves.count, waves.tile_size)
+        return Tile(modes, waves.tile_size)
+    if waves.source is WaveSource.SPECTRAL_GERSTNER:
+        return Sum(drawn_modes(waves.spectrum, waves.count))
+    return Sum(listed_modes(waves.trains)) if waves.trains else None
+
+
+class Sum:
+    def __init__(self, modes: Modes) -> None:
+        self._rates = np.stack([modes.kx, modes.ky, -modes.omega], axis=1)
+        self._imaginary_rates = 1j * self._rates
+        self._coefficients = modes.coefficients()
+        self._of_cosines = self._coefficients.real.copy()
+        self._of_sines = -self._coefficients.imag
+
+    def terms(self, x: float, y: float, time: float) -> list[float]:
+        # For one point the cost is in the number of numpy calls, so these are few.
+        turns = np.exp(self._imaginary_rates.dot((x, y, time)))
+        terms: list[float] = self._coefficients.dot(turns).real.tolist()
+        return terms
+
+    def terms_many(self, x: Array, y: Array, time: float) -> Array:
+        angles = self._rates @ np.stack([x, y, np.full_like(x, time)])
+        terms: Array = self._of_cosines @ np.cos(angles)
+        terms += self._of_sines @ np.sin(angles)
+        return terms
+
+
+class Tile:
+    def __init__(self, modes: Modes, size: float) -> None:
+        self._points = points = len(modes.kx)
+        self._per_metre = points / size
+        # A real transform takes half of the plane, where k stands for -k as well.
+        half = points // 2 + 1
+        opposite = -np.arange(points) % points
+        coefficients = modes.coefficients() / 2
+        self._onward = coefficients[:, :, :half].copy()
+        self._opposed = coefficients[:, opposite][:, :, opposite[:half]].conj()
+        self._omega = modes.omega[:, :half]
+        self._frames: dict[float, Array] = {}
+
+    def terms(self, x: float, y: float, time: float) -> list[float]:
+        points, scale = self._points, self._per_metre
+        return lookup(self._frame(time), x * scale % points, y * scale % points)
+
+    def terms_many(self, x: Array, y: Array, time: float) -> Array:
+        points, scale = self._points, self._per_metre
+        return lookup_many(self._frame(time), x * scale % points, y * scale % points)
+
+    def _frame(self, time: float) -> Array:
+        frames = self._frames
+        frame = frames.pop(time, None)
+        if frame is None:
+            frame = self._transform(time)
+            if len(frames) >= min(_MOST_FRAMES, _MOST_FRAME_BYTES // frame.nbytes):
+                del frames[next(iter(frames))]
+        frames[time] = frame
+        return frame
+
+    def _transform(self, time: float) -> Array:
+        """Return the terms at every point, with the first row and column repeated last."""
+        points = self._points
+        turns = np.exp(-1j * time * self._omega)
+        spectra = self._onward * turns + self._opposed * turns.conj()
+        terms = np.fft.irfft2(spectra, (points, points), norm="forward")
+        frame = np.empty((points + 1, points + 1, len(terms)))
+        frame[:-1, :-1] = terms.transpose(1, 2, 0)
+        frame[-1, :-1] = frame[0, :-1]
+        frame[:, -1] = frame[:, 0]
+        return frame
