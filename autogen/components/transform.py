@@ -66,9 +66,13 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     @property
     def render_transform(self) -> Transform:
         # A child is drawn on its parent as that is drawn, so it never trails behind.
+        lineage = list(self._lineage(_parent_drawn))
+        if _parent_drawn(lineage[-1]) != INVALID_ENTITY_ID and self.is_placed:
+            # Drawing runs in the past, where this has a parent that has since gone.
+            return self.world_transform
         return _composed(
             Transform(*map(each.interpolated, ("translation", "rotation", "scale")))
-            for each in self._lineage(_parent_drawn)
+            for each in lineage
         )
 
     @property

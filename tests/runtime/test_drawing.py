@@ -162,3 +162,15 @@ def test_a_child_may_arrive_before_its_parent():
         server.connections[client.id].filter = None
         session.step(2)
         assert (seen.is_placed, seen.render_translation) == (True, (6, 0, 0))
+
+
+def test_a_child_is_drawn_in_its_place_while_its_parent_is_despawned():
+    with play(latency=0.05) as session:
+        server, client = session.server, join(session)
+        parent = server.spawn(ROCK, init=at(50, 0, 0))
+        child = server.spawn(ROCK, init=at(51, 0, 0))
+        child.get(Transform).controller.attach(parent)
+        session.run(1)
+        seen = on(client, child, Transform)
+        server.despawn(parent)
+        assert set(film(session, lambda: seen.render_translation)) == {(51, 0, 0)}
