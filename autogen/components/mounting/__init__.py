@@ -1,0 +1,51 @@
+"""Riders, seats and driving: predicted, and decided by the server. See docs/mounting.md."""
+
+from autogen_stock.mounting import (
+    MAX_SEATS,
+    NO_SEAT,
+    ControlMode,
+    Door,
+    DoorSide,
+    DriveInput,
+    MountFailure,
+    MountPhase,
+    MountState,
+    Occupancy,
+    Seat,
+    VehicleComponentInput,
+)
+
+from .animation import RiderAnimator, Transition
+from .car import Motion, VehicleModel
+from .mountable import MountableComponent, MountableComponentController
+from .requests import set_mount_prediction
+from .rider import RiderComponent, RiderComponentController
+from .seating import MountRules
+from .vehicle import VehicleComponent, VehicleComponentController
+
+__all__ = [
+    "MAX_SEATS",
+    "NO_SEAT",
+    "ControlMode",
+    "Door",
+    "DoorSide",
+    "DriveInput",
+    "Motion",
+    "MountFailure",
+    "MountPhase",
+    "MountRules",
+    "MountState",
+    "MountableComponent",
+    "MountableComponentController",
+    "Occupancy",
+    "RiderAnimator",
+    "RiderComponent",
+    "RiderComponentController",
+    "Seat",
+    "Transition",
+    "VehicleComponent",
+    "VehicleComponentController",
+    "VehicleComponentInput",
+    "VehicleModel",
+    "set_mount_prediction",
+]

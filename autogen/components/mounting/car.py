@@ -1,0 +1,80 @@
+"""How a vehicle moves: the interface, with a simple car as its default."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+from autogen.runtime import Quaternion, Vector3
+from autogen_stock.mounting import DriveInput
+
+if TYPE_CHECKING:
+    from .vehicle import VehicleComponent
+
+_STILL = Vector3()
+
+
+class Motion(NamedTuple):
+    """All of a vehicle that is predicted and corrected, in the world's space."""
+
+    translation: Vector3
+    rotation: Quaternion
+    velocity: Vector3
+    angular_velocity: Vector3
+
+
+class VehicleModel:
+    """A mixin for a component of a vehicle that replaces or extends the stock car."""
+
+    __slots__ = ()
+
+    def step(
+        self, vehicle: VehicleComponent, motion: Motion, controls: DriveInput, dt: float
+    ) -> Motion:
+        """Return the motion one tick later. The same arguments must give the same result.
+
+        The stock car is a bicycle model that faces +X and keeps its height. Its tyres
+        hold up to `grip`, so it runs wide at speed and slides when it is pushed.
+        """
+        if motion.velocity == motion.angular_velocity == _STILL and (
+            not controls.throttle
+        ):
+            return motion
+        yaw = motion.rotation.yaw()
+        ahead, aside, _ = Quaternion.from_yaw(-yaw).rotate(motion.velocity)
+        ahead = _speed_after(vehicle, ahead, controls, dt)
+        aside = _towards(aside, 0.0, vehicle.grip * dt)
+
+        lock = math.tan(controls.steering * vehicle.steering_angle)
+        turn = ahead * lock / vehicle.wheelbase
+        if abs(turn * ahead) > vehicle.grip:
+            turn = math.copysign(vehicle.grip / ahead, turn)
+
+        rotation = motion.rotation
+        if turn:
+            rotation = (Quaternion.from_yaw(turn * dt) * rotation).normalized()
+        velocity = Quaternion.from_yaw(yaw + turn * dt).rotate((ahead, aside, 0.0))
+        return Motion(
+            motion.translation + velocity * dt,
+            rotation,
+            velocity,
+            Vector3(0.0, 0.0, turn),
+        )
+
+
+def _speed_after(
+    vehicle: VehicleComponent, speed: float, controls: DriveInput, dt: float
+) -> float:
+    throttle = controls.throttle
+    wanted = throttle * (vehicle.top_speed if throttle > 0 else vehicle.reverse_speed)
+    # Throttle against the direction of travel brakes, as players expect.
+    brake = max(controls.brake, abs(throttle) if throttle * speed < 0 else 0.0)
+    if brake:
+        return _towards(speed, 0.0, (vehicle.drag + vehicle.braking * brake) * dt)
+    if abs(wanted) > abs(speed):
+        return _towards(speed, wanted, vehicle.acceleration * abs(throttle) * dt)
+    return _towards(speed, wanted, vehicle.drag * dt)
+
+
+def _towards(value: float, target: float, step: float) -> float:
+    return min(max(target, value - step), value + step)

@@ -1,0 +1,176 @@
+"""The component that has seats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from autogen.runtime import Event, RoleError, Validated
+from autogen_stock.mounting import (
+    ControlMode,
+    DoorSide,
+    MountableComponentBase,
+    MountableComponentControllerBase,
+    MountState,
+    Occupancy,
+    Seat,
+)
+
+from . import states
+from .animation import OpenDoors
+from .seating import as_seen
+from .usher import Usher
+
+if TYPE_CHECKING:
+    from .rider import RiderComponent
+
+
+class MountableComponent(MountableComponentBase, Validated):
+    """Its events fire on every machine. Each `rider_seated` gets its `rider_left`."""
+
+    def __init__(self) -> None:
+        self.rider_seated: Event[int, int] = Event()
+        """Gets the rider's id and the seat. A late joiner gets one for each seated rider."""
+        self.rider_left: Event[int, int] = Event()
+        """Gets the same, when the rider starts to leave or the mount leaves this world."""
+        self.door_opened: Event[int, DoorSide] = Event()
+        """Gets the seat and the side, as the door starts to swing."""
+        self.door_closed: Event[int, DoorSide] = Event()
+        self._announced: dict[int, int] = {}
+        self._driving_seat = next(
+            (number for number, seat in enumerate(self.seats) if seat.drives), None
+        )
+        self._span = max(
+            door.position.length()
+            for seat in self.seats
+            for door in states.doors_of(seat)
+        )
+
+    def check_settings(self) -> None:
+        if not self.seats:
+            raise ValueError("it has no seats: give some with configure(seats=[...])")
+        driving = [number for number, seat in enumerate(self.seats) if seat.drives]
+        if len(driving) > 1:
+            raise ValueError(f"only one seat can drive, and {driving} do")
+        for number, seat in enumerate(self.seats):
+            if problem := _problem_with(seat):
+                raise ValueError(f"seat {number}: {problem}")
+
+    @property
+    def driver(self) -> RiderComponent | None:
+        """The rider seated in the seat that drives, if this machine has that rider."""
+        if self._driving_seat is None:
+            return None
+        occupancy = self.occupancy[self._driving_seat]
+        if not occupancy.seated:
+            return None
+        return states.as_rider(self.world.entities.get(occupancy.rider))
+
+    @property
+    def active_control_mode(self) -> ControlMode:
+        """`control_mode`, until the server sets another."""
+        if self._driving_seat is None:
+            return self.control_mode
+        return self.occupancy[self._driving_seat].mode
+
+    @property
+    def obeys_owner(self) -> bool:
+        """Whether the owner is the seated driver's player. If not, ignore their input."""
+        driver, owner = self.driver, self.entity.owner
+        if driver is None or owner is None:
+            return False
+        if self.is_authority:
+            return self.world.service(Usher).player_of(driver) == owner
+        possessed = self.active_control_mode is ControlMode.POSSESS_MOUNT
+        return driver.entity.owner in ((owner, None) if possessed else (owner,))
+
+    def door_openness(self, seat: int, side: DoorSide) -> float:
+        """Return how far to draw a door open in this frame, from 0 to 1."""
+        holders = self.world.service(OpenDoors).holders.get((self.entity, seat, side))
+        return max((each.door_openness for each in holders or ()), default=0.0)
+
+    def is_near(self, point: Iterable[float], distance: float) -> bool:
+        """Whether a point is within `distance` of the sphere that holds the doors."""
+        if not self.network_transform_component.is_placed:
+            return False
+        mount = as_seen(self)
+        radius = self._span * abs(mount.scale)
+        return mount.translation.distance(point) <= radius + distance
+
+    def on_activate(self, migrating: bool) -> None:
+        self.occupancy_changed.connect(lambda seat, occupancy: self._announce())
+        if migrating:
+            self._announced = self._seated()
+        elif self._seated():
+            # Later, so that whoever hears of this entity has time to connect.
+            self.world.after_tick.connect(self._catch_up)
+
+    def on_deactivate(self, migrating: bool) -> None:
+        if not migrating:
+            self._announce()
+
+    def _catch_up(self, dt: float) -> None:
+        self.world.after_tick.disconnect(self._catch_up)
+        self._announce()
+
+    def _seated(self) -> dict[int, int]:
+        seats = enumerate(self.occupancy if self.entity.alive else ())
+        return {seat: each.rider for seat, each in seats if each.seated}
+
+    def _announce(self) -> None:
+        # One at a time, since a handler may change the seats or despawn the mount.
+        while (seated := self._seated()) != self._announced:
+            if left := self._announced.items() - seated.items():
+                seat, rider = min(left)
+                del self._announced[seat]
+                self.world.emit(self.rider_left, rider, seat)
+            else:
+                seat, rider = min(seated.items() - self._announced.items())
+                self._announced[seat] = rider
+                self.world.emit(self.rider_seated, rider, seat)
+
+
+class MountableComponentController(MountableComponentControllerBase):
+    """What only the server can do to a mount."""
+
+    def __init__(self) -> None:
+        if self.is_authority and not self.occupancy:
+            self.occupancy = [Occupancy(mode=self.control_mode)] * len(self.seats)
+
+    def set_control_mode(self, mode: ControlMode) -> None:
+        """Change the mode, also under a driver."""
+        if not self.is_authority:
+            raise RoleError("only the server changes the control mode")
+        for number, seat in enumerate(self.seats):
+            if seat.drives:
+                self.occupancy[number] = self.occupancy[number].replace(mode=mode)
+        self.world.service(Usher).settle(self.component)
+
+    def handle_ask_for_driver(
+        self, sender: int | None, ticket: int, wanted: MountState
+    ) -> None:
+        driver = self.component.driver
+        if driver is not None and self.component.obeys_owner:
+            self.world.service(Usher).answer(driver, sender, ticket, wanted)
+
+    def on_deactivate(self, migrating: bool) -> None:
+        if not self.is_authority:
+            return
+        usher = self.world.service(Usher)
+        if migrating:
+            usher.forget(self.entity)
+            return
+        for seat in range(len(self.seats)):
+            id = self.occupancy[seat].rider
+            if rider := states.as_rider(self.world.entities.get(id)):
+                usher.eject(rider)
+
+
+def _problem_with(seat: Seat) -> str | None:
+    if min(seat.mount_seconds, seat.dismount_seconds, seat.change_seconds) < 0:
+        return "a duration must be 0 or more"
+    if len({door.side for door in seat.doors}) < len(seat.doors):
+        return "two of its doors are on the same side"
+    if not all(0 <= door.opens_at <= door.closes_at <= 1 for door in seat.doors):
+        return "a door needs 0 <= opens_at <= closes_at <= 1"
+    return None

@@ -1,0 +1,106 @@
+"""Showing a rider's state: the running transition, its door, and the pose."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from autogen.runtime import Transform
+from autogen_stock.mounting import MountPhase, MountState
+
+from . import states
+from .animation import OpenDoors, RiderAnimator, Transition
+
+if TYPE_CHECKING:
+    from .mountable import MountableComponent
+    from .rider import RiderComponent
+
+
+class Playback:
+    def __init__(self, rider: RiderComponent) -> None:
+        self.transition: Transition | None = None
+        self._rider = rider
+        self._animator = rider.entity.find(RiderAnimator) or RiderAnimator()
+        self._state = MountState()
+        self._mountable: MountableComponent | None = None
+        self._holds_door = False
+        self._last_pose: Transform | None = None
+
+    def show(self, state: MountState, mountable: MountableComponent | None) -> None:
+        """Follow a state. One that only confirms what is shown restarts nothing."""
+        if mountable is self._mountable and states.is_same(state, self._state):
+            return
+        ended = self.transition
+        self._hold_door(False)
+        self._state, self._mountable, self.transition = state, mountable, None
+        if mountable is not None and state.phase in states.STARTS_FROM:
+            self.transition = self._transition(state, mountable)
+        if ended is not None:
+            self._animator.stop(ended)
+        if self.transition is not None:
+            self._animator.play(self.transition)
+
+    def cue_door(self) -> None:
+        self._hold_door(bool(self.transition and self.transition.door_openness))
+
+    def pose(self) -> Transform:
+        transform, state = self._rider.network_transform_component, self._state
+        if self._mountable is not None:
+            if self.transition is not None:
+                local = self._animator.local_pose(self.transition)
+            else:
+                local = states.in_seat(self._mountable.seats[state.seat])
+            mount = self._mountable.network_transform_component.render_transform
+            scale = transform.render_transform.scale
+            self._last_pose = (mount * local)._replace(scale=scale)
+        elif transform.is_placed or self._last_pose is None:
+            self._last_pose = transform.render_transform
+        return self._last_pose
+
+    def _transition(
+        self, state: MountState, mountable: MountableComponent
+    ) -> Transition:
+        seat = mountable.seats[state.seat]
+        door = states.door_on(seat, state.side)
+        origin = target = states.in_seat(seat)
+        if state.phase is MountPhase.MOUNTING:
+            origin = self._standing(mountable)
+        elif state.phase is MountPhase.DISMOUNTING:
+            target = states.at_door(seat, state.side)
+        else:
+            origin = states.in_seat(mountable.seats[state.previous_seat])
+        return Transition(
+            phase=state.phase,
+            mount=mountable.entity,
+            seat=state.seat,
+            door=None if state.phase is MountPhase.CHANGING_SEAT else door,
+            origin=origin,
+            target=target,
+            start_time=state.start_time,
+            duration=states.duration(state.phase, seat),
+        )
+
+    def _standing(self, mountable: MountableComponent) -> Transform:
+        """Return where the rider set out from. The server attaches it at that very place."""
+        transform = self._rider.network_transform_component
+        if transform.parent is mountable.entity:
+            return Transform(transform.translation, transform.rotation)
+        mount = mountable.network_transform_component.render_transform
+        return mount.inverse() * transform.render_transform
+
+    def _hold_door(self, holds: bool) -> None:
+        transition, mountable = self.transition, self._mountable
+        if holds == self._holds_door:
+            return
+        assert transition and transition.door and mountable
+        self._holds_door = holds
+        world, seat, side = mountable.world, transition.seat, transition.door.side
+        doors, key = world.service(OpenDoors).holders, (transition.mount, seat, side)
+        if holds:
+            doors.setdefault(key, []).append(transition)
+            if len(doors[key]) == 1:
+                world.emit(mountable.door_opened, seat, side)
+        else:
+            doors[key].remove(transition)
+            if not doors[key]:
+                del doors[key]
+                world.emit(mountable.door_closed, seat, side)

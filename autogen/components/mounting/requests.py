@@ -1,0 +1,42 @@
+"""A player's request that the server has yet to answer.
+
+The prediction is laid over the replicated state and never written into it. To drop it
+is therefore to return to the server's latest state, whatever has arrived meanwhile.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from autogen.runtime import World
+from autogen_stock.mounting import MountState
+
+from . import states
+
+
+class Request(NamedTuple):
+    ticket: int
+    """Tells a refusal of this request from a late refusal of the one before."""
+    base: MountState
+    """The server's state when it was made."""
+    wanted: MountState
+    predicted: bool
+    deadline: float
+
+    def is_granted_by(self, state: MountState) -> bool:
+        return states.is_same(state, self.wanted) or states.is_same(
+            state, states.finished(self.wanted)
+        )
+
+
+class PredictionSwitch:
+    def __init__(self, world: World) -> None:
+        self.enabled: bool | None = None
+
+
+def set_mount_prediction(world: World, enabled: bool | None) -> None:
+    """Turn the prediction of transitions on or off for one client's later requests.
+
+    None returns to each rider's `predict_transitions`.
+    """
+    world.service(PredictionSwitch).enabled = enabled

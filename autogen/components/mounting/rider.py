@@ -1,0 +1,365 @@
+"""The component that asks for seats, and shows what came of it."""
+
+from __future__ import annotations
+
+from autogen.components.suspension import Suspendable
+from autogen.runtime import (
+    Entity,
+    EntityReference,
+    Event,
+    RoleError,
+    Transform,
+    UsageError,
+    Validated,
+)
+from autogen_stock.mounting import (
+    ControlMode,
+    DoorSide,
+    DriveInput,
+    MountFailure,
+    MountPhase,
+    MountState,
+    RiderComponentBase,
+    RiderComponentControllerBase,
+)
+
+from . import seating, states
+from .animation import Transition
+from .mountable import MountableComponent
+from .playback import Playback
+from .requests import PredictionSwitch, Request
+from .usher import Usher
+
+_NEUTRAL = DriveInput()
+
+
+class RiderComponent(RiderComponentBase, Validated):
+    """Makes requests on its player's machine or on the server, and is read everywhere.
+
+    A request returns None if it went ahead, and otherwise the reason. The requests are
+    here and not on the controller, which a player who possesses a mount doesn't have.
+    """
+
+    def __init__(self) -> None:
+        self.state_changed: Event[MountState] = Event()
+        """Gets `state` when that changes. A confirmed prediction is no change."""
+        self.request_failed: Event[MountFailure] = Event()
+        """Fires only on the machine that asked."""
+        self._request: Request | None = None
+        self._ticket = 0
+        self._announced = MountState()
+        self._is_stale = True
+        self._is_suspended = False
+        self._held = MountState(), _NEUTRAL
+        self._playback = Playback(self)
+        self._mount = EntityReference(self.world)
+
+    def check_settings(self) -> None:
+        for name in ("reach", "prediction_timeout"):
+            if getattr(self, name) <= 0:
+                raise ValueError(f"{name} must be above 0, not {getattr(self, name):g}")
+        if self.reach_tolerance < 0:
+            raise ValueError(
+                f"reach_tolerance must be 0 or more, not {self.reach_tolerance:g}"
+            )
+
+    # What to show.
+
+    @property
+    def state(self) -> MountState:
+        """The prediction while there is one, and otherwise `server_state`."""
+        request = self._request
+        if request and request.predicted and request.base == self.server_state:
+            return request.wanted
+        return self.server_state
+
+    @property
+    def mount(self) -> Entity | None:
+        """What the rider is on, or getting on or off, if this machine has it."""
+        return self.world.entities.get(self.state.mount)
+
+    @property
+    def transition(self) -> Transition | None:
+        """What is being animated here."""
+        return self._playback.transition
+
+    @property
+    def pose(self) -> Transform:
+        """Where in the world to draw the rider in this frame, in any phase."""
+        return self._playback.pose()
+
+    @property
+    def is_driving(self) -> bool:
+        """Whether the rider is seated in a seat that drives."""
+        state, mountable = self.state, states.as_mountable(self.mount)
+        return (
+            state.phase is MountPhase.SEATED
+            and mountable is not None
+            and mountable.seats[state.seat].drives
+        )
+
+    @property
+    def is_played_here(self) -> bool:
+        """Whether this machine's player has the rider, or possesses the mount for it."""
+        return self.is_autonomous or self._possessed_here() is not None
+
+    # Requests.
+
+    def nearest_seat(self) -> tuple[Entity, int] | None:
+        """Return the mount and seat that `request_mount()` would ask for: for a prompt."""
+        verdict = self._plan_mount(None, None, None)
+        if isinstance(verdict, MountFailure):
+            return None
+        return self.world.entities[verdict.mount], verdict.seat
+
+    def request_mount(
+        self,
+        mount: Entity | None = None,
+        seat: int | None = None,
+        side: DoorSide | None = None,
+    ) -> MountFailure | None:
+        """Get on by the nearest door to a free seat, among those that the arguments leave."""
+        return self._ask(
+            self._unready(MountPhase.ON_FOOT) or self._plan_mount(mount, seat, side)
+        )
+
+    def request_seat(self, seat: int) -> MountFailure | None:
+        """Move to another seat of the same mount."""
+        return self._ask(
+            self._unready(MountPhase.SEATED) or seating.plan_change(self, seat)
+        )
+
+    def request_dismount(self, side: DoorSide | None = None) -> MountFailure | None:
+        """Get off: on `side` or the way in, and by another door if that cannot be used."""
+        side = self.server_state.side if side is None else side
+        return self._ask(
+            self._unready(MountPhase.SEATED) or seating.plan_dismount(self, side)
+        )
+
+    # Driving.
+
+    def drive(
+        self, throttle: float = 0.0, steering: float = 0.0, brake: float = 0.0
+    ) -> bool:
+        """Set the input, which is held until the next call or until the seat is left.
+
+        It does nothing, and returns False, unless this is a driver in keep-rider mode
+        on the machine that plays it.
+        """
+        mountable = states.as_mountable(self.mount)
+        fits = (
+            mountable is not None
+            and mountable.active_control_mode is ControlMode.KEEP_RIDER
+            and self.is_driving
+            and (self.is_autonomous or (self.is_authority and not self.entity.owner))
+        )
+        if fits:
+            self.controls = clamped_input(throttle, steering, brake)
+        return fits
+
+    @property
+    def controls(self) -> DriveInput:
+        """The input that is being held on this machine, for whatever moves the mount."""
+        given_in, controls = self._held
+        return controls if given_in == self.state else _NEUTRAL
+
+    @controls.setter
+    def controls(self, controls: DriveInput) -> None:
+        self._held = self.state, controls
+
+    # Hooks.
+
+    def on_activate(self, migrating: bool) -> None:
+        # The first tick shows the state, when the game's own components are active too.
+        self._announced = self.server_state
+        self.server_state_changed.connect(self._refresh)
+        self._mount.found.connect(self._mount_came_or_went)
+        self._mount.lost.connect(self._mount_came_or_went)
+
+    def on_deactivate(self, migrating: bool) -> None:
+        self._request = None
+        self._mount.clear()
+        self._playback.show(MountState(), None)
+
+    def on_tick(self, dt: float) -> None:
+        if self._is_stale or self._request:
+            self._refresh()
+        if self._request and self.world.time >= self._request.deadline:
+            if self._request.base == self.server_state:
+                self._drop_request(MountFailure.TIMED_OUT)
+            else:  # The server's other state was its answer.
+                self._request = None
+        if self._playback.transition:
+            self._playback.cue_door()
+
+    def handle_refuse(
+        self, sender: int | None, ticket: int, reason: MountFailure
+    ) -> None:
+        if self._request and self._request.ticket == ticket:
+            self._drop_request(reason)
+
+    def _possessed_here(self) -> MountableComponent | None:
+        mountable = states.mountable_at(self.world, self.server_state.mount)
+        is_possessed = (
+            mountable is not None
+            and mountable.is_autonomous
+            and mountable.active_control_mode is ControlMode.POSSESS_MOUNT
+            and mountable.driver is self
+            and mountable.obeys_owner
+        )
+        return mountable if is_possessed else None
+
+    def _plan_mount(
+        self, mount: Entity | None, seat: int | None, side: DoorSide | None
+    ) -> seating.Verdict:
+        if mount is None:
+            if seat is not None:
+                raise UsageError(f"seat {seat} of what? Give the mount too")
+            position = self.network_transform_component.world_translation
+            mountables = [
+                mountable
+                for mountable in self.world.each(MountableComponent)
+                if mountable.entity is not self.entity
+                and mountable.is_near(position, self.reach)
+            ]
+        else:
+            found = states.as_mountable(_own_entity(self, mount))
+            mountables = [found] if found and mount.alive else []
+        return seating.plan_mount(self, mountables, self.reach, seat, side)
+
+    def _unready(self, needed: MountPhase) -> MountFailure | None:
+        if not (self.is_authority or self.is_played_here):
+            raise RoleError(
+                f"{self.entity!r} is not played on this machine: only its player and "
+                "the server can make its requests. Check is_played_here first"
+            )
+        phase, request = self.server_state.phase, self._request
+        if not self.entity.alive or (request and request.base == self.server_state):
+            return MountFailure.BUSY
+        if phase is needed:
+            return None
+        return (
+            MountFailure.NO_SEAT if phase is MountPhase.ON_FOOT else MountFailure.BUSY
+        )
+
+    def _ask(self, verdict: seating.Verdict) -> MountFailure | None:
+        if isinstance(verdict, MountFailure):
+            self.world.emit(self.request_failed, verdict)
+            return verdict
+        if self.is_authority:
+            self.world.service(Usher).begin(self, verdict)
+        else:
+            self._send(verdict)
+        self._refresh()
+        return None
+
+    def _send(self, verdict: MountState) -> None:
+        now, base = self.world.time, self.server_state
+        wanted = states.begun(base, verdict, now)
+        switch = self.world.service(PredictionSwitch).enabled
+        self._ticket = ticket = states.following(self._ticket)
+        self._request = Request(
+            ticket,
+            base,
+            wanted,
+            predicted=self.predict_transitions if switch is None else switch,
+            deadline=now + self.prediction_timeout,
+        )
+        if possessed := self._possessed_here():
+            possessed.controller.ask_for_driver(ticket, wanted)
+        else:
+            self.controller.ask(ticket, wanted)
+
+    def _drop_request(self, reason: MountFailure) -> None:
+        self._request = None
+        self._refresh()
+        self.world.emit(self.request_failed, reason)
+
+    def _mount_came_or_went(self, mount: Entity) -> None:
+        if self.entity.alive and not self._is_stale:
+            self._refresh()
+
+    def _refresh(self, server_state: MountState | None = None) -> None:
+        """Bring all that is derived from `state` up to date."""
+        if not self.entity.alive:
+            return
+        if self._request and self._request.is_granted_by(self.server_state):
+            self._request = None
+        state = self.state
+        self._is_stale = True  # Setting the id calls back.
+        if self._mount.id != state.mount:
+            self._mount.id = state.mount
+        self._is_stale = False
+        if self.is_autonomous and not self.is_authority:
+            self._suspend(state.phase is not MountPhase.ON_FOOT)
+        self._playback.show(state, states.as_mountable(self._mount.entity))
+        if not states.is_same(state, self._announced):
+            self._announced = state
+            self.world.emit(self.state_changed, state)
+
+    def _suspend(self, suspended: bool) -> None:
+        # Said again while it holds, since a correction may have undone it.
+        if suspended or self._is_suspended:
+            self._is_suspended = suspended
+            if movement := self.entity.find(Suspendable):
+                movement.set_suspended(suspended)
+
+
+class RiderComponentController(RiderComponentControllerBase):
+    """What only the server can do to a rider."""
+
+    def place(self, mount: Entity, seat: int) -> MountFailure | None:
+        """Seat the rider at once, whatever its phase, reach and tags, if the seat is free."""
+        usher, rider = self._usher("place"), self.component
+        mountable = states.as_mountable(_own_entity(rider, mount))
+        if mountable is None:
+            return MountFailure.NO_SEAT
+        failure = seating.vacancy_failure(rider, mountable, seat)
+        if failure is None:
+            usher.place(rider, mountable, seat)
+        return failure
+
+    def eject(self) -> None:
+        """Put the rider on foot at once, outside its door, whatever its phase."""
+        self._usher("eject").eject(self.component)
+
+    def handle_ask(self, sender: int | None, ticket: int, wanted: MountState) -> None:
+        self.world.service(Usher).answer(self.component, sender, ticket, wanted)
+
+    def on_activate(self, migrating: bool) -> None:
+        if not self.is_authority:
+            self.component._is_stale = True  # A new owner has yet to suspend movement.
+        elif self.server_state.phase is not MountPhase.ON_FOOT:
+            self.world.service(Usher).adopt(self.component)
+
+    def on_deactivate(self, migrating: bool) -> None:
+        if self.is_authority:
+            usher = self.world.service(Usher)
+            if migrating:
+                usher.forget(self.entity)
+            else:
+                usher.eject(self.component)
+
+    def _usher(self, method: str) -> Usher:
+        if not self.is_authority:
+            raise RoleError(f"only the server can {method} a rider: make a request")
+        if method == "place" and self.entity.id not in self.world.entities:
+            raise UsageError(f"{self.entity!r} is not active: place it after spawn()")
+        return self.world.service(Usher)
+
+
+def clamped_input(throttle: float, steering: float, brake: float) -> DriveInput:
+    return DriveInput(
+        throttle=min(max(throttle, -1.0), 1.0),
+        steering=min(max(steering, -1.0), 1.0),
+        brake=min(max(brake, 0.0), 1.0),
+    )
+
+
+def _own_entity(rider: RiderComponent, mount: Entity) -> Entity:
+    if not isinstance(mount, Entity) or mount.world is not rider.world:
+        raise UsageError(
+            f"a mount is an entity of the rider's own world, and {mount!r} is not: "
+            "look it up with rider.world.entities[id]"
+        )
+    return mount

@@ -1,0 +1,179 @@
+"""Who may go where. A client and the server judge a request with these same functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from autogen.components.transform import NetworkTransformComponent
+from autogen.runtime import INVALID_ENTITY_ID, MAX_PARENT_DEPTH, Entity, Transform
+from autogen_stock.mounting import Door, DoorSide, MountFailure, MountPhase, MountState
+
+from .states import STARTS_FROM, doors_of, mountable_at
+
+if TYPE_CHECKING:
+    from .mountable import MountableComponent
+    from .rider import RiderComponent
+
+Verdict = MountState | MountFailure
+"""The transition to begin, as yet without its number and time, or why there is none."""
+
+# When no seat will do, the failure that came closest is the one worth telling.
+_CLOSEST_FIRST = (
+    MountFailure.TAKEN,
+    MountFailure.NOT_ALLOWED,
+    MountFailure.OUT_OF_REACH,
+)
+
+
+class MountRules:
+    """A mixin for a component of a mount that has locks, tickets or blocked doors.
+
+    The asking client and the server both consult it, and the server's answer stands.
+    """
+
+    __slots__ = ()
+
+    def may_sit(self, rider: Entity, seat: int) -> bool:
+        """Whether a rider may take a seat, from outside or from another seat."""
+        return True
+
+    def may_pass(self, rider: Entity, seat: int, door: Door) -> bool:
+        """Whether a rider may use a door, in or out."""
+        return True
+
+
+def judge(rider: RiderComponent, wanted: MountState, reach: float) -> Verdict:
+    """Judge a request of which nothing can be assumed."""
+    if STARTS_FROM.get(wanted.phase) is not rider.server_state.phase:
+        return MountFailure.BUSY
+    if wanted.phase is MountPhase.CHANGING_SEAT:
+        return plan_change(rider, wanted.seat)
+    if wanted.phase is MountPhase.DISMOUNTING:
+        return plan_dismount(rider, wanted.side)
+    mountable = mountable_at(rider.world, wanted.mount)
+    mountables = [mountable] if mountable else []
+    return plan_mount(rider, mountables, reach, wanted.seat, wanted.side)
+
+
+def plan_mount(
+    rider: RiderComponent,
+    mountables: Iterable[MountableComponent],
+    reach: float,
+    only_seat: int | None = None,
+    only_side: DoorSide | None = None,
+) -> Verdict:
+    """Choose the nearest door that leads to a seat which the rider can have."""
+    position = rider.network_transform_component.world_translation
+    failures: set[MountFailure] = set()
+    best: tuple[tuple[float, float], MountState] | None = None
+    for mountable in mountables:
+        mount = as_seen(mountable)
+        for number, seat in enumerate(mountable.seats):
+            if only_seat not in (None, number):
+                continue
+            for door in doors_of(seat):
+                if only_side not in (None, door.side):
+                    continue
+                distance = position.distance(mount.apply(door.position))
+                if distance > reach:
+                    failures.add(MountFailure.OUT_OF_REACH)
+                elif failure := seat_failure(rider, mountable, number):
+                    failures.add(failure)
+                elif not _may_pass(rider, mountable, number, door):
+                    failures.add(MountFailure.NOT_ALLOWED)
+                else:
+                    # A bus has one door for many seats: take the one next to it.
+                    rank = distance, door.position.distance(seat.position)
+                    if best is None or rank < best[0]:
+                        best = rank, MountState(
+                            mount=mountable.entity.id,
+                            seat=number,
+                            phase=MountPhase.MOUNTING,
+                            side=door.side,
+                        )
+    if best is not None:
+        return best[1]
+    return next((f for f in _CLOSEST_FIRST if f in failures), MountFailure.NO_SEAT)
+
+
+def plan_change(rider: RiderComponent, seat: int) -> Verdict:
+    state = rider.server_state
+    mountable = mountable_at(rider.world, state.mount)
+    if mountable is None:
+        return MountFailure.NO_SEAT
+    if seat == state.seat:
+        return MountFailure.TAKEN
+    return seat_failure(rider, mountable, seat) or state.replace(
+        phase=MountPhase.CHANGING_SEAT, seat=seat
+    )
+
+
+def plan_dismount(rider: RiderComponent, side: DoorSide) -> Verdict:
+    """Choose the door on `side` if it can be used, and otherwise any that can."""
+    state = rider.server_state
+    mountable = mountable_at(rider.world, state.mount)
+    if mountable is None:
+        # A client from which the mount is hidden must still be able to get off.
+        return state.replace(phase=MountPhase.DISMOUNTING, side=side)
+    doors = doors_of(mountable.seats[state.seat])
+    for door in sorted(doors, key=lambda door: door.side is not side):
+        if _may_pass(rider, mountable, state.seat, door):
+            return state.replace(phase=MountPhase.DISMOUNTING, side=door.side)
+    return MountFailure.NOT_ALLOWED
+
+
+def seat_failure(
+    rider: RiderComponent, mountable: MountableComponent, seat: int
+) -> MountFailure | None:
+    if failure := vacancy_failure(rider, mountable, seat):
+        return failure
+    allowed = mountable.seats[seat].allowed_tags
+    rules = mountable.entity.find(MountRules)
+    if allowed and set(allowed).isdisjoint(rider.tags):
+        return MountFailure.NOT_ALLOWED
+    if rules and not rules.may_sit(rider.entity, seat):
+        return MountFailure.NOT_ALLOWED
+    return None
+
+
+def vacancy_failure(
+    rider: RiderComponent, mountable: MountableComponent, seat: int
+) -> MountFailure | None:
+    """Return what keeps a rider from a seat whatever the game's rules are."""
+    if not (mountable.entity.alive and 0 <= seat < len(mountable.occupancy)):
+        return MountFailure.NO_SEAT
+    # A client may hear that it has left a seat before it hears that the seat is free.
+    if mountable.occupancy[seat].rider not in (INVALID_ENTITY_ID, rider.entity.id):
+        return MountFailure.TAKEN
+    if not _can_carry(mountable, rider.entity):
+        return MountFailure.NOT_ALLOWED
+    return None
+
+
+def as_seen(mountable: MountableComponent) -> Transform:
+    """Return where the asking player sees a mount: drawn there, and rewound on the server."""
+    transform = mountable.network_transform_component
+    if mountable.world.is_server:
+        return transform.world_transform
+    return transform.render_transform
+
+
+def _may_pass(
+    rider: RiderComponent, mountable: MountableComponent, seat: int, door: Door
+) -> bool:
+    rules = mountable.entity.find(MountRules)
+    return rules is None or rules.may_pass(rider.entity, seat, door)
+
+
+def _can_carry(mountable: MountableComponent, rider: Entity) -> bool:
+    """False if the mount is the rider, is carried by it, or is nested too deep."""
+    transform = mountable.network_transform_component
+    with rider.world.rewind(None):
+        for _ in range(MAX_PARENT_DEPTH):
+            if transform.entity is rider or not transform.scale:
+                return False
+            if transform.parent is None:
+                return True
+            transform = transform.parent.get(NetworkTransformComponent)
+    return False

@@ -1,0 +1,105 @@
+"""What a MountState means, and the components that it leads to.
+
+    ON_FOOT -> MOUNTING -> SEATED -> DISMOUNTING -> ON_FOOT
+                           SEATED -> CHANGING_SEAT -> SEATED
+
+Beginning a transition takes the next sequence number, and finishing it keeps that
+number. So a client that never saw the beginning still knows its own request by the end.
+Sequence numbers are only ever compared for equality, which no wrap can upset.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, cast
+
+from autogen.runtime import Entity, Transform, World
+from autogen_stock.mounting import (
+    NO_SEAT,
+    Door,
+    DoorSide,
+    MountableComponentBase,
+    MountPhase,
+    MountState,
+    RiderComponentBase,
+    Seat,
+)
+
+if TYPE_CHECKING:
+    from .mountable import MountableComponent
+    from .rider import RiderComponent
+
+STARTS_FROM: Final = {
+    MountPhase.MOUNTING: MountPhase.ON_FOOT,
+    MountPhase.CHANGING_SEAT: MountPhase.SEATED,
+    MountPhase.DISMOUNTING: MountPhase.SEATED,
+}
+"""The transitions, each with the phase in which it can begin."""
+
+
+def following(sequence: int) -> int:
+    return (sequence + 1) % 256
+
+
+def begun(state: MountState, wanted: MountState, now: float) -> MountState:
+    """Return `state` once the transition that `wanted` describes has begun."""
+    changing = wanted.phase is MountPhase.CHANGING_SEAT
+    return wanted.replace(
+        previous_seat=state.seat if changing else NO_SEAT,
+        sequence=following(state.sequence),
+        start_time=now,
+    )
+
+
+def finished(state: MountState) -> MountState:
+    """Return the state in which a transition ends."""
+    if state.phase is MountPhase.DISMOUNTING:
+        return MountState(
+            side=state.side, sequence=state.sequence, start_time=state.start_time
+        )
+    return state.replace(phase=MountPhase.SEATED, previous_seat=NO_SEAT)
+
+
+def is_same(one: MountState, other: MountState) -> bool:
+    """Whether two states differ only in their timing, as a right prediction does."""
+    return one.replace(start_time=other.start_time) == other
+
+
+def duration(phase: MountPhase, seat: Seat) -> float:
+    if phase is MountPhase.MOUNTING:
+        return seat.mount_seconds
+    if phase is MountPhase.DISMOUNTING:
+        return seat.dismount_seconds
+    return seat.change_seconds
+
+
+def doors_of(seat: Seat) -> tuple[Door, ...]:
+    """Return a seat's doors. A saddle or a bench has none, and is its own."""
+    return seat.doors or (Door(position=seat.position),)
+
+
+def door_on(seat: Seat, side: DoorSide) -> Door:
+    """Return the door on one side, or else the seat's first."""
+    doors = doors_of(seat)
+    return next((door for door in doors if door.side is side), doors[0])
+
+
+def in_seat(seat: Seat) -> Transform:
+    return Transform(seat.position, seat.rotation)
+
+
+def at_door(seat: Seat, side: DoorSide) -> Transform:
+    return Transform(door_on(seat, side).position, seat.rotation)
+
+
+def as_mountable(entity: Entity | None) -> MountableComponent | None:
+    found = entity.find(MountableComponentBase) if entity else None
+    return cast("MountableComponent | None", found)
+
+
+def as_rider(entity: Entity | None) -> RiderComponent | None:
+    found = entity.find(RiderComponentBase) if entity else None
+    return cast("RiderComponent | None", found)
+
+
+def mountable_at(world: World, id: int) -> MountableComponent | None:
+    return as_mountable(world.entities.get(id))

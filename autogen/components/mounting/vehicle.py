@@ -1,0 +1,143 @@
+"""A mount that moves as its driver asks.
+
+Each tick of the vehicle is stepped once: by a player's input, or else by the server.
+When a driver falls silent the server steps in their place, and skips that many of their
+inputs if they turn up later. So an outage gains nobody any distance.
+"""
+
+from __future__ import annotations
+
+import math
+
+from autogen.runtime import INVALID_ENTITY_ID, Validated
+from autogen_stock.mounting import (
+    DriveInput,
+    VehicleComponentBase,
+    VehicleComponentControllerBase,
+    VehicleComponentInput,
+)
+
+from .car import Motion, VehicleModel
+from .rider import clamped_input
+
+_NEUTRAL = DriveInput()
+_NEVER_NEGATIVE = (
+    "top_speed",
+    "reverse_speed",
+    "acceleration",
+    "braking",
+    "drag",
+    "grip",
+)
+
+
+class VehicleComponent(VehicleComponentBase, Validated):
+    __slots__ = ()
+
+    def check_settings(self) -> None:
+        for name in _NEVER_NEGATIVE:
+            if getattr(self, name) < 0:
+                raise ValueError(
+                    f"{name} must be 0 or more, not {getattr(self, name):g}"
+                )
+        for name in ("wheelbase", "input_timeout"):
+            if getattr(self, name) <= 0:
+                raise ValueError(f"{name} must be above 0, not {getattr(self, name):g}")
+        if not 0 <= self.steering_angle < math.pi / 2:
+            raise ValueError(
+                f"steering_angle is in radians, from 0 to under pi/2, not {self.steering_angle:g}"
+            )
+
+    @property
+    def is_driven_here(self) -> bool:
+        """Whether the driver is this machine's player or, on the server, a bot."""
+        if self.entity.owner is not None:
+            return self.is_autonomous and self.mountable_component.obeys_owner
+        driver = self.mountable_component.driver if self.is_authority else None
+        return driver is not None and driver.entity.owner is None
+
+    @property
+    def simulates_input_here(self) -> bool:
+        """Whether the model runs here. Elsewhere, leave physics alone and only draw."""
+        return self.is_authority or self.is_driven_here
+
+    @property
+    def speed(self) -> float:
+        """Along the nose, in metres a second: negative in reverse."""
+        nose = self.network_transform_component.rotation.rotate((1.0, 0.0, 0.0))
+        return self.velocity.dot(nose)
+
+    def drive(
+        self, throttle: float = 0.0, steering: float = 0.0, brake: float = 0.0
+    ) -> bool:
+        """Set the held input, in either mode. Return False unless it is driven here."""
+        driver = self.mountable_component.driver
+        if driver is None or not self.is_driven_here:
+            return False
+        driver.controls = clamped_input(throttle, steering, brake)
+        return True
+
+
+class VehicleComponentController(VehicleComponentControllerBase):
+    def __init__(self) -> None:
+        self._model = self.entity.find(VehicleModel) or VehicleModel()
+        # On the server: who last sent input, when it came, and the tick that it was for.
+        self._heard_from: int | None = None
+        self._heard_at = 0
+        self._last_input = 0
+        self._stood_in = 0
+        """The steps that the server has taken in that player's place since."""
+
+    def create_input(self, dt: float) -> VehicleComponentInput:
+        return VehicleComponentInput(controls=self._held_controls())
+
+    def process_input(self, input: VehicleComponentInput, dt: float) -> None:
+        if self.is_authority and not self._admit_input():
+            return
+        obeys = self.mountable_component.obeys_owner
+        self._step(input.controls if obeys else _NEUTRAL, dt)
+
+    def on_tick(self, dt: float) -> None:
+        if not self.is_authority:
+            return
+        owner = self.entity.owner
+        if owner is None or owner != self._heard_from:
+            # A new driver's first input is a round trip away: keep rolling until then.
+            self._heard_from = None
+            self._step(self._held_controls() if owner is None else _NEUTRAL, dt)
+        elif self.world.tick - self._heard_at >= max(round(self.input_timeout / dt), 1):
+            self._stood_in += 1
+            self._step(_NEUTRAL, dt)
+
+    def _admit_input(self) -> bool:
+        if self._heard_from != self.entity.owner:
+            self._heard_from, self._stood_in = self.entity.owner, 0
+        self._heard_at = self.world.tick
+        if self._stood_in and self.input_tick <= self._last_input + self._stood_in:
+            return False
+        self._last_input, self._stood_in = self.input_tick, 0
+        return True
+
+    def _held_controls(self) -> DriveInput:
+        driver = self.mountable_component.driver
+        if driver is None or not self.component.is_driven_here:
+            return _NEUTRAL
+        return driver.controls
+
+    def _step(self, controls: DriveInput, dt: float) -> None:
+        transform = self.network_transform_controller
+        self.controls = controls
+        if transform.parent_entity_id != INVALID_ENTITY_ID:
+            return  # It is cargo.
+        before = Motion(
+            transform.translation,
+            transform.rotation,
+            self.velocity,
+            self.angular_velocity,
+        )
+        after = self._model.step(self.component, before, controls, dt)
+        if after is not before:
+            transform.translation = after.translation
+            transform.rotation = after.rotation
+            self.velocity = after.velocity
+            self.angular_velocity = after.angular_velocity
