@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from autogen.runtime import Configured, LocalComponent
+from autogen.runtime import Configured, LocalComponent, Vector2
 
 from .grid import BakedGrid, ShallowSample
 from .tables import Array
@@ -39,7 +39,7 @@ class ShallowWaterComponent(LocalComponent):
     def at(self, x: float, y: float, time: float) -> ShallowSample | None:
         """Return the solver's answer, else the grid's, else None."""
         if self.solver is not None and (live := self.solver.at(x, y, time)):
-            return live
+            return ShallowSample(live.surface, live.depth, Vector2(*live.flow))
         return None if self.grid is None else self.grid.at(x, y)
 
     def _over(self, x: Array, y: Array, time: float) -> Array:

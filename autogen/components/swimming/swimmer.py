@@ -30,12 +30,13 @@ _SLACK = 1e-9
 
 
 class SwimmingComponent(SwimmingComponentBase, Validated):
-    __slots__ = ("_announced", "effect")
+    __slots__ = ("_announced", "_is_revival_sent", "effect")
 
     def __init__(self) -> None:
         self.effect: Event[SwimEffect] = Event()
         """Fires within ticks. The first compares with Dry, so connect before that."""
         self._announced = Tags()
+        self._is_revival_sent = False
 
     def check_settings(self) -> None:
         require_positive(
@@ -96,7 +97,9 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
         if SwimState.DROWNED in self._announced.state & ~self.state_tags:
             if not self.is_authority:
                 return
-            self.controller.announce_revival()
+            if not self._is_revival_sent:  # A game has cleared the tag by itself.
+                self.controller.announce_revival()
+            self._is_revival_sent = False
             self._announce_revival()
         self._announce(Tags(self.state_tags, self.control_tags))
 
@@ -143,6 +146,8 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
             self.state_tags &= ~_DEAD
             self.control_tags &= ~SwimControl.RAGDOLL
             self.breath, self.drown_counter = 1.0, 0.0
+            self.announce_revival()
+            self.component._is_revival_sent = True
 
     def predict_request_control(self, control: SwimControl, enabled: bool) -> None:
         self.control_tags = self._with(control, enabled)
