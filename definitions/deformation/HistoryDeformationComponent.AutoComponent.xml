@@ -28,7 +28,7 @@
                        Description="Boxes that resist hits. The first that holds the point counts."/>
 
     <ArchetypeProperty Type="bool" Name="Replicates" Init="true"
-                       Description="When false, nothing is sent and every machine keeps its own hits."/>
+                       Description="When false, no hit is sent and every machine keeps its own hits."/>
     <ArchetypeProperty Type="uint16" Name="MaxHitHistory" Init="MaxRetainedHits"
                        Description="How many of the latest hits are retained."/>
     <ArchetypeProperty Type="uint16" Name="MaxDamageDeltas" Init="MaxRetainedHits"

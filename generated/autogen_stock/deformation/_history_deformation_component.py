@@ -92,7 +92,7 @@ _DEFINITION = rt.Definition(
             "replicates",
             rt.BOOL,
             init=True,
-            description="When false, nothing is sent and every machine keeps its own hits.",
+            description="When false, no hit is sent and every machine keeps its own hits.",
         ),
         rt.Archetype(
             "max_hit_history",
@@ -236,7 +236,7 @@ class HistoryDeformationComponentBase(rt.Component):
     zones: rt.ReadOnly[tuple[DamageZone, ...]] = _DEFINITION.archetype("zones")
     """Boxes that resist hits. The first that holds the point counts."""
     replicates: rt.ReadOnly[bool] = _DEFINITION.archetype("replicates")
-    """When false, nothing is sent and every machine keeps its own hits."""
+    """When false, no hit is sent and every machine keeps its own hits."""
     max_hit_history: rt.ReadOnly[int] = _DEFINITION.archetype("max_hit_history")
     """How many of the latest hits are retained."""
     max_damage_deltas: rt.ReadOnly[int] = _DEFINITION.archetype("max_damage_deltas")
@@ -371,7 +371,7 @@ class HistoryDeformationComponentControllerBase(rt.Controller):
     zones: rt.ReadOnly[tuple[DamageZone, ...]] = _DEFINITION.archetype("zones")
     """Boxes that resist hits. The first that holds the point counts."""
     replicates: rt.ReadOnly[bool] = _DEFINITION.archetype("replicates")
-    """When false, nothing is sent and every machine keeps its own hits."""
+    """When false, no hit is sent and every machine keeps its own hits."""
     max_hit_history: rt.ReadOnly[int] = _DEFINITION.archetype("max_hit_history")
     """How many of the latest hits are retained."""
     max_damage_deltas: rt.ReadOnly[int] = _DEFINITION.archetype("max_damage_deltas")

@@ -1,0 +1,94 @@
+"""Scenery made of units that break in levels. The server judges it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from autogen.runtime import Event, Validated
+from autogen_stock.deformation import (
+    BreakableComponentBase,
+    BreakableComponentControllerBase,
+    BreakEvent,
+)
+
+from .deformable import require_authority
+from .settings import require
+
+
+class BreakableComponent(BreakableComponentBase, Validated):
+    """Draw from `levels`. Throw debris and play sounds in `unit_broken`."""
+
+    def __init__(self) -> None:
+        self.unit_broken: Event[BreakEvent] = Event()
+        """Fires in order, and never for a break from before this machine had the entity."""
+        self._announced = 0
+
+    def check_settings(self) -> None:
+        require(self, "unit_count", 1, 4096)
+        require(self, "max_level", 1)
+        require(self, "max_recent_breaks", 1, 64)
+
+    @property
+    def recent_breaks(self) -> tuple[BreakEvent, ...]:
+        """The latest breaks, oldest first. A late joiner has them too."""
+        return tuple(sorted(self._breaks, key=lambda event: event.order))
+
+    def on_activate(self, migrating: bool) -> None:
+        if self.is_authority:
+            self.controller._fill_levels()
+        self._announced = self._break_count
+        self._breaks_changed.connect(self._announce)
+
+    @property
+    def _break_count(self) -> int:
+        return max((event.order for event in self._breaks), default=0)
+
+    def _announce(self, *_: object) -> None:
+        for event in self.recent_breaks:
+            if event.order > self._announced:
+                self._announced = event.order
+                self.world.emit(self.unit_broken, event)
+
+
+class BreakableComponentController(BreakableComponentControllerBase):
+    def break_unit(
+        self,
+        unit: int,
+        *,
+        levels: int = 1,
+        point: Iterable[float] = (0, 0, 0),
+        velocity: Iterable[float] = (0, 0, 0),
+    ) -> bool:
+        """Break a unit further, on the server. Return False if it was destroyed already."""
+        require_authority(self, "break_unit")
+        if not 0 <= unit < self.unit_count:
+            raise ValueError(
+                f"unit must be from 0 to {self.unit_count - 1}, not {unit}"
+            )
+        if levels < 1:
+            raise ValueError(f"levels must be at least 1, not {levels}")
+        self._fill_levels()
+        if self.levels[unit] >= self.max_level:
+            return False
+        count = self.component._break_count
+        event = BreakEvent(
+            order=count + 1,
+            unit=unit,
+            level=min(self.levels[unit] + levels, self.max_level),
+            point=point,
+            velocity=velocity,
+            time=self.world.time,
+        )
+        self.levels[unit] = event.level
+        slot = count % self.max_recent_breaks
+        self.breaks[slot : slot + 1] = [event]
+        return True
+
+    def repair(self) -> None:
+        """Make every unit whole, on the server."""
+        require_authority(self, "repair")
+        self.levels = [0] * self.unit_count
+
+    def _fill_levels(self) -> None:
+        if missing := self.unit_count - len(self.levels):
+            self.levels.extend([0] * missing)

@@ -1,0 +1,290 @@
+"""Dents that every machine works out for itself from a replicated history of hits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from autogen.runtime import Event, Validated
+from autogen_stock.deformation import (
+    MAX_RETAINED_HITS,
+    MAX_SECTIONS,
+    DamageSnapshot,
+    HistoryDeformationComponentBase,
+    HistoryDeformationComponentControllerBase,
+    PackedImpact,
+    RecordedHit,
+    Refusal,
+)
+
+from .deformable import Deformable, require_authority
+from .impacts import WHOLE, Impact, checked_amount, checked_vector, millimetres, unpack
+from .material import Material
+from .recovery import RecoveryQueue
+from .referee import Referee, vetoes
+from .replay import Replay
+from .reporter import Reporter
+from .sections import Section
+from .settings import check_body, require
+from .stats import count_verdict
+
+_MAX_NODES = 2**18
+
+
+class HistoryDeformationComponent(
+    HistoryDeformationComponentBase, Deformable, Validated
+):
+    """Nothing is predicted: a player's own dent shows when the server has numbered it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.recovered: Event[()] = Event()
+        """Fires when a queued recovery has replayed the stored hits."""
+        self._material = Material(self)
+        self._replay = Replay(self)
+        self._drawn = self._replay.lattice
+        self._reporter = Reporter(self)
+        self._queue = self.world.service(RecoveryQueue)
+        self._is_recovering = False
+        self._seen_generation = 0
+        self._old_hits = 0
+        """The order of the last hit that came before this machine had the entity."""
+
+    def check_settings(self) -> None:
+        check_body(self)
+        for name in "max_hit_history", "max_damage_deltas":
+            require(self, name, 1, MAX_RETAINED_HITS)
+        require(self, "snapshot_every_hits", 1)
+        require(self, "hardening", 0, 1000)
+        require(self, "max_resistance", 0, 1)
+        if math.prod(self.resolution) > _MAX_NODES:
+            raise ValueError(
+                f"resolution may have {_MAX_NODES:,} nodes in all, not {self.resolution}"
+            )
+        if not 1 <= math.prod(self.section_counts) <= MAX_SECTIONS:
+            raise ValueError(
+                f"section_counts must make from 1 to {MAX_SECTIONS} sections, "
+                f"not {self.section_counts}"
+            )
+        for zone in self.zones:
+            if not (0 <= zone.resistance <= 1 and min(zone.high - zone.low) >= 0):
+                raise ValueError(
+                    f"zones need low below high and a resistance from 0 to 1, not {zone}"
+                )
+
+    @property
+    def is_source(self) -> bool:
+        if not self.replicates:
+            return True
+        return self.is_authority if self.entity.owner is None else self.is_autonomous
+
+    @property
+    def is_recovering(self) -> bool:
+        """Whether it waits in the world's RecoveryQueue, and so lacks some damage."""
+        return self._is_recovering
+
+    @property
+    def is_geometry_exact(self) -> bool:
+        """False while recovering, and from missing a hit for good until a repair."""
+        return self._replay.is_exact and not self._is_recovering
+
+    @property
+    def hit_count(self) -> int:
+        """The hits since the last repair that `sections` accounts for."""
+        return self._replay.order - self._replay.start
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        """Each section's damage, with Z varying fastest. Exact, however old the hits."""
+        sections = self._replay.sections
+        return tuple(map(sections.unpacked, range(len(sections.packed))))
+
+    def section_at(self, point: Iterable[float]) -> Section:
+        """Return the section nearest to a point in the body's space."""
+        sections = self._replay.sections
+        at = [*map(millimetres, checked_vector("point", point))]
+        return sections.unpacked(sections.index_at(at))
+
+    def stats_line(self) -> str:
+        shape = "exact" if self.is_geometry_exact else "inexact"
+        return (
+            f"{self.entity.prefab.name} {self.entity.id}: {shape} history, "
+            f"generation {self.generation}, {self.hit_count} applied, "
+            f"{len(self._hits)} retained | {self.stats}"
+        )
+
+    def on_activate(self, migrating: bool) -> None:
+        self._seen_generation = self.generation
+        self._old_hits = self._newest_order()
+        if not (self.is_authority or self.replicates):
+            self.generation_changed.connect(self._clear)
+        elif not self.is_authority:
+            self._repaired_after_changed.connect(self._follow)
+            self._snapshot_changed.connect(self._follow)
+            self._hits_changed.connect(self._follow)
+        if self._hits and not self.is_authority:
+            self._queue_recovery()
+        else:
+            # A server cannot wait: it needs the sections to number the next hit.
+            self._catch_up()
+
+    def on_deactivate(self, migrating: bool) -> None:
+        self._queue._remove(self._recover)
+
+    def _newest_order(self) -> int:
+        return max((hit.order for hit in self._hits), default=0)
+
+    def _judge(self, impact: PackedImpact) -> bool:
+        self.stats.hits += 1
+        if self.is_authority or not self.replicates:
+            self._record(impact)
+            return True
+        self._drop_stale_reports()
+        if not self._reporter.add(impact):
+            self.stats.over_budget += 1
+            return False
+        self._upkeep.add(self._end_tick)
+        return True
+
+    def _record(self, impact: PackedImpact) -> None:
+        hit = RecordedHit(
+            order=self._replay.order + 1,
+            impact=impact,
+            resistance=self._zone_resistance(impact),
+        )
+        self._replay.apply(hit)
+        self._revision += 1
+        if self.replicates:
+            self.controller._publish(hit)
+        self._announce(impact)
+
+    def _zone_resistance(self, impact: PackedImpact) -> int:
+        for zone in self.zones:
+            axes = zip(zone.low, impact.point, zone.high, strict=True)
+            if all(
+                millimetres(low) <= at <= millimetres(high) for low, at, high in axes
+            ):
+                return round(zone.resistance * WHOLE)
+        return 0
+
+    def _drop_stale_reports(self) -> None:
+        if self.generation != self._seen_generation or not self.is_source:
+            self._seen_generation = self.generation
+            self._reporter.unsent.clear()
+
+    def _end_tick(self) -> bool:
+        self._drop_stale_reports()
+        if self.entity.alive and (batch := self._reporter.next_batch()):
+            self.controller.report_impacts(self.generation, batch)
+            self.stats.sent += len(batch)
+        return self.entity.alive and bool(self._reporter.unsent)
+
+    def _clear(self, *_: object) -> None:
+        self._replay.restart(self._replay.order)
+        self._revision += 1
+
+    def _follow(self, *_: object) -> None:
+        if self._is_recovering:
+            return
+        replay = self._replay
+        # After an outage, hits may have been overwritten before they came.
+        behind = self._newest_order() - max(replay.order, self._repaired_after)
+        if behind > replay.capacity:
+            self._queue_recovery()
+        else:
+            self._catch_up()
+
+    def _queue_recovery(self) -> None:
+        self._old_hits = self._newest_order()
+        self._is_recovering = True
+        self._queue._add(self._recover)
+
+    def _recover(self) -> None:
+        self._is_recovering = False
+        self._catch_up()
+        self.world.emit(self.recovered)
+
+    def _catch_up(self) -> None:
+        replay = self._replay
+        before = replay.start, replay.order
+        if self._repaired_after > replay.start:
+            replay.restart(self._repaired_after)
+        applied = replay.catch_up(self._snapshot, self._hits)
+        self.stats.received += len(applied)
+        self._revision += before != (replay.start, replay.order)
+        for hit in applied:
+            if hit.order > self._old_hits:
+                self._announce(hit.impact)
+
+
+class HistoryDeformationComponentController(HistoryDeformationComponentControllerBase):
+    """Derive from it to override `allow_impact`."""
+
+    def __init__(self) -> None:
+        self._referee = Referee(self.component)
+        self._reporter_id: int | None = None
+
+    def allow_impact(self, sender: int, impact: Impact) -> bool:
+        """The game's veto, asked on the server about a report that passed every check."""
+        return True
+
+    def apply_hit(
+        self,
+        point: Iterable[float],
+        direction: Iterable[float],
+        speed: float,
+        *,
+        in_world: bool = False,
+    ) -> None:
+        """Dent on the server, whoever the source is: an explosion, a bullet."""
+        require_authority(self, "apply_hit")
+        if hit := self.component._pack_hit(point, direction, speed, in_world):
+            self.component.stats.hits += 1
+            self.component._record(hit)
+
+    def note_speed(self, speed: float) -> None:
+        """Count a speed that the transform does not show towards the recent peak."""
+        require_authority(self, "note_speed")
+        self._referee.speedometer.note(checked_amount("speed", speed))
+
+    def repair(self) -> None:
+        """Clear all damage, on every machine."""
+        require_authority(self, "repair")
+        self.component._clear()
+        self.generation = (self.generation + 1) % 256
+        if self.replicates:
+            self.repaired_after = self.component._replay.order
+            self.snapshot = DamageSnapshot()
+            self.hits = ()
+
+    def on_tick(self, dt: float) -> None:
+        if self.is_authority and not self.component.is_source:
+            self._referee.speedometer.measure()
+
+    def handle_report_impacts(
+        self, sender: int | None, generation: int, impacts: tuple[PackedImpact, ...]
+    ) -> None:
+        assert sender is not None
+        if sender != self._reporter_id:
+            self._reporter_id = sender
+            self._referee.refill()
+        with vetoes() as ask:
+            for position, impact in enumerate(impacts):
+                refusal = (
+                    (None if self.replicates else Refusal.NOT_SOURCE)
+                    or self._referee.check_impact(generation, position, impact)
+                    or ask(self.allow_impact, sender, unpack(impact))
+                )
+                count_verdict(self.component.stats, refusal)
+                if refusal is None and self.entity.alive:
+                    self.component._record(impact)
+
+    def _publish(self, hit: RecordedHit) -> None:
+        replay = self.component._replay
+        slot = replay.slot(hit.order)
+        self.hits[slot : slot + 1] = [hit]
+        self.component.stats.published += 1
+        if (hit.order - replay.start) % replay.snapshot_every == 0:
+            self.snapshot = DamageSnapshot(
+                order=hit.order, sections=replay.sections.packed
+            )

@@ -1,0 +1,82 @@
+"""Hits and scrapes, in a game's units and in the integers that damage is made from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from autogen.runtime import Vector3
+from autogen_stock.deformation import PackedImpact
+
+WHOLE = 10_000
+"""Shares, such as resistances, are counted in these parts."""
+MAX_SPEED = 655.0
+"""What centimetres a second in 16 bits can say."""
+
+
+class Impact(NamedTuple):
+    """A hit or a scrape as every machine sees it, in the body's space."""
+
+    point: Vector3
+    direction: Vector3
+    """The way that the surface was pushed, at length 1. Zero for a scrape."""
+    speed: float
+    duration: float
+    """Seconds of sliding, or 0 for a hit."""
+
+    @property
+    def is_scrape(self) -> bool:
+        return self.duration > 0
+
+
+def millimetres(metres: float) -> int:
+    return round(metres * 1000)
+
+
+def centimetres(metres: float) -> int:
+    return round(metres * 100)
+
+
+def pack(
+    point: Vector3, direction: Vector3, speed: float, duration: float = 0.0
+) -> PackedImpact:
+    return PackedImpact(
+        point=[millimetres(min(max(part, -32.0), 32.0)) for part in point],
+        direction=[round(part * 127) for part in direction.normalized()],
+        speed=centimetres(min(speed, MAX_SPEED)),
+        duration=math.ceil(round(duration * 1000, 3)),
+    )
+
+
+def unpack(impact: PackedImpact) -> Impact:
+    return Impact(
+        Vector3(*impact.point) / 1000,
+        Vector3(*map(float, impact.direction)).normalized(),
+        impact.speed / 100,
+        impact.duration / 1000,
+    )
+
+
+def along(direction: Iterable[int], length: int) -> tuple[int, ...]:
+    """Return a direction at about `length`, rounded alike for either sign."""
+    parts = tuple(direction)
+    # Ten extra bits keep the root's rounding out of the result.
+    norm = math.isqrt(sum(part * part for part in parts) << 20) or 1
+    return tuple(
+        ((abs(part) * length << 10) + norm // 2) // norm * (1 if part > 0 else -1)
+        for part in parts
+    )
+
+
+def checked_vector(name: str, value: Iterable[float]) -> Vector3:
+    parts = [float(part) for part in value]
+    if len(parts) != 3 or not all(map(math.isfinite, parts)):
+        raise ValueError(f"{name} must be three finite numbers, not {parts}")
+    return Vector3(*parts)
+
+
+def checked_amount(name: str, value: float) -> float:
+    if not 0 <= value < math.inf:
+        raise ValueError(f"{name} must be finite and at least 0, not {value!r}")
+    return float(value)

@@ -1,0 +1,39 @@
+"""How much damage an impact does. Settings become integers once, here."""
+
+from __future__ import annotations
+
+from autogen_stock.deformation import LatticeDeformationComponentBase, PackedImpact
+
+from .impacts import centimetres, millimetres
+from .lattice import Lattice
+from .settings import BodySettings
+
+
+class Material:
+    def __init__(self, settings: BodySettings) -> None:
+        self.radius = millimetres(settings.dent_radius)
+        self._min_speed = centimetres(settings.min_speed)
+        self._micrometres_per_speed = round(settings.depth_per_speed * 10**6)
+
+    def depth(self, hit: PackedImpact) -> int:
+        """Return the millimetres that a hit pushes in, where nothing resists it."""
+        excess = max(hit.speed - self._min_speed, 0)
+        return excess * self._micrometres_per_speed // 100_000
+
+
+class PaintedMaterial(Material):
+    """One that slides scratch."""
+
+    def __init__(self, settings: LatticeDeformationComponentBase) -> None:
+        super().__init__(settings)
+        self._scratch_radius = millimetres(settings.scratch_radius)
+        self._millionths_per_metre = round(settings.scratch_per_metre * 10**6)
+
+    def damage(self, lattice: Lattice, impact: PackedImpact) -> None:
+        if impact.duration:
+            amount = impact.speed * impact.duration * self._millionths_per_metre
+            lattice.scratch(impact.point, amount // 100_000, self._scratch_radius)
+        else:
+            lattice.dent(
+                impact.point, impact.direction, self.depth(impact), self.radius
+            )

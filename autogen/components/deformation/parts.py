@@ -1,0 +1,194 @@
+"""Parts that swing or come off, and glass that cracks.
+
+Neither is predicted: a part that has been handed to physics cannot be taken back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from autogen.runtime import Event, Validated
+from autogen_stock.deformation import (
+    GlassCrack,
+    PartState,
+    Refusal,
+    VehiclePartsComponentBase,
+    VehiclePartsComponentControllerBase,
+)
+
+from .impacts import checked_amount, checked_vector, millimetres
+from .lattice import Grid
+from .lattice_component import LatticeDeformationComponent
+from .referee import vetoes
+from .settings import require
+from .stats import count_part_verdict
+
+
+class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
+    """Read `state` and `cracks` on activation: the events tell only of later changes."""
+
+    def __init__(self) -> None:
+        self.part_changed: Event[str, PartState] = Event()
+        """Let the part go, or after a repair put it back."""
+        self.glass_cracked: Event[str, GlassCrack] = Event()
+        """Gets the pane's name. A repair clears cracks, and fires `generation_changed`."""
+        self._announced = dict.fromkeys(self.parts, PartState.ATTACHED)
+
+    def check_settings(self) -> None:
+        require(self, "max_cracks_per_pane", 1, 8)
+        for setting, names in ("parts", self.parts), ("panes", self.panes):
+            if len(set(names)) < len(names):
+                raise ValueError(f"{setting} must have different names, not {names}")
+
+    def state(self, part: str) -> PartState:
+        index = _index("part", part, self.parts)
+        return self._states[index] if index < len(self._states) else PartState.ATTACHED
+
+    def cracks(self, pane: str) -> tuple[GlassCrack, ...]:
+        index = _index("pane", pane, self.panes)
+        return tuple(crack for crack in self._glass_cracks if crack.pane == index)
+
+    def loosen(self, part: str, state: PartState = PartState.DETACHED) -> bool:
+        """Tell of a part coming loose. Only the body's source acts; return whether it did.
+
+        Let the part go in `part_changed`, not here: the server may refuse.
+        """
+        state = PartState(state)
+        if state <= self.state(part) or not self._body._is_judging():
+            return False
+        return self.controller._loosen(self.parts.index(part), state)
+
+    def crack(self, pane: str, point: Iterable[float], radius: float) -> bool:
+        """Tell of a crack, in the body's space. Only the source acts, as with `loosen`."""
+        crack = GlassCrack(
+            pane=_index("pane", pane, self.panes),
+            point=checked_vector("point", point),
+            radius=checked_amount("radius", radius),
+        )
+        if self._is_full(crack.pane) or not self._body._is_judging():
+            return False
+        if self.is_authority:
+            self.controller.glass_cracks.append(crack)
+        else:
+            self.controller.report_crack(self._body.generation, crack)
+            self._body.stats.parts_sent += 1
+        return True
+
+    def on_activate(self, migrating: bool) -> None:
+        self._announced = {part: self.state(part) for part in self.parts}
+        self._states_changed.connect(self._announce_parts)
+        self._states_resized.connect(self._announce_parts)
+        self._glass_cracks_changed.connect(self._announce_crack)
+
+    @property
+    def _body(self) -> LatticeDeformationComponent:
+        return self.lattice_deformation_component
+
+    def _is_full(self, pane: int) -> bool:
+        return len(self.cracks(self.panes[pane])) >= self.max_cracks_per_pane
+
+    def _announce_parts(self, *_: object) -> None:
+        for part in self.parts:
+            if (state := self.state(part)) != self._announced[part]:
+                self._announced[part] = state
+                self.world.emit(self.part_changed, part, state)
+
+    def _announce_crack(self, index: int, crack: GlassCrack) -> None:
+        self.world.emit(self.glass_cracked, self.panes[crack.pane], crack)
+
+
+class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
+    """Derive from it to override `allow_part` and `allow_crack`."""
+
+    def __init__(self) -> None:
+        self._asked: set[tuple[int, PartState]] = set()
+
+    def allow_part(self, sender: int, part: str, state: PartState) -> bool:
+        """The game's veto, asked on the server about a client's report."""
+        return True
+
+    def allow_crack(self, sender: int, pane: str, crack: GlassCrack) -> bool:
+        """The game's veto, asked on the server about a client's report."""
+        return True
+
+    def set_state(self, part: str, state: PartState) -> None:
+        """Loosen or refit one part on the server, whoever the source is."""
+        states = [self.component.state(each) for each in self.parts]
+        states[_index("part", part, self.parts)] = state
+        self.states = states
+
+    def handle_report_part(
+        self, sender: int | None, generation: int, part: int, state: PartState
+    ) -> None:
+        with vetoes() as ask:
+            refusal = self._check(
+                generation, part < len(self.parts) and state is not PartState.ATTACHED
+            ) or ask(self.allow_part, sender, self.parts[part], state)
+            if refusal is None and state > self.component.state(self.parts[part]):
+                self.set_state(self.parts[part], state)
+            count_part_verdict(self.component._body.stats, refusal)
+            self.answer_part(part, state, refusal or 0)
+
+    def handle_report_crack(
+        self, sender: int | None, generation: int, crack: GlassCrack
+    ) -> None:
+        body = self.component._body
+        diagonal = body.bounds_max.distance(body.bounds_min)
+        is_sound = (
+            crack.pane < len(self.panes)
+            and not self.component._is_full(crack.pane)
+            and 0 <= crack.radius <= diagonal
+        )
+        with vetoes() as ask:
+            refusal = self._check(generation, is_sound)
+            if not (
+                refusal or Grid.of(body).contains([*map(millimetres, crack.point)])
+            ):
+                refusal = Refusal.OUTSIDE
+            refusal = refusal or ask(
+                self.allow_crack, sender, self.panes[crack.pane], crack
+            )
+            if refusal is None:
+                self.glass_cracks.append(crack)
+            count_part_verdict(body.stats, refusal)
+            self.answer_crack(refusal or 0)
+
+    def handle_answer_part(
+        self, sender: int | None, part: int, state: PartState, refusal: int
+    ) -> None:
+        self._asked.discard((part, state))
+        self.handle_answer_crack(sender, refusal)
+
+    def handle_answer_crack(self, sender: int | None, refusal: int) -> None:
+        reason = Refusal(refusal) if refusal else None
+        count_part_verdict(self.component._body.stats, reason)
+
+    def _check(self, generation: int, is_sound: bool) -> Refusal | None:
+        body = self.component._body
+        if not body._owner_judges:
+            return Refusal.NOT_SOURCE
+        refusal = body.controller._referee.check_part(generation)
+        return refusal or (None if is_sound else Refusal.MALFORMED)
+
+    def _loosen(self, part: int, state: PartState) -> bool:
+        body = self.component._body
+        if self.is_authority:
+            self.set_state(self.parts[part], state)
+        elif (part, state) in self._asked:
+            return False
+        else:
+            self._asked.add((part, state))
+            self.report_part(body.generation, part, state)
+            body.stats.parts_sent += 1
+        return True
+
+    def _mend(self) -> None:
+        self.states = ()
+        self.glass_cracks = ()
+
+
+def _index(kind: str, name: str, names: Sequence[str]) -> int:
+    if name not in names:
+        known = ", ".join(names) or "none"
+        raise ValueError(f"there is no {kind} {name!r}; the prefab has {known}")
+    return names.index(name)

@@ -1,0 +1,49 @@
+"""Spreading the replay of many bodies' histories over frames."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from autogen.runtime import World
+
+
+class RecoveryQueue:
+    """A world's queue of bodies that wait to replay their hits.
+
+    `world.service(RecoveryQueue)` returns it, and `len` says how many wait.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._per_frame = 4
+        self._waiting: dict[Callable[[], None], None] = {}
+        world.after_update.connect(self._run)
+
+    @property
+    def components_per_frame(self) -> int:
+        """How many begin in one `update` of the world."""
+        return self._per_frame
+
+    @components_per_frame.setter
+    def components_per_frame(self, count: int) -> None:
+        if not isinstance(count, int) or count < 1:
+            raise ValueError(
+                f"components_per_frame is a whole number of at least 1, not {count!r}"
+            )
+        self._per_frame = count
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def _add(self, recover: Callable[[], None]) -> None:
+        self._waiting[recover] = None
+
+    def _remove(self, recover: Callable[[], None]) -> None:
+        self._waiting.pop(recover, None)
+
+    def _run(self, dt: float) -> None:
+        for _ in range(self._per_frame):
+            if not self._waiting:
+                return
+            recover = next(iter(self._waiting))
+            self._remove(recover)
+            recover()

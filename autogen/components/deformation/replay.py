@@ -1,0 +1,105 @@
+"""Turning a ring of hits and a snapshot into sections and a local lattice.
+
+Hits are applied strictly by their order numbers, each once, so a machine that has had
+them all holds the server's very integers. The ring is never shorter than the run of
+hits since the snapshot. So when a needed hit has been overwritten, the snapshot holds
+it: the sections stay exact, and only the shape has to be estimated.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from autogen_stock.deformation import (
+    DamageSnapshot,
+    HistoryDeformationComponentBase,
+    RecordedHit,
+)
+
+from .impacts import along
+from .lattice import Grid, Lattice
+from .material import Material
+from .sections import Sections
+
+
+class Replay:
+    def __init__(self, settings: HistoryDeformationComponentBase) -> None:
+        self.snapshot_every = min(
+            settings.snapshot_every_hits, settings.max_damage_deltas
+        )
+        self.capacity = max(settings.max_hit_history, self.snapshot_every)
+        self.lattice = Lattice(Grid.of(settings))
+        self.sections = Sections(settings)
+        self.start = 0
+        """The order of the last hit before the latest repair."""
+        self.order = 0
+        """The order of the last hit that was applied."""
+        self.is_exact = True
+        self._radius = Material(settings).radius
+
+    def restart(self, order: int) -> None:
+        self.start = self.order = order
+        self.is_exact = True
+        self.lattice.clear()
+        self.sections.clear()
+
+    def slot(self, order: int) -> int:
+        return (order - self.start - 1) % self.capacity
+
+    def apply(self, hit: RecordedHit) -> None:
+        impact, depth = hit.impact, self.sections.absorb(hit)
+        self.lattice.dent(impact.point, impact.direction, depth, self._radius)
+        self.order = hit.order
+
+    def catch_up(
+        self, snapshot: DamageSnapshot, ring: Sequence[RecordedHit]
+    ) -> list[RecordedHit]:
+        """Apply all that follows on from what was applied, and return those hits.
+
+        A hit that is missing but not overwritten is still on its way, and is waited for.
+        """
+        applied = []
+        while (slot := self.slot(self.order + 1)) < len(ring):
+            hit = ring[slot]
+            if hit.order == self.order + 1:
+                self.apply(hit)
+                applied.append(hit)
+            elif hit.order > self.order and snapshot.order > self.order:
+                applied += self._skip_to(snapshot, ring)
+            else:
+                break
+        return applied
+
+    def _skip_to(
+        self, snapshot: DamageSnapshot, ring: Sequence[RecordedHit]
+    ) -> list[RecordedHit]:
+        retained = [hit for hit in ring if self.order < hit.order <= snapshot.order]
+        retained.sort(key=lambda hit: hit.order)
+        # The sections harden as if the lost hits had come first, which they did.
+        known = self.sections.packed
+        self.sections.packed = [
+            section.replace(damage=final.damage, resistance=final.resistance)
+            for section, final in zip(known, snapshot.sections, strict=True)
+        ]
+        for hit in retained:
+            self.apply(hit)
+        for index, final in enumerate(snapshot.sections):
+            pairs = zip(final.shear, self.sections.packed[index].shear, strict=True)
+            self._estimate(index, [total - shown for total, shown in pairs])
+        self.sections.packed = list(snapshot.sections)
+        self.order = snapshot.order
+        self.is_exact = False
+        return retained
+
+    def _estimate(self, index: int, shear: list[int]) -> None:
+        """Stand in for a section's lost hits: one broad dent, on the side they came from."""
+        depth = math.isqrt(sum(part * part for part in shear))
+        if depth:
+            centre, half = self.sections.box(index)
+            axes = zip(centre, half, along(shear, 1000), strict=True)
+            point = [middle - size * part // 1000 for middle, size, part in axes]
+            radius = max(self._radius, 2 * max(half))
+            self.lattice.dent(
+                point, shear, depth * self._radius**2 // radius**2, radius
+            )

@@ -1,0 +1,61 @@
+"""What a deformable body has counted on this machine."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from autogen_stock.deformation import Refusal
+
+
+@dataclass(slots=True)
+class DeformationStats:
+    hits: int = 0
+    """Hits and scrapes that were judged here."""
+    over_budget: int = 0
+    """Those that a client dropped, undrawn, because its budget was spent."""
+    sent: int = 0
+    accepted: int = 0
+    refusals: Counter[Refusal] = field(default_factory=Counter)
+    """Refused reports of every kind, by reason."""
+    rejected: int = 0
+    published: int = 0
+    """Chunks, or with a hit history hits, that the server wrote."""
+    received: int = 0
+    bad: int = 0
+    """Chunks that did not fit the lattice."""
+    expired: int = 0
+    """Predictions that were dropped for want of an answer."""
+    parts_sent: int = 0
+    """Loose parts and cracks in glass, as are the next two."""
+    parts_accepted: int = 0
+    parts_rejected: int = 0
+
+    def __str__(self) -> str:
+        reasons = ", ".join(
+            f"{reason.name.lower()} {count}"
+            for reason, count in sorted(self.refusals.items())
+        )
+        return (
+            f"hits {self.hits}, over budget {self.over_budget}, sent {self.sent}, "
+            f"accepted {self.accepted}, rejected {self.rejected}, "
+            f"published {self.published}, received {self.received}, bad {self.bad}, "
+            f"expired {self.expired}, parts off sent {self.parts_sent}, "
+            f"accepted {self.parts_accepted}, rejected {self.parts_rejected}"
+        ) + (f" | refused: {reasons}" if reasons else "")
+
+
+def count_verdict(stats: DeformationStats, refusal: Refusal | None) -> None:
+    if refusal is None:
+        stats.accepted += 1
+    else:
+        stats.rejected += 1
+        stats.refusals[refusal] += 1
+
+
+def count_part_verdict(stats: DeformationStats, refusal: Refusal | None) -> None:
+    if refusal is None:
+        stats.parts_accepted += 1
+    else:
+        stats.parts_rejected += 1
+        stats.refusals[refusal] += 1

@@ -1,0 +1,82 @@
+"""A stand of trees that can be felled. The server judges it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+
+from autogen.runtime import Event, Validated
+from autogen_stock.deformation import (
+    FelledTree,
+    FelledTreesComponentBase,
+    FelledTreesComponentControllerBase,
+)
+
+from .deformable import require_authority
+from .impacts import checked_vector
+from .settings import require
+
+
+class FelledTreesComponent(FelledTreesComponentBase, Validated):
+    """Draw from `felled` and `fall_progress`. Play sounds in `tree_felled`."""
+
+    def __init__(self) -> None:
+        self.tree_felled: Event[FelledTree] = Event()
+        """Never fires for a tree that fell before this machine had the entity."""
+        self._by_tree: dict[int, FelledTree] = {}
+
+    def check_settings(self) -> None:
+        require(self, "tree_count", 1, 4096)
+        require(self, "fall_duration", 0.001)
+
+    @property
+    def felled(self) -> Mapping[int, FelledTree]:
+        """The trees that were falling or down at the end of the last tick, by number."""
+        return MappingProxyType(self._by_tree)
+
+    def fall_progress(self, tree: int) -> float:
+        """Return 0 for a standing tree, rising to 1 as it comes to lie on the ground."""
+        self._check_tree(tree)
+        if tree not in self._by_tree:
+            return 0.0
+        elapsed = self.world.view_time - self._by_tree[tree].time
+        return min(max(elapsed / self.fall_duration, 0.0), 1.0)
+
+    def on_activate(self, migrating: bool) -> None:
+        self._by_tree.update((fall.tree, fall) for fall in self._falls)
+        self._falls_changed.connect(self._announce)
+        self._falls_resized.connect(self._announce)
+
+    def _check_tree(self, tree: int) -> None:
+        if not 0 <= tree < self.tree_count:
+            raise ValueError(
+                f"tree must be from 0 to {self.tree_count - 1}, not {tree}"
+            )
+
+    def _announce(self, *_: object) -> None:
+        before = self._by_tree.copy()
+        self._by_tree.clear()
+        self._by_tree.update((fall.tree, fall) for fall in self._falls)
+        for tree, fall in list(self._by_tree.items()):
+            if tree not in before or before[tree].time != fall.time:
+                self.world.emit(self.tree_felled, fall)
+
+
+class FelledTreesComponentController(FelledTreesComponentControllerBase):
+    def fell(self, tree: int, direction: Iterable[float]) -> bool:
+        """Push a tree over, on the server. Return False if it was down already."""
+        require_authority(self, "fell")
+        self.component._check_tree(tree)
+        x, y, _ = checked_vector("direction", direction)
+        if any(fall.tree == tree for fall in self.falls):
+            return False
+        self.falls.append(
+            FelledTree(tree=tree, heading=math.atan2(y, x), time=self.world.time)
+        )
+        return True
+
+    def repair(self) -> None:
+        """Stand every tree up again, on the server."""
+        require_authority(self, "repair")
+        self.falls = ()
