@@ -1,0 +1,195 @@
+"""A server over QUIC on loopback, with its clients in another process.
+
+The two take turns, so neither waits on a clock and the server is timed alone. Beside
+the game runs the floor: a bare listener that, each tick, receives and sends as many
+datagrams of the same mean size as the server did.
+"""
+
+from __future__ import annotations
+
+import multiprocessing
+from collections.abc import Iterable
+from multiprocessing.connection import Connection
+from statistics import mean
+from typing import NamedTuple
+
+from autogen.runtime import Client, Opened, Server, Transport, Vector3
+from autogen.transport import connect, impair, listen
+from benchmarks.game.scene import PLAYER, PREFABS, Scene, poses, require_convergence
+from benchmarks.timing import cpu_seconds
+
+LOSS = 0.05
+RADIUS = 40.0
+# A client then has about 100 entities.
+SQUARE_METRES_EACH = 96.0
+WARM_UP = 150
+
+
+class Workload(NamedTuple):
+    moving: int
+    clients: int
+    idle: int = 0
+    sees_all: bool = False
+    predicted: bool = False
+    ticks: int = 300
+
+
+class Tick(NamedTuple):
+    """Seconds of CPU."""
+
+    writes: float
+    update: float
+    bare: float
+
+
+class Result(NamedTuple):
+    ticks: list[Tick]
+    visible: float
+    datagrams: float
+    corrections: int
+
+
+def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
+    clients: list[Client] = []
+    peers: list[Transport] = []
+    numbers: dict[Transport, int] = {}
+    while (order := pipe.recv()) is not None:
+        if order == "poses":
+            pipe.send(
+                ([poses(c) for c in clients], sum(c.stats.corrections for c in clients))
+            )
+            continue
+        if len(clients) < count:
+            lossy = impair(connect(game), loss=LOSS, seed=len(clients))
+            clients.append(Client(PREFABS, lossy, timeout=60, raise_errors=True))
+            peers.append(connect(bare))
+        for client in clients:
+            client.update(1 / 30)
+        for index, peer in enumerate(peers):
+            numbers.update({peer: e.peer for e in peer.poll() if isinstance(e, Opened)})
+            if peer in numbers and index < order[0]:
+                peer.send(numbers[peer], bytes(order[1]))
+            peer.flush()
+        pipe.send(len(numbers))
+
+
+class Arena:
+    def __init__(self, workload: Workload) -> None:
+        self.workload = workload
+        listener, self.bare = listen(), listen()
+        radius = None if workload.sees_all else RADIUS
+        self.server = Server(
+            PREFABS,
+            listener,
+            interest_radius=radius,
+            max_connections=1000,
+            timeout=60,
+            raise_errors=True,
+        )
+        self.scene = Scene(self.server, (workload.moving * SQUARE_METRES_EACH) ** 0.5)
+        self.bare_peers: list[int] = []
+        self.counts = (0, 0, 0, 0)
+        self.incoming = (0, 0)
+        self.datagrams = 0
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far_end = context.Pipe()
+        arguments = (
+            far_end,
+            listener.join_string,
+            self.bare.join_string,
+            workload.clients,
+        )
+        self.bots = context.Process(target=run_bots, args=arguments, daemon=True)
+        self.bots.start()
+
+    def gather(self) -> None:
+        workload, scene = self.workload, self.scene
+        for _ in range(workload.clients + 3000):
+            self.step(moving=False)
+            if len(self.server.connections) == len(self.bare_peers) == workload.clients:
+                break
+        else:
+            raise RuntimeError("the bots did not all connect")
+        scene.populate(workload.moving, workload.idle)
+        for connection in self.server.connections.values():
+            if workload.predicted:
+                scene.place(PLAYER, connection.id, margin=RADIUS)
+            elif not workload.sees_all:
+                connection.viewpoint = [
+                    scene.random.uniform(RADIUS, scene.side - RADIUS) for _ in "xy"
+                ]
+        for _ in range(WARM_UP):
+            self.step()
+
+    def step(self, moving: bool = True) -> Tick:
+        writes = cpu_seconds(self._play) if moving else 0.0
+        update = cpu_seconds(lambda: self.server.update(self.server.dt))
+        stats = [connection.stats for connection in self.server.connections.values()]
+        counts = (
+            sum(s.packets_sent for s in stats),
+            sum(s.bytes_sent for s in stats),
+            sum(s.packets_received for s in stats),
+            sum(s.bytes_received for s in stats),
+        )
+        sent, sent_bytes, received, received_bytes = (
+            a - b for a, b in zip(counts, self.counts, strict=True)
+        )
+        self.counts, self.datagrams = counts, sent
+        peers = self.bare_peers
+        targets = sorted(
+            peers[index % len(peers)] for index in range(sent if peers else 0)
+        )
+        payload = bytes(sent_bytes // max(sent, 1))
+        bare = cpu_seconds(lambda: self._exchange(targets, payload))
+        self.pipe.send((received, received_bytes // max(received, 1)))
+        self.pipe.recv()
+        return Tick(writes, update, bare)
+
+    def _play(self) -> None:
+        self.scene.move()
+        stride = Vector3(0.15 if self.server.tick // 150 % 2 else -0.15, 0.0, 0.0)
+        for connection in self.server.connections.values():
+            if connection.viewpoint is not None:
+                connection.viewpoint += stride
+
+    def _exchange(self, targets: Iterable[int], payload: bytes) -> None:
+        for event in self.bare.poll():
+            if type(event) is Opened:
+                self.bare_peers.append(event.peer)
+        for peer in targets:
+            self.bare.send(peer, payload)
+        self.bare.flush()
+
+    def finish(self) -> tuple[float, int]:
+        """Check that the clients converge. Return how much each sees, and the corrections."""
+        for _ in range(45):
+            self.step(moving=False)
+        self.pipe.send("poses")
+        views, corrections = self.pipe.recv()
+        self.pipe.send(None)
+        self.bots.join()
+        truth = poses(self.server)
+        for view in views:
+            require_convergence(truth, view)
+            if self.workload.sees_all and len(view) != len(truth):
+                raise RuntimeError("a client lacks entities")
+        self.server.close()
+        self.bare.close()
+        return mean(map(len, views)), corrections
+
+
+def run(*workloads: Workload) -> list[Result]:
+    """Run workloads side by side, a tick of each in turn."""
+    arenas = [Arena(workload) for workload in workloads]
+    for arena in arenas:
+        arena.gather()
+    rounds = [
+        [(arena.step(), arena.datagrams) for arena in arenas]
+        for _ in range(workloads[0].ticks)
+    ]
+    results = []
+    for arena, column in zip(arenas, zip(*rounds, strict=True), strict=True):
+        ticks, datagrams = zip(*column, strict=True)
+        visible, corrections = arena.finish()
+        results.append(Result(list(ticks), visible, mean(datagrams), corrections))
+    return results

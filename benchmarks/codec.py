@@ -1,0 +1,225 @@
+"""A position and a rotation, from one entity to its copy, against protobuf and msgspec.
+
+Ours is the whole of a server's update and a client's, acknowledgements included. The
+others only read the same components, encode one message, decode it and apply it.
+"""
+
+import math
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+import msgspec
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.internal import api_implementation
+
+from autogen.components.transform import NetworkTransformComponent
+from autogen.runtime import (
+    Client,
+    Disconnect,
+    Opened,
+    Prefab,
+    Quaternion,
+    Received,
+    Server,
+    Vector3,
+)
+from benchmarks.game.generated.bench import CompactPose
+from benchmarks.game.scene import PREFABS, ROTATIONS, Scene, poses, require_convergence
+from benchmarks.timing import cpu_seconds, report
+
+COUNT = 1000
+WARM_UP, ROUNDS = 140, 100
+COMPACT = Prefab("compact", CompactPose)
+_make = tuple.__new__
+
+
+class Pipe:
+    """A transport that costs next to nothing."""
+
+    def __init__(self, other: "Pipe | None" = None) -> None:
+        self.inbox: list[Opened | Received] = [Opened(0, "pipe")]
+        self.other = other or Pipe(self)
+
+    def poll(self) -> list[Opened | Received]:
+        inbox, self.inbox = self.inbox, []
+        return inbox
+
+    def send(self, peer: int, datagram: bytes) -> None:
+        self.other.inbox.append(Received(0, datagram))
+
+    def flush(self) -> None: ...
+
+    def disconnect(self, peer: int, disconnect: Disconnect) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def pair() -> tuple[Server, Client, Callable[[], None]]:
+    pipe = Pipe()
+    server = Server([*PREFABS, COMPACT], pipe, bytes_per_second=1e7)
+    client = Client([*PREFABS, COMPACT], pipe.other)
+
+    def step() -> None:
+        server.update(server.dt)
+        client.update(server.dt)
+
+    return server, client, step
+
+
+def protobuf_batch() -> Any:
+    field = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="bench.proto", syntax="proto2")
+    update = file.message_type.add(name="Update")
+    update.field.add(name="id", number=1, type=field.TYPE_UINT32)
+    for number, name in enumerate(["x", "y", "z", "qx", "qy", "qz", "qw"], 2):
+        update.field.add(name=name, number=number, type=field.TYPE_FLOAT)
+    file.message_type.add(name="Batch").field.add(
+        name="updates",
+        number=1,
+        type=field.TYPE_MESSAGE,
+        type_name="Update",
+        label=field.LABEL_REPEATED,
+    )
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Batch"))
+
+
+class Plain:
+    __slots__ = ("rotation", "translation")
+
+
+class Rivals:
+    """Each method carries one tick's state and returns the bytes that it took."""
+
+    def __init__(self, source: Server) -> None:
+        self.sources = [
+            (t.entity.id, t) for t in source.each(NetworkTransformComponent)
+        ]
+        self.mirror = Server(PREFABS)
+        Scene(self.mirror, 1).populate(0, COUNT)
+        self.targets = {
+            t.entity.id: t.controller
+            for t in self.mirror.each(NetworkTransformComponent)
+        }
+        self.plain: dict[int, Any] = {id: Plain() for id in self.targets}
+        self.batch = protobuf_batch()
+        self.encode = msgspec.msgpack.Encoder().encode
+        self.decode = msgspec.msgpack.Decoder(
+            list[tuple[int, Vector3, Quaternion]]
+        ).decode
+
+    def protobuf(self) -> int:
+        batch, targets = self.batch(), self.targets
+        add = batch.updates.add
+        for id, source in self.sources:
+            x, y, z = source.translation
+            qx, qy, qz, qw = source.rotation
+            add(id=id, x=x, y=y, z=z, qx=qx, qy=qy, qz=qz, qw=qw)
+        data = batch.SerializeToString()
+        for each in self.batch.FromString(data).updates:
+            target = targets[each.id]
+            target.translation = _make(Vector3, (each.x, each.y, each.z))
+            target.rotation = _make(Quaternion, (each.qx, each.qy, each.qz, each.qw))
+        return len(data)
+
+    def msgspec(self) -> int:
+        data, targets = self._packed(), self.targets
+        for id, translation, rotation in self.decode(data):
+            target = targets[id]
+            target.translation, target.rotation = translation, rotation
+        return len(data)
+
+    def msgspec_plain(self) -> int:
+        data, targets = self._packed(), self.plain
+        for id, translation, rotation in self.decode(data):
+            if math.isfinite(sum(translation) + sum(rotation)):
+                target = targets[id]
+                target.translation, target.rotation = translation, rotation
+        return len(data)
+
+    def _packed(self) -> bytes:
+        return self.encode([(id, t.translation, t.rotation) for id, t in self.sources])
+
+    def forget(self) -> None:
+        """Make the next writes real changes, in a new tick."""
+        for target in self.targets.values():
+            target.translation, target.rotation = Vector3(), Quaternion()
+        self.mirror.update(self.mirror.dt)
+
+
+def bytes_each(
+    server: Server, step: Callable[[], None], move: Callable[[], None]
+) -> float:
+    (connection,) = server.connections.values()
+    before = connection.stats.bytes_sent
+    for _ in range(20):
+        move()
+        step()
+    return (connection.stats.bytes_sent - before) / 20 / COUNT
+
+
+def compact_bytes() -> float:
+    server, client, step = pair()
+    things = [server.spawn(COMPACT).get(CompactPose).controller for _ in range(COUNT)]
+
+    def move() -> None:
+        for thing in things:
+            thing.translation += (0.1, 0.1, 0.0)
+            thing.rotation = ROTATIONS[server.tick % len(ROTATIONS)]
+
+    for _ in range(10):
+        move()
+        step()
+    size = bytes_each(server, step, move)
+    step()
+    truth, seen = (
+        {pose.entity.id: tuple(pose.translation) for pose in world.each(CompactPose)}
+        for world in (server, client)
+    )
+    require_convergence(truth, seen)
+    return size
+
+
+def main() -> None:
+    if api_implementation.Type() != "upb":
+        raise RuntimeError("protobuf is not using its fast implementation")
+    server, client, step = pair()
+    scene = Scene(server, 300)
+    scene.populate(COUNT)
+    rivals = Rivals(server)
+    ways = [rivals.protobuf, rivals.msgspec, rivals.msgspec_plain]
+    rounds = []
+    for _ in range(WARM_UP + ROUNDS):
+        scene.move()
+        times = [cpu_seconds(step)]
+        for way in ways:
+            rivals.forget()
+            times.append(cpu_seconds(way))
+        rounds.append(times)
+    ours, protobuf, checked, plain = map(median, zip(*rounds[WARM_UP:], strict=True))
+    size = bytes_each(server, step, scene.move)
+    step()
+    require_convergence(poses(server), poses(client))
+    protobuf_size = rivals.protobuf() / COUNT
+    require_convergence(poses(server), poses(rivals.mirror))
+
+    report("Encode, decode and apply", f"{ours / COUNT * 1e6:.2f} µs an entity")
+    report("  against protobuf", f"{protobuf / ours:.2f} times faster", "2")
+    report("  against msgspec", f"{ours / checked:.2f} times its time", "1.2")
+    report(
+        "  against msgspec into plain objects, with no history",
+        f"{ours / plain:.2f} times its time",
+    )
+    rival_sizes = (
+        f"protobuf {protobuf_size:.1f}, msgspec {rivals.msgspec() / COUNT:.1f}"
+    )
+    report(
+        "Bytes in full floats, with all headers", f"{size:.1f} ({rival_sizes})", "33"
+    )
+    report("Bytes quantised", f"{compact_bytes():.1f}", "19")
+
+
+if __name__ == "__main__":
+    main()

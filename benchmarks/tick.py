@@ -1,0 +1,36 @@
+"""The server's tick over QUIC, against the floor: the game's writes and the datagrams."""
+
+from statistics import mean
+
+from benchmarks.arena import Result, Workload, run
+from benchmarks.timing import report
+
+
+def total(result: Result) -> float:
+    return mean(tick.writes + tick.update for tick in result.ticks)
+
+
+def against_floor(name: str, result: Result) -> None:
+    writes, _, bare = map(mean, zip(*result.ticks, strict=True))
+    report(name, f"{total(result) / (writes + bare):.2f} times the floor", "2")
+    report(
+        f"  {result.visible:.0f} visible, {result.datagrams:.0f} datagrams a tick",
+        f"{total(result) * 1e3:.2f} ms; writes {writes * 1e3:.2f}, datagrams {bare * 1e3:.2f}",
+    )
+
+
+def main() -> None:
+    (crowded,) = run(Workload(moving=1000, clients=32))
+    against_floor("1,000 moving, 32 clients", crowded)
+    open_field = Workload(moving=100, idle=900, clients=32, sees_all=True)
+    plain, padded = run(open_field, open_field._replace(idle=10_900))
+    against_floor("All see all, a tenth moving", plain)
+    report(
+        "  with 10,000 more idle entities",
+        f"{total(padded) / total(plain) - 1:+.0%}",
+        "under 10%",
+    )
+
+
+if __name__ == "__main__":
+    main()
