@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack
+from weakref import WeakKeyDictionary
 
 from autogen.runtime import Client, ConnectError, Prefab, Server
 from autogen.transport.conditions import Conditions, check_conditions
@@ -48,7 +49,7 @@ class Session:
         self.server = Server(
             prefabs, self._network.server, raise_errors=self._raise_errors, **settings
         )
-        self._links: dict[Client, Link] = {}
+        self._links: WeakKeyDictionary[Client, Link] = WeakKeyDictionary()
         self._speeds: dict[Client, float] = {}
         self._stalls: dict[Server | Client, tuple[float, float]] = {}
 

@@ -337,12 +337,10 @@ class Game(RuleBasedStateMachine):
         getattr(entity.get(Ledger).controller, kind)(number)
         self.wait(ticks)
         for player in self.players:
-            if ticks and kind != "flash" and self.must_have(player, entity):
-                if (
-                    kind == "announce"
-                    or entity.owner == player.client.id == self.calls[number][3]
-                ):
-                    player.promised.append(number)
+            is_owner = entity.owner == player.client.id
+            is_addressed = kind == "announce" or (kind == "whisper" and is_owner)
+            if ticks and is_addressed and self.must_have(player, entity):
+                player.promised.append(number)
 
     @rule(who=some, which=some)
     def request(self, who, which):

@@ -258,3 +258,21 @@ def test_the_same_seed_sends_the_same_bytes():
             return wire
 
     assert run() == run()
+
+
+@pytest.mark.parametrize("news", ["spawn", "gain", "loss"])
+def test_a_record_that_overtakes_its_spawn_or_hand_over_is_made_up_for(news):
+    with play(latency=0.1) as session:
+        server, client = session.server, join(session)
+        if news != "spawn":
+            entity = server.spawn(BOOK, owner=client.id if news == "loss" else None)
+        session.run(1)
+        drop_next(session.link(client).to_client, 1)
+        if news == "spawn":
+            entity = server.spawn(BOOK)
+        else:
+            server.set_owner(entity, client.id if news == "gain" else None)
+        session.step()
+        entity.get(Ledger).controller.level = 5
+        session.run(2)
+        assert on(client, entity, Ledger).level == 5

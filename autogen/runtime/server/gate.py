@@ -97,9 +97,12 @@ class Gate:
 
     def _open(self, event: Opened) -> None:
         if len(self._strangers) >= limits.MAX_HANDSHAKES:
-            # The oldest gives way, so that idle strangers cannot keep players out.
-            busy = Disconnect(Cause.FULL, "too many players are joining at once")
-            self.end(next(iter(self._strangers)), busy)
+            # The host with the most gives up its oldest, so none can keep others out.
+            hosts = [link.address.rpartition(":")[0] for link in self._strangers]
+            oldest = list(self._strangers)[hosts.index(max(hosts, key=hosts.count))]
+            self.end(
+                oldest, Disconnect(Cause.FULL, "too many players are joining at once")
+            )
         link = self.links[event.peer] = ClientLink(
             self._server, event.peer, event.address
         )
