@@ -105,6 +105,19 @@ def test_diving_floating_sprinting_the_surface_lock_and_the_ragdoll():
         assert depth_of(entity) == pytest.approx(1.35, abs=0.01)
 
 
+def test_a_swimmer_climbs_out_of_a_pool_by_jumping():
+    with session_of() as session:
+        pool = session.server.spawn(POOL).get(WaterBodyComponent).controller
+        pool.bounds, pool.level, pool.bottom = WaterBounds(min_x=0, max_x=5), -0.3, -3
+        entity = spawn_at(session.server, PLAYER, (-1, 0, 0))
+        character(entity).steer(forward=1)
+        session.run(5)
+        assert place(entity) == pytest.approx((4.95, 0, -1.65), abs=0.06)
+        character(entity).steer(forward=1, jump=True)
+        session.run(0.5)
+        assert place(entity).x > 5 and swimmer(entity).state_tags == SwimState.DRY
+
+
 class OverAnAbyss(CharacterComponentController):
     def ground_height(self, x, y):
         return -10.0

@@ -154,11 +154,15 @@ class CharacterComponentController(CharacterComponentControllerBase):
             water = self._water.at(start, self.input_time)
         immersion = water.immersion(start.z, ground) if water else Immersion()
         self.mode = self._next_mode(immersion, start.z - ground)
+        foothold = max(start.z, ground)
         if water and self.mode is MovementMode.SWIMMING:
             velocity, drift = self._swim(input, control, water, immersion.depth, dt)
+            assert self.swimming_component is not None
+            if input.jump and immersion.depth < self.swimming_component.submerge_depth:
+                foothold = water.surface  # To climb out on to a low edge.
         else:
             velocity, drift = self._walk(input, dt), Vector3()
-        self._move(start, ground, velocity, (velocity + drift) * dt)
+        self._move(start, (velocity + drift) * dt, velocity, ground, foothold)
         self._found = immersion, transform.translation, self.world.tick
 
     def _held_input(self) -> CharacterComponentInput:
@@ -235,14 +239,18 @@ class CharacterComponentController(CharacterComponentControllerBase):
         return Vector3(x, y, min(z, max(settle, 0.0))), drift
 
     def _move(
-        self, start: Vector3, ground: float, velocity: Vector3, offset: Vector3
+        self,
+        start: Vector3,
+        offset: Vector3,
+        velocity: Vector3,
+        ground: float,
+        foothold: float,
     ) -> None:
         x, y, z = _as_sent(*self.collide(start, start + offset))
-        highest = max(start.z, ground) + self.step_height
         # Against a wall, slide along whichever axis is free.
         for end in ((x, y), (x, start.y), (start.x, y)):
             floor = ground if end == start[:2] else self.ground_height(*end)
-            if floor <= highest:
+            if floor <= foothold + self.step_height:
                 break
         else:
             end, floor = (start.x, start.y), ground

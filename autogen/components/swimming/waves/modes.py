@@ -73,18 +73,22 @@ def listed_modes(trains: Sequence[GerstnerWave]) -> Modes:
 
 
 def drawn_modes(spectrum: WaveSpectrum, count: int) -> Modes:
-    """Draw one wave from each of `count` bands of equal energy."""
+    """Draw one wave from each of `count` bands of frequency."""
     random = Random(spectrum.seed)
-    energy = np.cumsum(_jonswap(_BAND, spectrum.peakedness))
+    # Bands narrow only a little towards the peak. With equal energy in each, the whole
+    # tail would go to one short, steep wave, which would stripe the sea.
+    shape = _jonswap(_BAND, spectrum.peakedness)
+    density = shape**0.25
     shares = [(band + random.random()) / count for band in range(count)]
-    omega = np.interp(shares, energy / energy[-1], _BAND) * _peak_omega(spectrum)
+    frequency = np.interp(shares, np.cumsum(density) / density.sum(), _BAND)
+    energy = np.interp(frequency, _BAND, shape / density)
     # Directions are spread evenly too, and dealt to the bands at random.
     spread = NormalDist(spectrum.direction, spectrum.spread)
     fan = [spread.inv_cdf((sector + 0.5) / count) for sector in range(count)]
     direction = sorted(fan, key=lambda _: random.random())
-    k = omega**2 / GRAVITY
+    k = (frequency * _peak_omega(spectrum)) ** 2 / GRAVITY
     kx, ky = k * np.cos(direction), k * np.sin(direction)
-    return _scaled(spectrum, kx, ky, np.ones(count), random)
+    return _scaled(spectrum, kx, ky, energy, random)
 
 
 def lattice_modes(spectrum: WaveSpectrum, resolution: int, size: float) -> Modes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -50,7 +51,10 @@ class Sum:
         return terms
 
     def terms_many(self, x: Array, y: Array, time: float) -> Array:
-        angles = self._rates @ np.stack([x, y, np.full_like(x, time)])
+        turns = self._rates @ np.stack([x, y, np.full_like(x, time)]) / math.tau
+        # Within one turn, single precision loses under a micrometre and is far faster.
+        turns -= np.rint(turns)
+        angles = turns.astype(np.float32) * np.float32(math.tau)
         terms: Array = self._of_cosines @ np.cos(angles)
         terms += self._of_sines @ np.sin(angles)
         return terms

@@ -1,0 +1,36 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def main_of(name):
+    return runpy.run_path(str(ROOT / "examples" / name))["main"]
+
+
+def test_the_swimmer_drowns_and_is_revived(capsys):
+    main_of("swimming.py")()
+    assert re.search(
+        "entered water.*drowned.*revived.*left water",
+        capsys.readouterr().out,
+        re.DOTALL,
+    )
+
+
+def test_the_sources_are_drawn(tmp_path, capsys):
+    pytest.importorskip("matplotlib")
+    main_of("swimming_sources.py")(str(tmp_path / "sources.png"))
+    heights = re.findall(r"significant height (\S+) m", capsys.readouterr().out)
+    assert [float(height) for height in heights] == pytest.approx([2] * 3, abs=0.25)
+    assert (tmp_path / "sources.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_manuals_code_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (ROOT / "docs" / "swimming.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {"__name__": "manual"})
