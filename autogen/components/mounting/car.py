@@ -36,12 +36,11 @@ class VehicleModel:
         The stock car is a bicycle model that faces +X and keeps its height. Its tyres
         hold up to `grip`, so it runs wide at speed and slides when it is pushed.
         """
-        if motion.velocity == motion.angular_velocity == _STILL and (
-            not controls.throttle
-        ):
+        is_still = motion.velocity == motion.angular_velocity == _STILL
+        if is_still and not controls.throttle:
             return motion
         yaw = motion.rotation.yaw()
-        ahead, aside, _ = Quaternion.from_yaw(-yaw).rotate(motion.velocity)
+        ahead, aside, _ = _turned(motion.velocity.x, motion.velocity.y, -yaw)
         ahead = _speed_after(vehicle, ahead, controls, dt)
         aside = _towards(aside, 0.0, vehicle.grip * dt)
 
@@ -53,7 +52,7 @@ class VehicleModel:
         rotation = motion.rotation
         if turn:
             rotation = (Quaternion.from_yaw(turn * dt) * rotation).normalized()
-        velocity = Quaternion.from_yaw(yaw + turn * dt).rotate((ahead, aside, 0.0))
+        velocity = _turned(ahead, aside, yaw + turn * dt)
         return Motion(
             motion.translation + velocity * dt,
             rotation,
@@ -74,6 +73,11 @@ def _speed_after(
     if abs(wanted) > abs(speed):
         return _towards(speed, wanted, vehicle.acceleration * abs(throttle) * dt)
     return _towards(speed, wanted, vehicle.drag * dt)
+
+
+def _turned(x: float, y: float, yaw: float) -> Vector3:
+    cosine, sine = math.cos(yaw), math.sin(yaw)
+    return Vector3(x * cosine - y * sine, x * sine + y * cosine, 0.0)
 
 
 def _towards(value: float, target: float, step: float) -> float:

@@ -50,7 +50,7 @@ class Playback:
             else:
                 local = states.in_seat(self._mountable.seats[state.seat])
             mount = self._mountable.network_transform_component.render_transform
-            scale = transform.render_transform.scale
+            scale = transform.scale * (mount.scale if transform.parent else 1.0)
             self._last_pose = (mount * local)._replace(scale=scale)
         elif transform.is_placed or self._last_pose is None:
             self._last_pose = transform.render_transform

@@ -126,7 +126,8 @@ class VehicleComponentController(VehicleComponentControllerBase):
 
     def _step(self, controls: DriveInput, dt: float) -> None:
         transform = self.network_transform_controller
-        self.controls = controls
+        if controls is not self.controls:
+            self.controls = controls
         if transform.parent_entity_id != INVALID_ENTITY_ID:
             return  # It is cargo.
         before = Motion(
