@@ -58,6 +58,13 @@ def test_a_gentle_touch_or_one_far_away_changes_nothing(cls):
     assert not is_damaged(body)
 
 
+def test_a_straight_push_stops_exactly_at_the_greatest_depth():
+    body = offline()
+    for speed in range(20, 30):
+        body.hit(NOSE, BACK, speed)
+    assert body.lattice[15, 3, 2].tolist() == [-127, 0, 0, 0]
+
+
 def test_a_hit_leaves_saturated_nodes_beyond_its_reach_alone():
     body = offline()
     for _ in range(5):

@@ -13,6 +13,7 @@ WHOLE = 10_000
 """Shares, such as resistances, are counted in these parts."""
 MAX_SPEED = 655.0
 """What centimetres a second in 16 bits can say."""
+_FURTHEST = 32.0  # Outside any body's bounds, and within 16 bits of millimetres.
 
 
 class Impact(NamedTuple):
@@ -41,9 +42,13 @@ def centimetres(metres: float) -> int:
 def pack(
     point: Vector3, direction: Vector3, speed: float, duration: float = 0.0
 ) -> PackedImpact:
+    if max(map(abs, point)) > _FURTHEST:
+        point = Vector3(*[min(max(part, -_FURTHEST), _FURTHEST) for part in point])
+    x, y, z = point
+    length = math.hypot(*direction) or 1.0
     return PackedImpact(
-        point=[millimetres(min(max(part, -32.0), 32.0)) for part in point],
-        direction=[round(part * 127) for part in direction.normalized()],
+        point=(millimetres(x), millimetres(y), millimetres(z)),
+        direction=[round(part / length * 127) for part in direction],
         speed=centimetres(min(speed, MAX_SPEED)),
         duration=math.ceil(round(duration * 1000, 3)),
     )

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -32,8 +32,18 @@ _SHIFT = _WEIGHT_BITS + _FRACTION_BITS
 _ONE = 1 << _WEIGHT_BITS
 # The weight (1 - t)², where t is the squared distance as a share of the squared radius.
 _FALLOFF = (np.arange(_ONE, -1, -1, dtype=np.int32) ** 2) >> _WEIGHT_BITS
-# Searching these gives a square root, rounded up, with no floating point.
-_SQUARES = np.arange(2 * FULL + 3, dtype=np.int32) ** 2
+_SHRINK_BITS = 20
+
+
+@cache
+def _shrink_factors() -> Nodes:
+    """Return, for each squared length, the factor that brings it within FULL."""
+    squares = np.arange(2 * FULL + 4, dtype=np.int32) ** 2
+    # Searching the squares gives a root, rounded up, with no floating point.
+    lengths = squares.searchsorted(np.arange(squares[-1]))
+    # Rounded up, so that multiplying gives just what dividing by the length would.
+    factors: Nodes = -((-FULL << _SHRINK_BITS) // np.maximum(lengths, FULL))
+    return factors.astype(np.int32)
 
 
 class Grid:
@@ -117,11 +127,9 @@ class Lattice:
         push = np.array(along(direction, length), np.int32)
         offsets = self.nodes[:3, *box]
         moved = offsets + _scaled(push[:, None, None, None], weights)
-        squares = (moved * moved).sum(axis=0)
-        if squares.max(initial=0) > FULL * FULL:
-            lengths = np.maximum(_SQUARES.searchsorted(squares), FULL)
-            moved = np.sign(moved) * (np.abs(moved) * FULL // lengths)
-        offsets[...] = moved
+        x, y, z = moved * moved
+        factors = _shrink_factors().take(x + y + z, mode="clip")
+        offsets[...] = np.sign(moved) * (np.abs(moved) * factors >> _SHRINK_BITS)
 
     def scratch(self, point: Sequence[int], millionths: int, radius: int) -> None:
         box, weights = self.grid.falloff(point, radius)
