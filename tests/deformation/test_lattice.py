@@ -383,9 +383,10 @@ def test_speed_counts_while_it_is_recent_and_a_teleport_never():
 
         transform.teleport((500, 0, 0))
         assert is_accepted(15) and not is_accepted(16)
+        # 20 m/s, in the jerks that lost inputs make.
         for _ in range(5):
-            transform.translation += (20 / 30, 0, 0)
-            session.step()
+            transform.translation += (3 * 20 / 30, 0, 0)
+            session.step(3)
         assert is_accepted(34.9) and not is_accepted(35.1)
         session.run(2)
         assert not is_accepted(16)

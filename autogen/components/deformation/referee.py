@@ -19,6 +19,9 @@ from .impacts import centimetres, unpack
 from .lattice import Grid
 from .settings import BodySettings
 
+# After a loss, one tick runs several inputs: alone, it shows a multiple of the speed.
+_SPEED_SECONDS = 0.25
+
 
 class Speedometer:
     """The recent peak of an entity's speed, as the server has moved it."""
@@ -28,7 +31,11 @@ class Speedometer:
         self._transform = settings.entity.find(NetworkTransformComponent)
         self._peaks: deque[tuple[float, float]] = deque()
         """Times and speeds, each slower and later than the one before."""
-        self._last: tuple[int, int, Vector3] | None = None
+        self._trail: deque[Vector3] = deque(
+            maxlen=round(_SPEED_SECONDS / settings.world.dt) + 2
+        )
+        self._expected = (0, 0)
+        """The tick and the count of teleports that would continue the trail."""
 
     @property
     def peak(self) -> float:
@@ -47,11 +54,13 @@ class Speedometer:
         if self._transform is None:
             return
         world, resets = self._settings.world, self._transform.reset_count
-        place = self._transform.world_translation
-        # A teleport is not speed.
-        if self._last is not None and self._last[:2] == (world.tick - 1, resets):
-            self.note(place.distance(self._last[2]) / world.dt)
-        self._last = world.tick, resets, place
+        trail = self._trail
+        if self._expected != (world.tick, resets):
+            trail.clear()
+        self._expected = world.tick + 1, resets
+        trail.append(self._transform.world_translation)
+        if len(trail) > 1:
+            self.note(trail[0].distance(trail[-1]) / ((len(trail) - 1) * world.dt))
 
     def _forget(self) -> None:
         oldest = tick_time(self._settings.world) - self._settings.peak_speed_window
