@@ -7,6 +7,7 @@ from autogen.components.suspension import Suspendable
 from autogen.components.swimming import (
     CharacterComponent,
     CharacterComponentController,
+    GerstnerWave,
     MovementMode,
     SwimControl,
     SwimEffect,
@@ -14,6 +15,7 @@ from autogen.components.swimming import (
     Water,
     WaterBodyComponent,
     WaterBounds,
+    gerstner_waves,
 )
 from autogen.components.transform import NetworkTransformComponent as Transform
 from autogen.runtime import Prefab, RoleError
@@ -82,6 +84,19 @@ def test_a_distant_player_rides_the_waves_with_their_head_out(name, forward):
             assert depth_of(mine) == pytest.approx(1.35, abs=0.08)
         assert max(heights) - min(heights) > 0.5
         assert story == []
+
+
+def test_the_server_judges_a_lagging_swimmer_by_the_waves_of_their_input():
+    with session_of(latency=0.4) as session:
+        owner = session.connect()
+        add_beach(
+            session.server, gerstner_waves(GerstnerWave(length=20, amplitude=1.2))
+        )
+        entity, _ = add_player(session, owner, (60, 0, 0))
+        session.run(6)
+        for _ in range(150):
+            session.step()
+            assert swimmer(entity).state_tags == SwimState.SWIMMING
 
 
 def test_diving_floating_sprinting_the_surface_lock_and_the_ragdoll():

@@ -24,6 +24,7 @@ from tests.swimming.beach import (
     SOURCES,
     add_beach,
     add_player,
+    character,
     session_of,
 )
 
@@ -77,7 +78,8 @@ def test_a_steady_sea_and_an_idle_dry_swimmer_send_no_property_bytes():
     with session_of(**BAD_LINK, seed=2) as session:
         sea = add_beach(session.server, SOURCES["fft"])
         owner, _ = session.connect(), session.connect()
-        add_player(session, owner, (-3.3, 0.7, 2))
+        _, mine = add_player(session, owner, (-3.3, 0.7, 2))
+        character(mine).steer(yaw=1.0)
         session.run(3)
         with session.server.measure() as traffic:
             session.run(3)

@@ -66,8 +66,8 @@ def test_every_peer_sees_the_whole_story_once_and_in_order(seed):
         character(mine).steer()
         # The owner has predicted its way into the water, and must now do that again.
         teleport(entity, place(entity)._replace(y=1))
+        session.run_until(lambda: owner.corrections)
         reach(SwimState.WADING)
-        assert owner.stats.corrections
         character(mine).steer(forward=1)
         reach(SwimState.SWIMMING)
         session.run_until(lambda: place(mine).x > 30, seconds=20)
