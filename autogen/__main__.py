@@ -1,3 +1,3 @@
 from autogen.cli import main
 
-main(prog_name="autogen")
+main()

@@ -1,67 +1,63 @@
-"""The commands. Each imports what it needs, so a run with nothing to do starts fast."""
+"""The commands. Each imports what it needs, so that all start fast."""
 
 from __future__ import annotations
 
-import atexit
-import gc
-import io
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from autogen import __version__, compiler
-from autogen.cli import printers
-from autogen.cli.config import Config, load_config
+from autogen.cli import generating, printers, terminal
 from autogen.cli.printers import counted, shown
-from autogen.compiler.diagnostics import CannotRunError, Diagnostic, Target, closest
-from autogen.compiler.output import MANIFEST
-from autogen.compiler.sources import (
-    COMPONENT_SUFFIX,
-    TYPES_SUFFIX,
-    absolute,
-    read_sources,
-)
+from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say, tally
+from autogen.compiler.config import Config, config_of_file, find_config, load_config
+from autogen.compiler.diagnostics import CannotRunError, Diagnostic, Target, has_errors
+from autogen.compiler.sources import absolute, read_sources, require_definition
 
 if TYPE_CHECKING:
     from autogen.compiler.model import Project
 
-EXIT_FINDINGS = 1
-EXIT_CANNOT_RUN = 2
-
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Collecting garbage on the way out would take a tenth of a short run.
-        atexit.register(gc.freeze)
-        # A finding quotes the user's text, which the console may have no code for.
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (CannotRunError, OSError) as error:
-            _say(f"error: {error}")
+            say(f"error: {error}")
             ctx.exit(EXIT_CANNOT_RUN)
 
 
-_paths = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+_PATH = click.Path(path_type=Path)
+_paths = click.argument("paths", nargs=-1, type=_PATH)
 _output = click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    type=_PATH,
     metavar="DIR",
     help="The folder of the generated package.",
+)
+_templates = click.option(
+    "--templates",
+    type=_PATH,
+    metavar="DIR",
+    help="A folder of templates that replace the built-in ones, or add files.",
+)
+_target = click.option(
+    "--target",
+    type=click.Choice(get_args(Target)),
+    help="What the definitions are for. Use o3de to lint a C++ gem.  [default: python]",
 )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="autogen %(version)s")
-def main() -> None:
+def commands() -> None:
     """Check XML definitions of networked components, and generate Python from them.
 
     PATHS are definitions, or folders to search. Without them, the sources are those of
@@ -71,98 +67,148 @@ def main() -> None:
     """
 
 
-@main.command()
-@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
+@commands.command()
+@click.argument("folder", metavar="[DIR]", default=".", type=_PATH)
 def init(folder: Path) -> None:
     """Write a small working project."""
     from autogen.cli.starters import create_project
 
     for path in create_project(absolute(folder)):
-        _say(f"Created {shown(path)}")
+        say(f"Created {shown(path)}")
     place = "" if absolute(folder) == Path.cwd() else f", in {folder}"
-    _say(f"Next{place}: run `autogen generate`, then `python play.py`.")
+    say(f"Next{place}: run `autogen generate`, then `python play.py`.")
 
 
-@main.command()
+@commands.command()
 @_paths
 @_output
+@_templates
 @click.option(
     "--check", is_flag=True, help="Write nothing; fail if the output is stale."
 )
 @click.option("--diff", is_flag=True, help="Like --check, and show what would change.")
+@click.option(
+    "--fail-on-change", is_flag=True, help="Write, and fail if the output was stale."
+)
+@click.option("--watch", is_flag=True, help="Generate again after every change.")
+@click.option(
+    "--depfile",
+    type=_PATH,
+    metavar="FILE",
+    help="Also write the inputs as a rule for Make, Ninja or CMake.",
+)
 def generate(
-    paths: Sequence[Path], output: Path | None, check: bool, diff: bool
+    paths: Sequence[Path],
+    output: Path | None,
+    templates: Path | None,
+    check: bool,
+    diff: bool,
+    fail_on_change: bool,
+    watch: bool,
+    depfile: Path | None,
 ) -> None:
     """Check the definitions, and write their Python classes."""
-    config = load_config(paths, output)
-    write = not (check or diff)
-    outcome = compiler.generate(
-        config.sources, config.output, write=write, root=config.folder
-    )
-    _note_if_empty(outcome.sources, config)
-    _show_or_stop(outcome.diagnostics, "; nothing was written" * write)
-    folder = shown(config.output)
-    if not outcome.changes:
-        _say(f"{folder} is up to date.")
-    elif write:
-        modules = [change for change in outcome.changes if change.path.name != MANIFEST]
-        removed = sum(change.new is None for change in modules)
-        summary = f"Wrote {counted(len(modules) - removed, 'file')} in {folder}"
-        _say(f"{summary}, and removed {removed}." if removed else f"{summary}.")
+    compare = check or diff
+    if watch and (compare or fail_on_change or depfile):
+        raise click.UsageError("--watch goes only with --output and --templates")
+    if compare and depfile:
+        raise click.UsageError("--check and --diff write nothing, so no --depfile")
+    if watch:
+        _require("watchfiles", extra="watch")
+        from autogen.cli.watch import watch as keep_generating
+
+        keep_generating(lambda: load_config(paths, output, templates))
+        return
+    config = load_config(paths, output, templates)
+    if compare:
+        outcome = generating.compare_output(config, diff)
     else:
-        printer = printers.as_diff if diff else printers.as_staleness
-        click.echo("".join(map(printer, outcome.changes)), nl=False)
-        _say(f"{folder} is out of date: run `autogen generate`.")
+        outcome = generating.write_output(config)
+    if depfile and outcome.ok:
+        from autogen.cli.depfile import write_depfile
+
+        write_depfile(depfile, config, outcome, output)
+    if not outcome.ok or (outcome.changes and (compare or fail_on_change)):
         sys.exit(EXIT_FINDINGS)
 
 
-@main.command()
+@commands.command()
 @_paths
-@click.option(
-    "--target",
-    type=click.Choice(["python", "o3de"]),
-    default="python",
-    show_default=True,
-    help="What the definitions are for. Use o3de to lint a C++ gem.",
-)
+@_target
 @click.option(
     "--format",
     "style",
-    type=click.Choice(list(printers.FORMATS)),
+    type=click.Choice(["text", "json", "github", "sarif"]),
     default="text",
     show_default=True,
     help="How findings are printed.",
 )
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-def check(paths: Sequence[Path], target: Target, style: str, strict: bool) -> None:
+@click.option(
+    "--stdin-filename",
+    type=_PATH,
+    metavar="FILE",
+    help="Check standard input as this file of its project, and report on it alone.",
+)
+def check(
+    paths: Sequence[Path],
+    target: Target | None,
+    style: str,
+    strict: bool,
+    stdin_filename: Path | None,
+) -> None:
     """Report every problem in the definitions."""
-    config = load_config(paths)
-    outcome = compiler.check(config.sources, target=target, root=config.folder)
-    _note_if_empty(outcome.sources, config)
-    click.echo(printers.FORMATS[style](outcome.diagnostics), nl=False)
-    files = counted(len(outcome.sources), "file")
-    _say(f"Checked {files}: {_tally(outcome.diagnostics)}.")
-    if not outcome.ok or (strict and outcome.diagnostics):
+    if Path("-") in paths and not stdin_filename:
+        raise click.UsageError("to read standard input, give --stdin-filename")
+    paths = [path for path in paths if path != Path("-")]
+    unsaved = {}
+    if stdin_filename:
+        require_definition(stdin_filename)
+        unsaved[absolute(stdin_filename)] = sys.stdin.buffer.read()
+    if stdin_filename and not paths:
+        config = config_of_file(absolute(stdin_filename), target)
+    else:
+        config = load_config(paths, target=target)
+    with terminal.progress_line() as progress:
+        outcome = compiler.check(
+            config.sources,
+            target=config.target,
+            root=config.folder,
+            rules=config.rules,
+            unsaved=unsaved,
+            progress=progress,
+        )
+    terminal.note_if_empty(outcome.sources, config)
+    found = [d for d in outcome.diagnostics if not unsaved or d.path in unsaved]
+    _show_as(style, found)
+    say(f"Checked {counted(len(unsaved or outcome.sources), 'file')}: {tally(found)}.")
+    if has_errors(found) or (strict and found):
         sys.exit(EXIT_FINDINGS)
 
 
-@main.command()
+@commands.command()
 @_paths
 @_output
-def scaffold(paths: Sequence[Path], output: Path | None) -> None:
+@_templates
+def scaffold(
+    paths: Sequence[Path], output: Path | None, templates: Path | None
+) -> None:
     """Write starter override modules. It never overwrites one."""
     from autogen.cli.starters import create_modules
     from autogen.compiler.scaffold import scaffold as starter_modules
+    from autogen.compiler.templates import Templates
 
-    config = load_config(paths, output)
-    modules = starter_modules(_checked_project(config), config.import_name())
+    config = load_config(paths, output, templates)
+    modules = starter_modules(
+        _checked_project(config), config.import_name(), Templates(config.templates)
+    )
     for path, written in create_modules(config.root, modules).items():
-        _say(f"{'Created' if written else 'Kept'} {shown(path)}")
+        say(f"{'Created' if written else 'Kept'} {shown(path)}")
     if not modules:
-        _say("Nothing to do: no component has an Override flag and a Python module.")
+        say("Nothing to do: no component has an Override flag and a Python module.")
 
 
-@main.command()
+@commands.command()
 @_paths
 def inspect(paths: Sequence[Path]) -> None:
     """Show each component's members, audiences, wire sizes and hash."""
@@ -172,57 +218,81 @@ def inspect(paths: Sequence[Path]) -> None:
         click.echo("\n\n".join(map(describe, components)))
 
 
-@main.command()
+@commands.command()
+@click.option(
+    "--install",
+    is_flag=True,
+    help="Copy the XSDs to .autogen, and add them to .vscode/settings.json.",
+)
+def schema(install: bool) -> None:
+    """Print editor settings that say where the XSDs are, or install both."""
+    from autogen.cli import schemas
+
+    if not install:
+        click.echo(schemas.settings_in_place(), nl=False)
+        return
+    written = schemas.install(find_config(Path.cwd()).folder)
+    for path in written:
+        say(f"Wrote {shown(path)}")
+    if not written:
+        say("The schemas and settings are up to date.")
+
+
+@commands.command()
 @click.argument("rule", required=False)
 def explain(rule: str | None) -> None:
     """Explain a rule, with examples. Without RULE, list them all."""
-    from textwrap import fill, indent
-
+    from autogen.cli.explanations import as_text
+    from autogen.compiler.policy import no_such_rule
     from autogen.compiler.rules import RULES
 
     if rule is None:
         for name in sorted(RULES):
             click.echo(f"{name} ({RULES[name].severity})")
-        return
-    if rule not in RULES:
-        meant = closest(rule, RULES, cutoff=0.6)
-        advice = f"did you mean {meant}?" if meant else "`autogen explain` lists them"
-        raise CannotRunError(f"there is no rule {rule}: {advice}")
-    found = RULES[rule]
-    click.echo(f"{found.id} ({found.severity})\n\n{fill(found.purpose, 80)}")
-    click.echo(f"\nWrong:\n\n{indent(found.wrong, '    ')}")
-    click.echo(f"\nRight:\n\n{indent(found.right, '    ')}")
+    elif rule in RULES:
+        click.echo(as_text(RULES[rule]))
+    else:
+        message, advice, _ = no_such_rule(rule)
+        raise CannotRunError(f"{message}: {advice}")
+
+
+@commands.command()
+@_target
+# Some clients add this unasked.
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
+def lsp(target: Target | None) -> None:
+    """Run the language server, on standard input and output."""
+    _require("pygls", extra="lsp")
+    from autogen.editor import serve
+
+    serve(target)
+
+
+def _require(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        command = f'pip install "autocomponents[{extra}]"'
+        raise CannotRunError(f"this needs {module}: run `{command}`")
+
+
+def _show_as(style: str, diagnostics: Sequence[Diagnostic]) -> None:
+    if style == "text":
+        terminal.show_findings(diagnostics)
+    elif style == "json":
+        terminal.show(printers.as_json(diagnostics))
+    else:
+        from autogen.cli.ci_formats import as_github, as_sarif
+
+        terminal.show((as_github if style == "github" else as_sarif)(diagnostics))
 
 
 def _checked_project(config: Config) -> Project:
     from autogen.compiler.analysis import analyse
 
     sources = read_sources(config.sources)
-    _note_if_empty(list(sources), config)
-    analysis = analyse(sources, root=config.folder)
-    _show_or_stop(analysis.diagnostics)
-    assert analysis.project is not None
-    return analysis.project
-
-
-def _show_or_stop(diagnostics: Sequence[Diagnostic], consequence: str = "") -> None:
-    click.echo(printers.as_text(diagnostics), nl=False)
-    if any(found.severity == "error" for found in diagnostics):
-        _say(f"Found {_tally(diagnostics)}{consequence}.")
+    terminal.note_if_empty(list(sources), config)
+    analysis = analyse(sources, root=config.folder, rules=config.rules)
+    terminal.show_findings(analysis.diagnostics)
+    if analysis.project is None:
+        say(f"Found {tally(analysis.diagnostics)}.")
         sys.exit(EXIT_FINDINGS)
-
-
-def _tally(diagnostics: Sequence[Diagnostic]) -> str:
-    severities = [found.severity for found in diagnostics]
-    kinds = sorted(set(severities))
-    return " and ".join(counted(severities.count(k), k) for k in kinds) or "no problems"
-
-
-def _note_if_empty(found: Sequence[Path], config: Config) -> None:
-    if not found:
-        places = ", ".join(shown(absolute(source)) for source in config.sources)
-        _say(f"There is no *{COMPONENT_SUFFIX} or *{TYPES_SUFFIX} file in {places}.")
-
-
-def _say(message: str) -> None:
-    click.echo(message, err=True)
+    return analysis.project

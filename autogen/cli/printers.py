@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autogen.compiler import Diagnostic
@@ -11,6 +11,8 @@ from autogen.compiler.output import Change
 
 _EXCERPT_WIDTH = 100
 _INDENT = "    "
+_BOLD, _RED, _GREEN, _YELLOW, _CYAN = "1", "31", "32", "33", "36"
+_DIFF_STYLES = {"+": _GREEN, "-": _RED, "@": _CYAN}
 
 
 def shown(path: Path) -> str:
@@ -23,16 +25,23 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def as_text(diagnostics: Sequence[Diagnostic]) -> str:
+def as_text(diagnostics: Sequence[Diagnostic], colour: bool = False) -> str:
+    def paint(text: str, style: str) -> str:
+        return _painted(_printable(text), style if colour else None)
+
     lines = []
     for found in diagnostics:
+        tint = f"{_BOLD};{_RED if found.severity == 'error' else _YELLOW}"
         place = f"{shown(found.path)}:{found.span.line}:{found.span.column}"
-        lines.append(f"{place}: {found.severity}[{found.rule}]: {found.message}")
+        label = paint(f"{found.severity}[{found.rule}]", tint)
+        lines.append(f"{paint(place, _BOLD)}: {label}: {_printable(found.message)}")
         if found.source_line.strip():
-            lines += _excerpt(found)
+            source, underline = _excerpt(found)
+            lines += _printable(source), paint(underline, tint)
         if found.suggestion:
-            lines.append(f"{_INDENT}help: {found.suggestion}")
-    return "".join(f"{_printable(line)}\n" for line in lines)
+            advice = _printable(found.suggestion)
+            lines.append(f"{_INDENT}{paint('help', _CYAN)}: {advice}")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def as_json(diagnostics: Sequence[Diagnostic]) -> str:
@@ -50,13 +59,7 @@ def as_json(diagnostics: Sequence[Diagnostic]) -> str:
     return json.dumps(records, indent=2) + "\n"
 
 
-FORMATS: dict[str, Callable[[Sequence[Diagnostic]], str]] = {
-    "text": as_text,
-    "json": as_json,
-}
-
-
-def as_diff(change: Change) -> str:
+def as_diff(change: Change, colour: bool) -> str:
     from difflib import unified_diff
 
     path = Path(shown(change.path)).as_posix()
@@ -67,7 +70,11 @@ def as_diff(change: Change) -> str:
         "/dev/null" if change.new is None else path,
     )
     unfinished = "\n\\ No newline at end of file\n"
-    return "".join(line if line[-1] == "\n" else line + unfinished for line in lines)
+    return "".join(
+        _painted(line.removesuffix("\n"), _DIFF_STYLES.get(line[0]) if colour else None)
+        + ("\n" if line[-1] == "\n" else unfinished)
+        for line in lines
+    )
 
 
 def as_staleness(change: Change) -> str:
@@ -90,6 +97,10 @@ def _excerpt(found: Diagnostic) -> Iterator[str]:
     yield f"{_INDENT}{before}{line[left:right]}{after}"
     margin = " " * (len(before) + start - left)
     yield f"{_INDENT}{margin}{'^' * max(1, min(end, right) - start)}"
+
+
+def _painted(text: str, style: str | None) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if style else text
 
 
 def _printable(line: str) -> str:

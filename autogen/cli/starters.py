@@ -10,12 +10,13 @@ from autogen import __version__
 from autogen._resources import resource_folder
 from autogen.compiler import CannotRunError
 from autogen.compiler.output import Change, apply_changes
-from autogen.compiler.render import render
+from autogen.compiler.templates import Templates
 
 
 def create_project(folder: Path) -> list[Path]:
     """Write a small working project, or nothing if any of its files is there."""
     templates = resource_folder("templates")
+    render = Templates().text
     name = re.sub("[^a-z0-9]+", "-", folder.name.lower()).strip("-") or "game"
     files = {
         folder

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from autogen.compiler import collisions, o3de, stock
-from autogen.compiler.diagnostics import Diagnostic, Target, closest, has_errors
+from autogen.compiler import collisions, o3de, policy, stock
+from autogen.compiler.cache import Cache
+from autogen.compiler.diagnostics import (
+    Diagnostic,
+    Progress,
+    Target,
+    closest,
+    has_errors,
+    no_progress,
+)
 from autogen.compiler.document import Document, Node
 from autogen.compiler.members import read_component
-from autogen.compiler.model import Project
-from autogen.compiler.reader import read_document
+from autogen.compiler.model import Component, Project
 from autogen.compiler.relations import Relations
-from autogen.compiler.sources import absolute, is_types_file, read_source
+from autogen.compiler.sources import absolute, is_types_file
 from autogen.compiler.symbols import Symbols
 
 
@@ -23,21 +30,40 @@ class Analysis(NamedTuple):
     """None if there are errors, or if the target is not Python."""
     included: dict[Path, bytes]
     """The files that were read because an <Include> names them."""
+    documents: dict[Path, Document]
+    symbols: Symbols
+    targets: dict[Node, Node]
+    """The root of the file that each relation or <Include> names."""
 
 
 def analyse(
     sources: Mapping[Path, bytes | str],
     target: Target = "python",
     root: Path | None = None,
+    rules: policy.Levels | None = None,
+    *,
+    cache: Cache | None = None,
+    progress: Progress = no_progress,
 ) -> Analysis:
-    """Check a whole project. A source is a file's bytes, or an editor's unsaved text."""
-    documents = {
-        path: read_document(path, sources[path], target)
-        for path in sorted(sources, key=Path.as_posix)
-    }
+    """Check a whole project. A source is a file's bytes, or an editor's unsaved text.
+
+    A `cache` makes the next call faster, and that call outdates this one's result.
+    """
+    cache = cache or Cache()
+    documents: dict[Path, Document] = {}
+    for path in sorted(sources, key=Path.as_posix):
+        progress("Reading", len(documents), len(sources))
+        documents[path] = cache.document(path, sources[path], target)
     component_files = [d for d in documents.values() if not is_types_file(d.path.name)]
     roots = [document.root for document in component_files if document.root]
-    included = _read_includes(roots, documents, root, target)
+    included: dict[Path, bytes] = {}
+    targets: dict[Node, Node] = {}
+    for node, path in _includes(roots, documents, root):
+        if path not in documents:
+            included[path] = cache.read(path)
+            documents[path] = cache.document(path, included[path], target)
+        if types := documents[path].root:
+            targets[node] = types
     # The order of declarations shapes the output, so it can't depend on where files are.
     types_files = sorted(
         (
@@ -57,47 +83,52 @@ def analyse(
         for finding in document.diagnostics
     )
     declarations = symbols.declarations()
+    cache.forget_outdated(documents, symbols)
     named = sum(bool(node.get("Name")) for node in roots)
     relations = Relations(roots, target, incomplete=named < len(component_files))
-    components = [
-        read_component(node, symbols.scope(node.get("Namespace")), relations.read(node))
-        for node in roots
-    ]
+    components: list[Component] = []
+    for node in roots:
+        progress("Checking", len(components), len(roots))
+        alone = cache.component(node, lambda node: _check_alone(node, symbols))
+        components.append(alone.model_copy(update={"relations": relations.read(node)}))
     relations.check_graph()
-    if target == "o3de":
-        for node in roots:
-            o3de.check_needed_attributes(node)
 
-    findings = {finding for d in documents.values() for finding in d.diagnostics}
+    findings = {
+        finding
+        for document in documents.values()
+        for finding in policy.findings(document, rules or {}, target)
+    }
     diagnostics = sorted(findings, key=lambda finding: finding[:6])
-    if has_errors(diagnostics) or target != "python":
-        return Analysis(diagnostics, None, included)
-    components.sort(key=lambda component: (component.namespace, component.name))
-    project = Project(components=tuple(components), declarations=declarations)
-    return Analysis(diagnostics, project, included)
+    project = None
+    if target == "python" and not has_errors(diagnostics):
+        components.sort(key=lambda component: (component.namespace, component.name))
+        project = Project(components=tuple(components), declarations=declarations)
+    targets |= relations.targets
+    return Analysis(diagnostics, project, included, documents, symbols, targets)
 
 
-def _read_includes(
-    components: list[Node],
-    documents: dict[Path, Document],
-    root: Path | None,
-    target: Target,
-) -> dict[Path, bytes]:
-    """Add to `documents` the types files that components include."""
-    included: dict[Path, bytes] = {}
+def _check_alone(root: Node, symbols: Symbols) -> Component:
+    """Check all of a component that no other component bears on."""
+    collisions.check_members(root, symbols.target)
+    if symbols.target == "o3de":
+        o3de.check_needed_attributes(root)
+    return read_component(root, symbols.scope(root.get("Namespace")))
+
+
+def _includes(
+    components: list[Node], documents: Mapping[Path, Document], root: Path | None
+) -> Iterator[tuple[Node, Path]]:
+    """Yield each <Include> of a types file with its path, and report missing ones."""
     for node in (child for component in components for child in component.children):
         if node.name != "Include" or not is_types_file(node.get("File")):
             continue
         file = PurePosixPath(node.get("File").replace("\\", "/"))
         folders = filter(None, (node.document.path.parent, root))
         candidates = (absolute(folder / file) for folder in folders)
-        path = next((p for p in candidates if p in documents or _is_file(p)), None)
-        if path is None:
+        if path := next((p for p in candidates if p in documents or _is_file(p)), None):
+            yield node, path
+        else:
             _check_is_known(node, file.name, documents)
-        elif path not in documents:
-            included[path] = read_source(path)
-            documents[path] = read_document(path, included[path], target)
-    return included
 
 
 def _is_file(path: Path) -> bool:

@@ -76,9 +76,7 @@ def check_names(
             if python and _is_class_name(node):
                 claims.claim(node, _exported(node))
         for node in nodes:
-            if node.name == "Component":
-                _check_component(node, python)
-            else:
+            if node.name != "Component":
                 _check_flat(node.children, python)
 
 
@@ -150,7 +148,8 @@ def _check_count(nodes: Sequence[Node], python: bool) -> None:
         nodes[MAX_MEMBERS].report("limit-exceeded", None, message, "split them up")
 
 
-def _check_component(root: Node, python: bool) -> None:
+def check_members(root: Node, target: Target) -> None:
+    python = target == "python"
     _check_count(root.children, python)
     _check_flat([node for node in root.children if node.name == "NetworkInput"], python)
     members = [node for node in root.children if node.name in _MEMBERS]
@@ -176,10 +175,11 @@ def _check_component(root: Node, python: bool) -> None:
     claims = _Claims()
     claims.claim(root, [root.get("Name")])
     for node in sorted(members, key=lambda node: node.index):
-        claims.claim(node, _member_names(node))
+        claims.claim(node, member_names(node))
 
 
-def _member_names(node: Node) -> list[str]:
+def member_names(node: Node) -> list[str]:
+    """Return the names that a member or a relation takes on the controller."""
     name = node.attributes["Name"]
     stem = names.snake_case(name)
     wanted = [names.escaped(name)]

@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from autogen.compiler.diagnostics import Diagnostic, Target, has_errors
+from autogen.compiler.diagnostics import (
+    Diagnostic,
+    Progress,
+    Target,
+    has_errors,
+    no_progress,
+)
 from autogen.compiler.output import Change, apply_changes, plan_changes
-from autogen.compiler.sources import absolute, is_types_file, read_sources
+from autogen.compiler.sources import (
+    absolute,
+    is_types_file,
+    read_sources,
+    read_templates,
+)
 from autogen.compiler.stamp import Stamp
 
 if TYPE_CHECKING:
     from autogen.compiler.model import Component
+    from autogen.compiler.policy import Levels
 
 StrPath = str | os.PathLike[str]
 
@@ -21,6 +33,8 @@ StrPath = str | os.PathLike[str]
 class Outcome(NamedTuple):
     sources: list[Path]
     """The definitions that were found."""
+    included: list[Path]
+    """The other types files that they include."""
     diagnostics: list[Diagnostic]
     changes: list[Change]
     """What was done to the output folder, or would have been."""
@@ -31,13 +45,25 @@ class Outcome(NamedTuple):
 
 
 def check(
-    paths: Iterable[StrPath], *, target: Target = "python", root: Path | None = None
+    paths: Iterable[StrPath],
+    *,
+    target: Target = "python",
+    root: Path | None = None,
+    rules: Levels | None = None,
+    unsaved: Mapping[Path, bytes] | None = None,
+    progress: Progress = no_progress,
 ) -> Outcome:
-    """Check the definitions at or below `paths`. Includes may start from `root`."""
+    """Check the definitions at or below `paths`. Includes may start from `root`.
+
+    `rules` maps a rule's ID to "ignore" or "error". `unsaved` adds to the files, or
+    stands in for them.
+    """
     from autogen.compiler.analysis import analyse
 
     sources = read_sources(paths)
-    return Outcome(list(sources), analyse(sources, target, root).diagnostics, [])
+    sources |= {absolute(path): content for path, content in (unsaved or {}).items()}
+    analysis = analyse(sources, target, root, rules, progress=progress)
+    return Outcome(list(sources), list(analysis.included), analysis.diagnostics, [])
 
 
 def generate(
@@ -46,25 +72,34 @@ def generate(
     *,
     write: bool = True,
     root: Path | None = None,
+    rules: Levels | None = None,
+    templates: StrPath | None = None,
+    progress: Progress = no_progress,
 ) -> Outcome:
     """Generate the definitions at or below `paths` into the package `output`.
 
     Nothing is written if there are errors. Raises CannotRunError if a file is out of
-    reach or in the way.
+    reach or in the way, or if one of the templates in the folder `templates` fails.
     """
     folder = absolute(output)
+    templates = None if templates is None else absolute(templates)
     sources = read_sources(paths)
-    stamp = Stamp(folder, sources)
-    warnings = stamp.recall()
-    if warnings is not None:
-        return Outcome(list(sources), warnings, [])
+    settings = [repr(sorted((rules or {}).items())).encode()]
+    for path, content in read_templates(templates).items():
+        settings += os.fsencode(os.path.relpath(path, templates)), content
+    stamp = Stamp(folder, sources, settings)
+    if recalled := stamp.recall():
+        warnings, included_paths = recalled
+        return Outcome(list(sources), included_paths, warnings, [])
 
     from autogen.compiler.analysis import analyse
     from autogen.compiler.render import render_project
+    from autogen.compiler.templates import Templates
 
-    diagnostics, project, included = analyse(sources, "python", root)
+    analysis = analyse(sources, "python", root, rules, progress=progress)
+    diagnostics, project, included = analysis[:3]
     if project is None:
-        return Outcome(list(sources), diagnostics, [])
+        return Outcome(list(sources), list(included), diagnostics, [])
     types = [
         os.fsencode(path.name) + content
         for path, content in {**sources, **included}.items()
@@ -76,9 +111,9 @@ def generate(
         context = repr((component.source.name, component.relations)).encode()
         return stamp.reuse(name, [sources[component.source], context, *types])
 
-    files = render_project(project, reuse)
+    files = render_project(project, Templates(templates), reuse, progress)
     changes = plan_changes(folder, files)
     if write:
         apply_changes(changes)
         stamp.record(files, included, diagnostics)
-    return Outcome(list(sources), diagnostics, changes)
+    return Outcome(list(sources), list(included), diagnostics, changes)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 Target = Literal["python", "o3de"]
+Progress = Callable[[str, int, int], None]
+"""Is told of a step's name, how many of its items are done, and how many it has."""
 
 
 class CannotRunError(Exception):
@@ -42,6 +44,19 @@ class Diagnostic(NamedTuple):
     source_line: str = ""
     fix: Fix | None = None
 
+    @property
+    def full_message(self) -> str:
+        """The message and the suggestion, for a format with room for one text."""
+        return (
+            f"{self.message}\nhelp: {self.suggestion}"
+            if self.suggestion
+            else self.message
+        )
+
+
+def no_progress(step: str, done: int, total: int) -> None:
+    pass
+
 
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(diagnostic.severity == "error" for diagnostic in diagnostics)
@@ -49,11 +64,24 @@ def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
 
 def closest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Return the candidate that `word` is most likely a misspelling of."""
-    from difflib import get_close_matches
+    from difflib import SequenceMatcher
 
     by_folded = {name.lower(): name for name in sorted(candidates, reverse=True)}
-    matches = get_close_matches(word.lower()[:200], by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
+    matcher = SequenceMatcher(b=word.lower()[:200])
+
+    def bound(name: str) -> float:
+        matcher.set_seq1(name)
+        return matcher.quick_ratio() if matcher.real_quick_ratio() >= cutoff else 0
+
+    # This runs on every keystroke in an editor. The exact ratio is slow, so it is taken
+    # only while a candidate's upper bound can still beat the best.
+    best = cutoff, ""
+    for most, name in sorted(((bound(name), name) for name in by_folded), reverse=True):
+        if (most, name) <= best:
+            break
+        matcher.set_seq1(name)
+        best = max(best, (matcher.ratio(), name))
+    return by_folded[best[1]] if best[1] else None
 
 
 def either(options: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from autogen.compiler import names
 from autogen.compiler.diagnostics import either, quote
 from autogen.compiler.document import Node
 from autogen.compiler.fields import has_container, read_field
-from autogen.compiler.model import Archetype, Component, Field, Property, Relation, Rpc
+from autogen.compiler.model import Archetype, Component, Field, Property, Rpc
 from autogen.compiler.relations import identity_of
 from autogen.compiler.symbols import Scope
 from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
@@ -16,10 +16,8 @@ from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
 _ROLES = {role.value: role for role in Role}
 
 
-def read_component(
-    root: Node, scope: Scope, relations: tuple[Relation, ...]
-) -> Component:
-    """Return the component with its valid members, and report the others."""
+def read_component(root: Node, scope: Scope) -> Component:
+    """Return the component with its valid members but no relations, and report the rest."""
     _check_override(root, scope)
     archetypes, properties, rpcs, inputs = [], [], [], []
     for node in root.children:
@@ -36,7 +34,7 @@ def read_component(
         source=root.document.path,
         description=root.description,
         omit_from_handshake=root.flag("OmitFromClientServerVersionHandshake"),
-        relations=relations,
+        relations=(),
         archetypes=tuple(filter(None, archetypes)),
         properties=tuple(filter(None, properties)),
         rpcs=tuple(filter(None, rpcs)),

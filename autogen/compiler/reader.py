@@ -52,6 +52,8 @@ def read_document(path: Path, content: bytes | str, target: Target) -> Document:
         document.root = _from_scan(document, schema)
         if document.root:
             schema.explain(document.root, target)
+        if not document.diagnostics:
+            _report_unexplained(document, schema)
     if document.root:
         _check_leniencies(document.root, schema, target)
     return document
@@ -110,6 +112,18 @@ def _report_malformed(
         (offset, offset),
         "this is not well-formed XML",
         "look here for a stray character, an undeclared prefix or a bad &-escape",
+    )
+
+
+def _report_unexplained(document: Document, schema: Schema) -> None:
+    """Never pass a file that the XSD refuses, or an editor would contradict us."""
+    line, objection = schema.last_objection()
+    offset = document.offset(line, 1)
+    document.report(
+        "invalid-value",
+        (offset, offset),
+        f"the schema refuses this: {objection}",
+        "look for an invisible character, such as a no-break space, or a stray xsi:",
     )
 
 

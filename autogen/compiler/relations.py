@@ -34,6 +34,8 @@ class Relations:
     """The relations among a project's components, and from them to stock ones."""
 
     def __init__(self, roots: Sequence[Node], target: Target, incomplete: bool) -> None:
+        self.targets: dict[Node, Node] = {}
+        """The root that each relation names, once it has been read."""
         self._own = set(roots)
         self._reports_unknown = target == "python" and not incomplete
         self._target = target
@@ -53,6 +55,8 @@ class Relations:
             if not (constraint := _constraint(node)):
                 continue
             other = self._resolve(node, root, constraint)
+            if other:
+                self.targets[node] = other
             vertex = other or node.get("Name")
             if (earlier := seen.setdefault(vertex, node)) is not node:
                 _report_repeat(node, earlier)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any
 
-import jinja2
-
-from autogen._resources import resource_folder
-from autogen.compiler import layout, names
+from autogen.compiler import names
+from autogen.compiler.diagnostics import CannotRunError, Progress
 from autogen.compiler.model import Component, Project
+from autogen.compiler.output import HEADER, INSIDE_FOLDER
 from autogen.compiler.plan_component import component_plan
 from autogen.compiler.plan_types import (
     TYPES_MODULE,
@@ -19,66 +16,84 @@ from autogen.compiler.plan_types import (
     namespace_plans,
     types_plan,
 )
-
-# A user's text or name is theirs to choose, whatever a linter thinks it resembles.
-_LOOKALIKE_NAME = re.compile(r"(?:^ *|[ (])[lIO](?:[:(]| =)", re.MULTILINE)
-_LOOKALIKE_RULES = "# ruff: noqa: E741, E742, E743, RUF001, RUF002, RUF003, RUF100\n"
-
+from autogen.compiler.sources import TEMPLATE_SUFFIX
+from autogen.compiler.templates import Templates
 
 Reuse = Callable[[str, Component], str | None]
 
 
-def render_project(project: Project, reuse: Reuse) -> dict[str, str]:
+def render_project(
+    project: Project, templates: Templates, reuse: Reuse, progress: Progress
+) -> dict[str, str]:
     """Return each file's text, by its path in the output folder.
 
     `reuse` may give the text of a component's module, which spares rendering it.
     """
-    return dict(sorted(_files(project, reuse)))
+    files = dict(_modules(project, templates, reuse, progress))
+    for template, source in templates.added.items():
+        for path, context in _instances(template, project):
+            if not INSIDE_FOLDER.fullmatch(path):
+                raise CannotRunError(
+                    f"{source} would write {path}: in a template's path, use letters, "
+                    "digits, _, . and -, and the placeholders {namespace} and {component}"
+                )
+            if path in files:
+                raise CannotRunError(f"{source} would write {path} a second time")
+            render = templates.python if _is_python(path) else templates.text
+            files[path] = render(template, project=project, **context)
+    return {path: _marked(path, files[path]) for path in sorted(files)}
 
 
-def _files(project: Project, reuse: Reuse) -> Iterator[tuple[str, str]]:
+def _modules(
+    project: Project, templates: Templates, reuse: Reuse, progress: Progress
+) -> Iterator[tuple[str, str]]:
+    render = templates.python
     yield "__init__.py", render("package.py.jinja")
     types = names_in_types_module(project.declarations)
     if types:
         plan = types_plan(project.declarations, types)
-        yield f"{TYPES_MODULE}.py", render_python("module.py.jinja", module=plan)
+        yield f"{TYPES_MODULE}.py", render(
+            "module.py.jinja", module=plan, component=None
+        )
     for package, plan in namespace_plans(project, types).items():
-        yield f"{package}/__init__.py", render_python("namespace.py.jinja", module=plan)
-    for component in project.components:
+        yield f"{package}/__init__.py", render("namespace.py.jinja", module=plan)
+    for done, component in enumerate(project.components):
+        progress("Generating", done, len(project.components))
         folder = names.package_name(component.namespace)
         path = f"{folder}/{names.module_name(component.name)}.py"
         text = reuse(path, component)
         if text is None:
             plan = component_plan(component, types)
-            text = render_python("module.py.jinja", module=plan)
+            text = render("module.py.jinja", module=plan, component=component)
         yield path, text
 
 
-def render(template: str, /, **context: Any) -> str:
-    return _environment().get_template(template).render(context)
+def _instances(template: str, project: Project) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the path and context of each file that an added template makes."""
+    pattern = template.removesuffix(TEMPLATE_SUFFIX)
+
+    def within(namespace: str) -> str:
+        return pattern.replace("{namespace}", names.package_name(namespace))
+
+    if "{component}" in pattern:
+        for each in project.components:
+            name = names.snake_case(each.name)
+            path = within(each.namespace).replace("{component}", name)
+            yield path, {"namespace": each.namespace, "component": each}
+    elif "{namespace}" in pattern:
+        namespaces = {component.namespace for component in project.components}
+        namespaces.update(each.origin.namespace for each in project.declarations)
+        for namespace in sorted(namespaces):
+            yield within(namespace), {"namespace": namespace}
+    else:
+        yield pattern, {}
 
 
-def render_python(template: str, /, **context: Any) -> str:
-    text = render(template, **context)
-    if layout.needs_black(text):
-        import black
+def _is_python(path: str) -> bool:
+    return path.endswith((".py", ".pyi"))
 
-        mode = black.Mode({black.mode.TargetVersion.PY311})
-        text = black.format_str(text, mode=mode)
-    if not text.isascii() or _LOOKALIKE_NAME.search(text):
-        first, _, rest = text.partition("\n")
-        if first.startswith("#"):
-            text = f"{first}\n{_LOOKALIKE_RULES}{rest}"
+
+def _marked(path: str, text: str) -> str:
+    if _is_python(path) and not text.startswith(HEADER):
+        return f"{HEADER}. Do not edit.\n{text}"
     return text
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(resource_folder("templates")),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )

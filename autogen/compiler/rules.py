@@ -130,6 +130,18 @@ _RULES = (
         "<!-- Opens when pushed. -->",
     ),
     _rule(
+        "invalid-ignore",
+        "A comment that silences a warning is written <!-- autogen: ignore[RULE] -->, "
+        "and names rules that exist.",
+        _component(
+            "<!-- autogen: ignore[@] -->",
+            '<ArchetypeProperty Type="float" Name="Width"/>',
+        ),
+        "empty-bolean",
+        "empty-boolean",
+        "warning",
+    ),
+    _rule(
         "invalid-name",
         "A name is an ASCII identifier that can be given a Python name.",
         _setting('Type="float" Name="@"'),

@@ -10,19 +10,19 @@ from autogen.compiler.imports import Imports
 from autogen.compiler.model import Component, Project
 from autogen.compiler.plan import Class, Method, Module, make_class, make_method
 from autogen.compiler.plan_component import handler, hidden_names, input_methods
-from autogen.compiler.render import render_python
 from autogen.compiler.spelling import Spelling
+from autogen.compiler.templates import Templates
 from autogen.runtime.roles import Role
 
 
-def scaffold(project: Project, package: str) -> dict[str, str]:
+def scaffold(project: Project, package: str, templates: Templates) -> dict[str, str]:
     """Return each override module's text by its dotted name. `package` is the output's."""
     modules: dict[str, list[Component]] = {}
     for component in project.components:
         if component.override_module:
             modules.setdefault(component.override_module, []).append(component)
     return {
-        name: render_python(
+        name: templates.python(
             "override.py.jinja", module=_Starter(group, package).module()
         )
         for name, group in sorted(modules.items())

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import html
 import re
+from bisect import bisect_right
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -53,6 +54,8 @@ class Tag:
         self.name = name
         self.extent = extent
         self.parent = parent
+        self.end = extent[1]
+        """The offset of its ">", or of the next tag if it is not finished."""
         self.attributes: dict[str, Attribute] = {}
         self.text: Extent | None = None
         self.damaged = False
@@ -68,6 +71,9 @@ class Scan:
     def __init__(self, text: str, nesting: Container[tuple[str, str]] | None) -> None:
         self.tags: list[Tag] = []
         self.problems: list[Problem] = []
+        self.comments: list[Extent] = []
+        self.unclosed: list[Tag] = []
+        """The elements that are open where the text ends, outermost first."""
         self._text = text
         self._nesting = nesting
         self._open: list[Tag] = []
@@ -76,8 +82,13 @@ class Scan:
             position = self._markup(match)
             if len(self.problems) >= _MAX_PROBLEMS:
                 return
+        self.unclosed = list(self._open)
         while self._open:
             self._abandon()
+
+    def tag_before(self, offset: int) -> int:
+        """Return the index of the last tag whose name starts by `offset`, or -1."""
+        return bisect_right(self.tags, offset, key=lambda tag: tag.extent[0]) - 1
 
     def _problem(
         self, extent: Extent, message: str, advice: str, replacement: str | None = None
@@ -98,6 +109,7 @@ class Scan:
                 advice = "remove it, or make it a <!-- comment -->"
                 self._problem(extent, "there is text outside the root element", advice)
         elif comment := match["comment"]:
+            self.comments.append((start, end))
             if not comment.endswith("-->"):
                 message = "this comment is never closed"
                 self._problem((start, start + 4), message, "end it with -->")
@@ -135,7 +147,9 @@ class Scan:
             if tag.parent is None or self._next_tag_belongs_in(tag, position):
                 self._open.append(tag)
             following = self._text.find("<", position)
-            return following if following >= 0 else len(self._text)
+            tag.end = following if following >= 0 else len(self._text)
+            return tag.end
+        tag.end = end.end() - 1
         if not end[1]:
             self._open.append(tag)
         return end.end()

@@ -29,6 +29,8 @@ class AttributeSchema(NamedTuple):
     documentation: str
     choices: tuple[str, ...]
     pattern: str | None
+    meanings: dict[str, str]
+    """The documentation of each choice."""
 
     def accepts(self, value: str) -> bool:
         if self.pattern is not None and re.fullmatch(self.pattern, value, re.DOTALL):
@@ -53,6 +55,11 @@ class Schema:
 
     def accepts(self, root: etree._Element) -> bool:
         return self._validator.validate(root)
+
+    def last_objection(self) -> tuple[int, str]:
+        """Return the line and libxml2's own words for why a file was not accepted."""
+        error = self._validator.error_log[0]
+        return error.line, error.message
 
     @cached_property
     def elements(self) -> dict[str, ElementSchema]:
@@ -220,14 +227,15 @@ def _attribute(
 ) -> AttributeSchema:
     name = declaration.get("type", "")
 
-    def facets(kind: str) -> list[str]:
-        found = types[name].iter(f"{_XS}{kind}") if name in types else ()
-        return [facet.get("value", "") for facet in found]
+    def facets(kind: str) -> list[etree._Element]:
+        return list(types[name].iter(f"{_XS}{kind}")) if name in types else []
 
+    meanings = {f.get("value", ""): _documentation(f) for f in facets("enumeration")}
     return AttributeSchema(
         name,
         declaration.get("use") == "required",
         _documentation(declaration),
-        tuple(facets("enumeration")),
-        next(iter(facets("pattern")), None),
+        tuple(meanings),
+        next((facet.get("value") for facet in facets("pattern")), None),
+        meanings,
     )

@@ -12,6 +12,7 @@ from autogen.compiler.diagnostics import CannotRunError
 
 COMPONENT_SUFFIX = ".AutoComponent.xml"
 TYPES_SUFFIX = ".AutoTypes.xml"
+TEMPLATE_SUFFIX = ".jinja"
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
 _SUFFIXES = (COMPONENT_SUFFIX.lower(), TYPES_SUFFIX.lower())
@@ -40,8 +41,33 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 
 def read_sources(paths: Iterable[str | os.PathLike[str]]) -> dict[Path, bytes]:
     """Read each definition that is, or is below, one of `paths`, once."""
-    found = {file for given in paths for file in _discover(Path(given))}
-    return {Path(name): read_source(name) for name in sorted(found)}
+    return {Path(name): read_source(name) for name in find_sources(paths)}
+
+
+def find_sources(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    return sorted({file for given in paths for file in _discover(Path(given))})
+
+
+def read_templates(folder: Path | None) -> dict[Path, bytes]:
+    """Read the templates in and below a user's folder."""
+    if folder is None:
+        return {}
+    if not folder.is_dir():
+        raise CannotRunError(f"there is no folder of templates at {folder}")
+    found = (Path(place, name) for place, names in walk(folder) for name in names)
+    return {p: read_source(p) for p in sorted(found) if p.suffix == TEMPLATE_SUFFIX}
+
+
+def walk(top: Path) -> Iterator[tuple[str, list[str]]]:
+    """Yield each folder that is searched, with its files' names."""
+    for folder, folders, names in os.walk(absolute(top), onerror=_unlistable):
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(".") and name not in _SKIPPED_FOLDERS
+        ]
+        # Hidden files are editors' locks and macOS's resource forks.
+        yield folder, [name for name in names if not name.startswith(".")]
 
 
 def read_source(path: str | Path) -> bytes:
@@ -84,21 +110,17 @@ def _decode(data: bytes) -> str:
 
 def _discover(path: Path) -> Iterator[str]:
     if path.is_dir():
-        for folder, folders, names in os.walk(absolute(path), onerror=_unlistable):
-            folders[:] = [
-                name
-                for name in folders
-                if not name.startswith(".") and name not in _SKIPPED_FOLDERS
-            ]
-            # Hidden files are editors' locks and macOS's resource forks.
-            for name in names:
-                if is_definition(name) and not name.startswith("."):
-                    yield os.path.join(folder, name)
+        for folder, names in walk(path):
+            yield from (os.path.join(folder, n) for n in names if is_definition(n))
     elif not path.exists():
         raise CannotRunError(f"{path} does not exist")
-    elif is_definition(path.name):
-        yield os.path.abspath(path)
     else:
+        require_definition(path)
+        yield os.path.abspath(path)
+
+
+def require_definition(path: Path) -> None:
+    if not is_definition(path.name):
         raise CannotRunError(
             f"{path} is not a definition: "
             f"its name must end in {COMPONENT_SUFFIX} or {TYPES_SUFFIX}"

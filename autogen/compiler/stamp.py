@@ -1,6 +1,6 @@
 """Knowing what has not changed since the last good run, by content alone.
 
-A stamp holds digests of the compiler, the sources and the output. If all match, the
+A stamp holds digests of the compiler and its settings, the sources and the output. If all match, the
 compiler is not even loaded. If only some do, the modules that they cover are not
 rendered again. It is only a cache, so it lives in `__pycache__`, which version control
 and packaging tools already leave out.
@@ -29,10 +29,12 @@ _UNUSABLE = (OSError, ValueError, LookupError, TypeError)
 class Stamp:
     """The last run's record for an output folder, and this run's."""
 
-    def __init__(self, folder: Path, sources: Mapping[Path, bytes]) -> None:
+    def __init__(
+        self, folder: Path, sources: Mapping[Path, bytes], settings: Iterable[bytes]
+    ) -> None:
         self._folder = folder
         self._path = folder / "__pycache__" / "autogen-stamp.json"
-        self._compiler = _compiler_digest()
+        self._compiler = _digest([*_compiler_files(), *settings])
         self._places: dict[str, str] = {}
         names = (os.fsencode(self._relative(path)) for path in sources)
         self._sources = _digest([*names, *sources.values()])
@@ -43,15 +45,16 @@ class Stamp:
             if (last["format"], last["compiler"]) == (_FORMAT, self._compiler):
                 self._last = last
 
-    def recall(self) -> list[Diagnostic] | None:
-        """Return the last run's warnings if its output still stands, else None."""
+    def recall(self) -> tuple[list[Diagnostic], list[Path]] | None:
+        """Return the last run's warnings and included files, if its output stands."""
         with contextlib.suppress(*_UNUSABLE):
             if self._last["sources"] == self._sources and all(
                 self._intact(name) is not None for name in self._last["files"]
             ):
-                return [
-                    _warning(self._folder, *fields) for fields in self._last["warnings"]
-                ]
+                return (
+                    [_warning(self._folder, *each) for each in self._last["warnings"]],
+                    [absolute(self._folder / name) for name in self._last["included"]],
+                )
         return None
 
     def reuse(self, name: str, inputs: Iterable[bytes]) -> str | None:
@@ -82,6 +85,7 @@ class Stamp:
                 "sources": self._sources,
                 "files": {name: _file_digest(data) for name, data in files.items()},
                 "keys": self._keys,
+                "included": list(map(self._relative, included)),
                 "warnings": [
                     (self._relative(found.path), *found[1:]) for found in warnings
                 ],
@@ -133,7 +137,7 @@ def _digest(parts: Iterable[bytes]) -> str:
     return digest.hexdigest()
 
 
-def _compiler_digest() -> str:
+def _compiler_files() -> list[bytes]:
     """Cover all that shapes the output, since a checkout changes within one version."""
     parts = [__version__.encode()]
     for top in (
@@ -146,4 +150,4 @@ def _compiler_digest() -> str:
         for folder, folders, names in os.walk(top):
             folders[:] = sorted(name for name in folders if name != "__pycache__")
             parts += [_read(os.path.join(folder, name)) for name in sorted(names)]
-    return _digest(parts)
+    return parts

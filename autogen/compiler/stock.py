@@ -31,6 +31,7 @@ def component(name: str) -> Node | None:
     return _read(path).root if path else None
 
 
+@cache
 def types_documents() -> list[Document]:
     return [_read(path) for path in types_paths()]
 

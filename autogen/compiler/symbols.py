@@ -7,6 +7,7 @@ and lastly in the stock definitions, which are not read until then.
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar
@@ -94,7 +95,7 @@ class Symbols:
 
 
 @cache
-def _stock_symbols() -> Symbols:
+def stock_symbols() -> Symbols:
     return Symbols(stock.types_documents(), "python", is_stock=True)
 
 
@@ -211,7 +212,27 @@ class Scope:
             error.suggestion = f"if it is text, put it in quotes: Init=\"'{path}'\""
         raise error
 
+    def locate(self, path: str) -> Node | None:
+        """Return the declaration of a type or else a constant, even if it is invalid."""
+        for constant, builtin in ((False, TYPES), (True, CONSTANTS)):
+            with contextlib.suppress(ExpressionError):
+                if found := self._seek(path, constant, engine_name(path) in builtin):
+                    return found[2]
+        return None
+
     def _find(self, path: str, constant: bool, nearby_only: bool) -> Declaration | None:
+        found = self._seek(path, constant, nearby_only)
+        if found is None:
+            return None
+        symbols, namespace, node = found
+        declaration = symbols.resolve(namespace, node)
+        if declaration is None:
+            raise _AlreadyReportedError
+        return declaration
+
+    def _seek(
+        self, path: str, constant: bool, nearby_only: bool
+    ) -> tuple[Symbols, str, Node] | None:
         qualifier, _, name = path.rpartition("::")
         symbols = self.symbols
         found = _declared(symbols, name, constant)
@@ -220,7 +241,7 @@ class Scope:
         namespaces = [namespace for namespace in nearby if namespace in found][:1]
         if not namespaces and not nearby_only:
             if qualifier or not found:
-                symbols = _stock_symbols()
+                symbols = stock_symbols()
                 found = _declared(symbols, name, constant)
             namespaces = [space for space in found if qualifier in ("", space)]
         if not namespaces:
@@ -229,10 +250,7 @@ class Scope:
             options = either(f"{namespace}::{name}" for namespace in sorted(namespaces))
             message = f"{name} is declared in several namespaces"
             raise ExpressionError("ambiguous-name", message, f"write {options}")
-        declaration = symbols.resolve(namespaces[0], found[namespaces[0]])
-        if declaration is None:
-            raise _AlreadyReportedError
-        return declaration
+        return symbols, namespaces[0], found[namespaces[0]]
 
     def _unknown(self, what: str, path: str, builtin: Iterable[str]) -> ExpressionError:
         if self.symbols.incomplete:
@@ -244,7 +262,7 @@ class Scope:
             return error
         declared = {
             name: next(iter(namespaces))
-            for symbols in (_stock_symbols(), self.symbols)
+            for symbols in (stock_symbols(), self.symbols)
             for name in symbols.nodes
             if (namespaces := _declared(symbols, name, what == "constant"))
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from autogen.cli import main
+from autogen.cli.app import commands
 
 BOAT = Path("definitions/BoatComponent.AutoComponent.xml")
 
@@ -18,7 +18,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def autogen(*arguments, exit_code=0):
-    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    result = CliRunner().invoke(commands, arguments, catch_exceptions=False)
     assert result.exit_code == exit_code, result.output
     return result
 

@@ -90,7 +90,7 @@ def test_a_file_as_people_save_it_gives_the_same_output(project, encoding):
     text = path.read_text("utf-8").replace('"float"', '" float "').replace(" N", "\tN")
     text = f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- é -->\n{text}'
     path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert project.generate(write=False)[1:] == ([], [])
+    assert project.generate(write=False)[-2:] == ([], [])
 
 
 def test_output_is_the_same_from_any_directory_order_seed_and_locale(project):

@@ -1,0 +1,18 @@
+# Rules span files, and pre-commit never passes a deleted one, so both hooks always run
+# on the whole project.
+- id: autogen-check
+  name: autogen check
+  description: Check the definitions of networked components.
+  entry: autogen check
+  language: python
+  pass_filenames: false
+  always_run: true
+
+# pre-commit notices only changes to tracked files, so the command fails by itself.
+- id: autogen-generate
+  name: autogen generate
+  description: Update the generated code, and fail if it was stale.
+  entry: autogen generate --fail-on-change
+  language: python
+  pass_filenames: false
+  always_run: true

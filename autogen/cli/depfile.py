@@ -1,0 +1,50 @@
+"""Telling Make, Ninja and CMake what the output was made from.
+
+The rule's target is the manifest, which is touched. The modules can't be, because one
+that did not change keeps its time, and would seem out of date for ever.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from autogen._resources import resource_folder
+from autogen.cli.generating import searched_folders
+from autogen.cli.printers import shown
+from autogen.compiler import Outcome
+from autogen.compiler.config import PYPROJECT, Config
+from autogen.compiler.output import MANIFEST
+from autogen.compiler.sources import TEMPLATE_SUFFIX, read_templates
+
+
+def write_depfile(
+    path: Path, config: Config, outcome: Outcome, given_output: Path | None
+) -> None:
+    """Make matches names by spelling, so paths are relative unless `-o` was absolute."""
+    spell = str if given_output and given_output.is_absolute() else shown
+    manifest = config.output / MANIFEST
+    inputs = [
+        *outcome.sources,
+        *outcome.included,
+        *read_templates(config.templates),
+        # These change when autogen is upgraded.
+        *sorted(resource_folder("templates").glob(f"*{TEMPLATE_SUFFIX}")),
+        *filter(Path.is_file, [config.folder / PYPROJECT]),
+        # A folder's time changes when a file is added to it.
+        *searched_folders(config),
+    ]
+    target = _escaped(str(given_output / MANIFEST) if given_output else shown(manifest))
+    names = [_escaped(spell(each)) for each in inputs]
+    rule = " \\\n  ".join([f"{target}:", *names])
+    # With a rule of its own, a deleted input is a change and not an error.
+    text = rule + "\n" + "".join(f"\n{name}:\n" for name in names)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(os.fsencode(text))
+    manifest.touch()
+
+
+def _escaped(path: str) -> str:
+    drive, rest = os.path.splitdrive(path.replace(os.sep, "/"))
+    return drive + re.sub("[ #:]", r"\\\g<0>", rest).replace("$", "$$")

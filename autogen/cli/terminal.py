@@ -1,0 +1,80 @@
+"""Talking to the user: findings on standard output, all else on standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+
+from autogen.cli import printers
+from autogen.cli.printers import counted, shown
+from autogen.compiler.config import Config
+from autogen.compiler.diagnostics import Diagnostic, Progress, no_progress
+from autogen.compiler.sources import COMPONENT_SUFFIX, TYPES_SUFFIX, absolute
+
+EXIT_FINDINGS = 1
+EXIT_CANNOT_RUN = 2
+
+_QUIET_SECONDS = 0.5
+_REDRAW_SECONDS = 0.1
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def has_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    if os.environ.get("FORCE_COLOR"):
+        return True
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def show(text: str) -> None:
+    if text:
+        # It translates colours for the Windows console.
+        from click import echo
+
+        echo(text, nl=False, color=True)
+
+
+def show_findings(diagnostics: Sequence[Diagnostic]) -> None:
+    show(printers.as_text(diagnostics, colour=has_colour()))
+
+
+def tally(diagnostics: Sequence[Diagnostic]) -> str:
+    severities = [found.severity for found in diagnostics]
+    kinds = sorted(set(severities))
+    return " and ".join(counted(severities.count(k), k) for k in kinds) or "no problems"
+
+
+def note_if_empty(found: Sequence[Path], config: Config) -> None:
+    if not found:
+        places = ", ".join(shown(absolute(source)) for source in config.sources)
+        say(f"There is no *{COMPONENT_SUFFIX} or *{TYPES_SUFFIX} file in {places}.")
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Count a long run's steps on a terminal, and leave no trace of it."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    due, width = monotonic() + _QUIET_SECONDS, 0
+
+    def draw(step: str, done: int, total: int) -> None:
+        nonlocal due, width
+        if monotonic() >= due:
+            line = f"{step} {done}/{total}".ljust(width)
+            due, width = monotonic() + _REDRAW_SECONDS, len(line)
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield draw
+    finally:
+        if width:
+            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)

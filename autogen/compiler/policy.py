@@ -1,0 +1,82 @@
+"""Which findings a project wants: its settings for rules, and comments in place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Literal
+
+from autogen.compiler.diagnostics import Diagnostic, Target, closest
+
+if TYPE_CHECKING:
+    from autogen.compiler.document import Document
+
+Levels = Mapping[str, Literal["ignore", "error"]]
+"""What to do with a rule's findings, by its ID."""
+
+_DIRECTIVE = re.compile(r"<!--\s*autogen:\s*(?:ignore\[([^\]]*)\])?")
+_RULE = re.compile(r"[^\s,]+")
+_INDISPENSABLE = "this error cannot be ignored, as the generated code would be wrong"
+
+
+def findings(
+    document: Document, levels: Levels, target: Target
+) -> Iterator[Diagnostic]:
+    silenced = _silenced(document) if "autogen:" in document.text else ()
+    for found in document.diagnostics:
+        if silenced and found.severity == "warning":
+            tag = document.scan.tag_before(document.offset(*found.span[:2]))
+            if (tag, found.rule) in silenced:
+                continue
+        level = levels.get(found.rule)
+        if level is None:
+            yield found
+        elif level == "error":
+            yield found._replace(severity="error")
+        elif target == "python" and not _is_harmless(found):
+            yield found._replace(suggestion=f"{found.suggestion} ({_INDISPENSABLE})")
+
+
+def _is_harmless(found: Diagnostic) -> bool:
+    """Whether the model is whole in spite of a finding."""
+    if found.rule == "unknown-attribute":
+        # One with a correction stands where a known attribute was meant.
+        return found.fix is None
+    return found.severity == "warning" or found.rule in (
+        "mixed-namespaces",
+        "unexpected-text",
+    )
+
+
+def _silenced(document: Document) -> set[tuple[int, str]]:
+    """Return each tag's index with a rule that a comment silences for it."""
+    from autogen.compiler.rules import RULES
+
+    text, silenced = document.text, set()
+    for start, end in document.scan.comments:
+        directive = _DIRECTIVE.match(text, start, end)
+        if directive is None:
+            continue
+        rules = list(_RULE.finditer(text, *directive.span(1))) if directive[1] else []
+        if not rules:
+            message = "this comment names no rule to ignore"
+            advice = "write <!-- autogen: ignore[RULE] -->"
+            document.report("invalid-ignore", (start, end), message, advice)
+        tag = document.scan.tag_before(start)
+        trailing = tag >= 0 and "\n" not in text[document.scan.tags[tag].end : start]
+        for rule in rules:
+            silenced.add((tag if trailing else tag + 1, rule[0]))
+            if rule[0] not in RULES:
+                message, advice, meant = no_such_rule(rule[0])
+                fix = (rule.span(), meant) if meant else None
+                document.report("invalid-ignore", rule.span(), message, advice, fix)
+    return silenced
+
+
+def no_such_rule(name: str) -> tuple[str, str, str | None]:
+    """Return a message, a suggestion, and the rule that was probably meant."""
+    from autogen.compiler.rules import RULES
+
+    meant = closest(name, RULES, cutoff=0.6)
+    advice = f"did you mean {meant}?" if meant else "`autogen explain` lists them"
+    return f"there is no rule {name}", advice, meant

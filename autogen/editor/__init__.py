@@ -1,0 +1,13 @@
+"""The language server. Its findings are the compiler's own.
+
+workspace   each open file's project, checked with its unsaved text
+cursor      what is at an offset, in text that may be half typed
+completion  what may be written there
+lookup      what it means, and where it is declared
+positions   offsets to the protocol's positions, and back
+server      the protocol
+"""
+
+from autogen.editor.server import serve
+
+__all__ = ["serve"]

@@ -1,0 +1,176 @@
+"""What may be written at the cursor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lsprotocol.types import CompletionItemKind as Kind
+
+from autogen.compiler import stock
+from autogen.compiler.builtin_types import TEMPLATES, TYPES
+from autogen.compiler.document import Node
+from autogen.compiler.rules import RULES
+from autogen.compiler.scanner import Extent
+from autogen.compiler.symbols import stock_symbols
+from autogen.editor.cursor import Cursor
+from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS
+
+_ROLE_PAIRS = {
+    ("ReplicateFrom", "ReplicateTo"): PROPERTY_AUDIENCES,
+    ("InvokeFrom", "HandleOn"): RPC_CALLERS,
+}
+_VALUES = ("Init", "DefaultValue", "Value", "Count", "Bytes", "Min", "Max")
+
+
+class Choice(NamedTuple):
+    label: str
+    kind: Kind
+    detail: str = ""
+    documentation: str = ""
+    snippet: str = ""
+    """What to write instead of the label, if the editor has snippets."""
+
+
+def complete(cursor: Cursor) -> tuple[Extent, list[Choice]]:
+    """Return the text to replace, and what to replace it with, the likeliest first."""
+    if cursor.place == "value":
+        qualifier = _qualifier(cursor)
+        values = [c for c in _values(cursor) if c.label.startswith(qualifier)]
+        # A declared namespace is part of a label. An engine's stays where it is.
+        if cursor.attribute == "Type" and not values:
+            return cursor.word, list(_built_in_types())
+        return cursor.around(r"\w:"), values
+    if cursor.place == "comment":
+        asked = re.search(r"ignore\[[\w\s,-]*$", cursor.text((0, cursor.offset)))
+        rules = [Choice(r.id, Kind.Keyword, "", r.purpose) for r in RULES.values()]
+        return cursor.around(r"\w-"), rules if asked else []
+    if cursor.place == "closing":
+        return cursor.word, [Choice(n, Kind.Class) for n in cursor.open_elements()[-1:]]
+    choices = _attributes if cursor.place == "attribute" else _elements
+    return cursor.word, list(choices(cursor))
+
+
+def _qualifier(cursor: Cursor) -> str:
+    """Return what comes before the word in a name such as `Team::Red`."""
+    return cursor.text((cursor.around(r"\w:")[0], cursor.word[0]))
+
+
+def _elements(cursor: Cursor) -> Iterator[Choice]:
+    known, around = cursor.schema.elements, cursor.open_elements()
+    # An element that can have no children is open only because a "/" is missing.
+    parents = [known[name] for name in around if name in known and known[name].children]
+    start = "" if cursor.place == "element" else "<"
+    unfinished = start or cursor.tag is None or not cursor.tag.attributes
+    closed = cursor.text((cursor.word[1], cursor.word[1] + 1)) in (">", "/")
+    for name in parents[-1].children if parents else [cursor.schema.root]:
+        element = known[name]
+        required = [a for a, schema in element.attributes.items() if schema.required]
+        blanks = "".join(f' {a}="${n}"' for n, a in enumerate(required, 1))
+        end = f">$0</{name}>" if element.children else "/>"
+        snippet = f"{start}{name}{blanks}{end}" if unfinished and not closed else ""
+        yield Choice(start + name, Kind.Class, "", element.documentation, snippet)
+
+
+def _attributes(cursor: Cursor) -> Iterator[Choice]:
+    element, (start, end) = cursor.element_schema, cursor.word
+    if not (element and cursor.tag and cursor.text((start - 1, start)).isspace()):
+        return
+    given = {n for n, found in cursor.tag.attributes.items() if found.name[0] != start}
+    has_value = cursor.text((end, end + 1)) == "="
+    for name, attribute in sorted(
+        element.attributes.items(), key=lambda item: not item[1].required
+    ):
+        if name not in given:
+            detail = "required" * attribute.required
+            snippet = "" if has_value else f'{name}="$1"'
+            yield Choice(name, Kind.Property, detail, attribute.documentation, snippet)
+
+
+def _values(cursor: Cursor) -> Iterator[Choice]:
+    attribute, schema = cursor.attribute, cursor.attribute_schema
+    if schema is None or cursor.tag is None:
+        return
+    if schema.choices:
+        for value in _possible_roles(cursor) or schema.choices:
+            yield Choice(value, Kind.EnumMember, "", schema.meanings[value])
+    elif attribute == "Type":
+        yield from _declared(cursor, constants=False)
+        yield from _built_in_types()
+    elif attribute in _VALUES:
+        if attribute in _VALUES[:3]:
+            yield from _members_of_type(cursor)
+        yield from _declared(cursor, constants=True)
+    elif attribute == "Namespace":
+        related = [
+            r for r in _components(cursor) if r.get("Name") == cursor.value_of("Name")
+        ]
+        is_relation = cursor.tag.name == "ComponentRelation"
+        roots = related if is_relation and related else _other_roots(cursor)
+        for namespace in sorted({root.get("Namespace") for root in roots} - {""}):
+            yield Choice(namespace, Kind.Module)
+    elif attribute == "Name" and cursor.tag.name == "ComponentRelation":
+        for root in _components(cursor):
+            name, namespace = root.get("Name"), root.get("Namespace")
+            yield Choice(name, Kind.Class, namespace, root.description)
+
+
+def _possible_roles(cursor: Cursor) -> list[str]:
+    """Return the roles that go with the other role of the pair, if that is given."""
+    for names, pairs in _ROLE_PAIRS.items():
+        if cursor.attribute in names:
+            this = names.index(cursor.attribute)
+            other = cursor.value_of(names[1 - this])
+            return [pair[this].value for pair in pairs if pair[1 - this].value == other]
+    return []
+
+
+def _built_in_types() -> Iterator[Choice]:
+    # Each type's short form comes before its spellings in C++.
+    for name in sorted(TYPES, key=lambda name: TYPES[name].label != name):
+        yield Choice(name, Kind.Struct, TYPES[name].label)
+    for name, (_, parameters) in TEMPLATES.items():
+        snippet = f"{name}&lt;$1&gt;"
+        if name not in TYPES:
+            yield Choice(name, Kind.Struct, f"{name}<{parameters}>", "", snippet)
+
+
+def _declared(cursor: Cursor, constants: bool) -> Iterator[Choice]:
+    kind = Kind.Constant if constants else Kind.Struct
+    for symbols in (cursor.analysis.symbols, stock_symbols()):
+        for name, namespaces in symbols.nodes.items():
+            for namespace, node in namespaces.items():
+                if (node.name == "Constant") != constants:
+                    continue
+                plain = cursor.scope.locate(name) is node and not _qualifier(cursor)
+                label = name if plain else f"{namespace}::{name}"
+                yield Choice(
+                    label, kind, f"{node.name} in {namespace}", node.description
+                )
+
+
+def _members_of_type(cursor: Cursor) -> Iterator[Choice]:
+    name = cursor.value_of("Type")
+    if name == "bool":
+        yield from (Choice(value, Kind.Keyword) for value in ("true", "false"))
+    declaration = cursor.scope.locate(name)
+    if declaration and declaration.name in ("Enum", "Flags"):
+        for value in declaration.children:
+            label = f"{name}::{value.get('Name')}"
+            yield Choice(label, Kind.EnumMember, "", value.description)
+
+
+def _other_roots(cursor: Cursor) -> list[Node]:
+    documents = cursor.analysis.documents.values()
+    return [d.root for d in documents if d.root and d is not cursor.document]
+
+
+def _components(cursor: Cursor) -> list[Node]:
+    """Return those that this one could relate to: the project's, then the stock ones."""
+    roots = [root for root in _other_roots(cursor) if root.get("Name")]
+    if cursor.analysis.symbols.target == "python":
+        own = {root.get("Name") for root in (*roots, cursor.document.root) if root}
+        names = (name for name in stock.component_paths() if name not in own)
+        roots += filter(None, map(stock.component, names))
+    return roots

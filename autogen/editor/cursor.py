@@ -1,0 +1,97 @@
+"""What is at an offset, in text that may be half typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from autogen.compiler.analysis import Analysis
+from autogen.compiler.document import Document, Node
+from autogen.compiler.scanner import Extent, Scan, Tag
+from autogen.compiler.schema import AttributeSchema, ElementSchema, schema_for
+from autogen.compiler.sources import is_types_file
+from autogen.compiler.symbols import Scope
+
+Place = Literal["comment", "content", "element", "closing", "attribute", "value"]
+
+
+class Cursor:
+    """`word` is the identifier around the offset, which may be empty."""
+
+    def __init__(self, analysis: Analysis, document: Document, offset: int) -> None:
+        self.analysis = analysis
+        self.document = document
+        self.offset = offset
+        types = is_types_file(document.path.name)
+        self.schema = schema_for("Types" if types else "Component")
+        self.word = self.around(r"\w")
+        self.attribute = ""
+        scan = document.scan
+        self._index = scan.tag_before(offset)
+        inside = self._index >= 0 and offset <= scan.tags[self._index].end
+        self.tag: Tag | None = scan.tags[self._index] if inside else None
+        self.place = self._locate()
+
+    def around(self, characters: str) -> Extent:
+        """Return the run of `characters`, a class in a pattern, that the cursor is in."""
+        text, run = self.document.text, re.compile(f"[{characters}]*")
+        before = run.match(text[max(0, self.offset - 256) : self.offset][::-1])
+        after = run.match(text, self.offset)
+        assert before and after
+        return self.offset - before.end(), after.end()
+
+    def text(self, extent: Extent) -> str:
+        return self.document.text[max(0, extent[0]) : extent[1]]
+
+    def value_of(self, attribute: str) -> str:
+        found = self.tag and self.tag.attributes.get(attribute)
+        return found.text.strip() if found else ""
+
+    def open_elements(self) -> list[str]:
+        """Return the elements that are not closed before the word, outermost first."""
+        before = self.document.text[: self.word[0]].removesuffix("/").removesuffix("<")
+        return [tag.name for tag in Scan(before, self.schema.nesting).unclosed]
+
+    @property
+    def element_schema(self) -> ElementSchema | None:
+        return self.schema.elements.get(self.tag.name) if self.tag else None
+
+    @property
+    def attribute_schema(self) -> AttributeSchema | None:
+        element = self.element_schema
+        return element.attributes.get(self.attribute) if element else None
+
+    @property
+    def node(self) -> Node | None:
+        """The tag as the compiler has it, unless it was dropped as invalid."""
+        nodes = _descend(self.document.root) if self.document.root and self.tag else ()
+        return next((node for node in nodes if node.index == self._index), None)
+
+    @property
+    def scope(self) -> Scope:
+        root = self.document.root
+        return self.analysis.symbols.scope(root.get("Namespace") if root else "")
+
+    def _locate(self) -> Place:
+        if any(start < self.offset < end for start, end in self.document.scan.comments):
+            return "comment"
+        for name, found in self.tag.attributes.items() if self.tag else ():
+            if found.value[0] <= self.offset <= found.value[1]:
+                self.attribute = name
+                return "value"
+        before = self.text((self.word[0] - 2, self.word[0]))
+        if before == "</":
+            return "closing"
+        if before.endswith("<"):
+            return "element"
+        if self.tag is None:
+            return "content"
+        self.attribute = self.text(self.word)
+        return "attribute"
+
+
+def _descend(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node.children:
+        yield from _descend(child)

@@ -1,0 +1,112 @@
+"""What the word at the cursor means, and where it is declared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from autogen.compiler import names
+from autogen.compiler.builtin_types import TYPES, engine_name
+from autogen.compiler.collisions import member_names
+from autogen.compiler.declarations import exported_name
+from autogen.compiler.document import Node
+from autogen.compiler.relations import identity_of
+from autogen.editor.cursor import Cursor
+
+_EXPRESSIONS = ("Type", "Init", "DefaultValue", "Value", "Count", "Bytes", "Min", "Max")
+_RESERVED = {
+    "Field": names.RESERVED_FOR_FIELDS,
+    "NetworkInput": names.RESERVED_FOR_FIELDS,
+    "Param": names.RESERVED_FOR_PARAMETERS,
+}
+_MEMBERS = ("NetworkProperty", "ArchetypeProperty", "RemoteProcedure")
+
+
+def declaration(cursor: Cursor) -> Node | None:
+    """Return the type, constant, enum value, component or file that the cursor names."""
+    if cursor.place != "value":
+        return None
+    if cursor.attribute in ("Name", "File"):
+        node = cursor.node
+        return cursor.analysis.targets.get(node) if node else None
+    if cursor.attribute not in _EXPRESSIONS:
+        return None
+    path = _path(cursor)
+    if found := cursor.scope.locate(path):
+        return found
+    owner, _, member = path.rpartition("::")
+    if enum := cursor.scope.locate(owner or cursor.value_of("Type")):
+        return next((v for v in enum.children if v.get("Name") == member), None)
+    return cursor.scope.locate(_path(cursor, whole=True))
+
+
+def hover(cursor: Cursor) -> str:
+    """Return Markdown, or "" if there is nothing to say."""
+    return "\n\n".join(filter(None, _paragraphs(cursor)))
+
+
+def _paragraphs(cursor: Cursor) -> Iterator[str]:
+    element, attribute = cursor.element_schema, cursor.attribute_schema
+    if cursor.tag and element and cursor.place == "element":
+        yield f"**{cursor.tag.name}**: {_prose(element.documentation)}"
+    elif attribute:
+        yield f"**{cursor.attribute}**: {_prose(attribute.documentation)}"
+        value = cursor.value_of(cursor.attribute)
+        if meaning := attribute.meanings.get(value):
+            yield f"`{value}`: {_prose(meaning)}"
+        yield from _named(cursor)
+    else:
+        return
+    node = cursor.node
+    if node and cursor.analysis.symbols.target == "python":
+        listed = ", ".join(f"`{name}`" for name in _python_names(node))
+        yield listed and f"In Python: {listed}"
+
+
+def _named(cursor: Cursor) -> Iterator[str]:
+    if found := declaration(cursor):
+        value = f" = {found.get('Value')}" if found.get("Value") else ""
+        title = f"{found.name} {found.get('Name') or found.get('Namespace')}{value}"
+        yield f"`{title}`, at {found.place}. {_prose(found.description)}".rstrip()
+    elif cursor.place == "value" and cursor.attribute == "Type":
+        builtin = TYPES.get(engine_name(_path(cursor, whole=True)))
+        if builtin is not None:
+            low, high = builtin.wire.min_size, builtin.wire.max_size
+            size = low if low == high else f"{low} to {high}"
+            yield f"`{builtin.label}` is built in. Bytes on the wire: {size}."
+
+
+def _python_names(node: Node) -> list[str]:
+    name = node.get("Name")
+    if node.name == "Types" and node.get("Namespace"):
+        return [names.package_name(node.get("Namespace"))]
+    if not names.snake_case(name) or node.get("Constraint") == "Incompatible":
+        return []
+    if node.name == "Component":
+        classes = identity_of(node).classes
+        package = names.package_name(node.get("Namespace"))
+        generated = classes.generated_component, classes.generated_controller
+        return [f"{package}.{each}".lstrip(".") for each in generated]
+    if node.name in (*_MEMBERS, "ComponentRelation"):
+        return member_names(node) if node.flag("IsPublic", True) else _private(node)
+    if node.name in _RESERVED:
+        return [names.escaped(name, _RESERVED[node.name])]
+    return [names.upper_case(name) if node.name == "Value" else exported_name(node)]
+
+
+def _private(node: Node) -> list[str]:
+    """Add the names that a member which is not public has on the component."""
+    name, public = node.get("Name"), member_names(node)
+    stem = names.snake_case(name)
+    signals = [each for each in public[1:] if each.startswith(f"{stem}_")]
+    on_component = node.name == "NetworkProperty" or node.get("InvokeFrom") == "Server"
+    return [*public, *(f"_{each}" for each in [stem] * on_component + signals)]
+
+
+def _path(cursor: Cursor, whole: bool = False) -> str:
+    """Return a name such as `Arena::Team::Red`, by default up to the cursor's word."""
+    start, end = cursor.around(r"\w:")
+    return cursor.text((start, end if whole else cursor.word[1])).strip(":")
+
+
+def _prose(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace("*", r"\*")

@@ -1,0 +1,143 @@
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from autogen.cli import jsonc
+from autogen.compiler.analysis import analyse
+from autogen.compiler.rules import RULES
+from autogen.compiler.sources import find_sources
+from tests.tooling.support import CHECKOUT, CORPUS, LAMP, autogen, edit, need, run
+
+pytestmark = pytest.mark.usefixtures("project")
+VSCODE = Path(".vscode/settings.json")
+KEY = "xml.fileAssociations"
+OTHER = '{"pattern": "pom.xml", "systemId": "file://x/*y*/"}'
+
+
+def install_over(text):
+    VSCODE.parent.mkdir()
+    VSCODE.write_bytes(text.encode())
+    autogen("schema", "--install")
+    return VSCODE.read_bytes().decode()
+
+
+def test_the_settings_name_schemas_that_exist():
+    printed = json.loads(autogen("schema").stdout)[KEY]
+    assert not VSCODE.exists()
+    autogen("schema", "--install")
+    installed = json.loads(VSCODE.read_text())[KEY]
+    assert [e["pattern"] for e in installed] == [
+        "**/*.AutoComponent.xml",
+        "**/*.AutoTypes.xml",
+    ]
+    assert all(Path(entry["systemId"]).is_file() for entry in printed + installed)
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "",
+        "{}",
+        "// Only a comment",
+        '\ufeff{\r\n\t// "xml.fileAssociations": [],\r\n\t"a": "//{", /* } */\r\n}\r\n',
+        f'{{ // Mine\n  "[xml]": {{"{KEY}": []}}\n}}',
+        f'{{"{KEY}": [/* none */]}}',
+        f'{{\n  "a": 1e-3,\n  "{KEY}": [\n    {OTHER}, // Maven\n  ]\n}}',
+    ],
+)
+def test_installing_only_adds_to_the_settings_and_only_once(before):
+    after = install_over(before)
+    remaining = iter(after)
+    assert all(character in remaining for character in before)
+    assert after.count("\n") == after.count("\r\n") or "\r" not in before
+    old, new = (jsonc.loads(text.lstrip("\ufeff")) for text in (before, after))
+    assert new[KEY][0]["systemId"] == ".autogen/AutoComponent.xsd"
+    assert new.pop(KEY)[2:] == old.pop(KEY, [])
+    assert new == old
+    assert "up to date" in autogen("schema", "--install").stderr
+
+
+@pytest.mark.parametrize("text", ['{"a": }', "[]", f'{{"{KEY}": 1}}', "{/* open"])
+def test_settings_that_cannot_be_understood_are_left_alone(text):
+    VSCODE.parent.mkdir()
+    VSCODE.write_text(text)
+    assert "cannot add to" in autogen("schema", "--install", exit_code=2).stderr
+    assert VSCODE.read_text() == text
+    assert not Path(".autogen").exists()
+
+
+def variants():
+    """Yield odd spellings of good files, many of which `check` accepts."""
+    rng = random.Random(6)
+    paddings = [" ", "\t", "\n", "&#10;", "&#32;", "\xa0", "\u2003", "\u2028", "é", "$"]
+    values = ["", "TRUE", "0", "None", "Dependent", "${Name}", "A::B", "_a", "{}"]
+    xsi = ' xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:'
+    extras = [
+        f'{xsi}{a}="true"' for a in ("nil", "type", "noNamespaceSchemaLocation", "x")
+    ]
+    extras += [' xmlns=""', ' xmlns:a="b"', ' xml:lang="en"', ' Description=""']
+    contents = [" ", "\xa0", "<!-- c -->", "<?p?>", "<![CDATA[ ]]>", "&#32;"]
+    examples = [rule.right for rule in RULES.values() if "\n\n" not in rule.right]
+    for _ in range(1500):
+        text = rng.choice(examples)
+        value = rng.choice(list(re.finditer(r'(?<==")[^"]*', text)))
+        empty = rng.choice([*re.finditer(r"(?<=<)(\w+)([^<>]*)/>", text)] or [value])
+        match, new = rng.choice(
+            [
+                (value, rng.choice(paddings) + value[0]),
+                (value, value[0] + rng.choice(paddings)),
+                (value, rng.choice(values)),
+                (value, f'{value[0]}"{rng.choice(extras)[:-1]}'),
+                (
+                    empty,
+                    empty[0].replace(
+                        "/>", f">{rng.choice(contents)}</{empty[0].split(' ')[0]}>"
+                    ),
+                ),
+            ]
+        )
+        yield text[: match.start()] + new + text[match.end() :]
+
+
+def refused_by_the_jdk(paths):
+    need("java", "javac")
+    autogen("schema", "--install")
+    Path("list").write_text("\n".join(map(str, paths)), "utf-8")
+    report = run("java", Path(__file__).with_name("Validate.java"), ".autogen", "list")
+    return dict(line.split("\t", 1) for line in report.split("\n") if "\t" in line)
+
+
+def test_the_jdk_accepts_every_file_that_check_does():
+    accepted = find_sources(
+        CHECKOUT / name for name in ("definitions", "examples", "tests")
+    )
+    for number, text in enumerate(sorted(set(variants()))):
+        kind = "Types" if "<Types" in text else "Component"
+        path = Path(f"V{number}.Auto{kind}.xml").absolute()
+        runs = [
+            analyse({path: text}, target).diagnostics for target in ("python", "o3de")
+        ]
+        if any(
+            all(
+                f.severity == "warning" and f.rule != "unknown-attribute" for f in found
+            )
+            for found in runs
+        ):
+            path.write_text(text, "utf-8")
+            accepted.append(path)
+    assert len(accepted) > 300
+    edit(LAMP, '"Client"', '"Clint"')
+    refused = refused_by_the_jdk([*accepted, LAMP])
+    assert "Clint" in refused.pop(str(LAMP))
+    assert refused == {}
+
+
+def test_the_jdk_accepts_real_projects():
+    if not CORPUS.is_dir():
+        pytest.skip("needs ../shared")
+    files = find_sources([CORPUS])
+    assert len(files) > 30
+    assert refused_by_the_jdk(files) == {}
