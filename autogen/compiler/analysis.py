@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from autogen.compiler import collisions, o3de, policy, stock
 from autogen.compiler.cache import Cache
@@ -17,23 +18,39 @@ from autogen.compiler.diagnostics import (
     no_progress,
 )
 from autogen.compiler.document import Document, Node
-from autogen.compiler.members import read_component
-from autogen.compiler.model import Component, Project
+from autogen.compiler.members import (
+    Member,
+    build_component,
+    check_override,
+    read_member,
+)
+from autogen.compiler.model import Project, Relation
 from autogen.compiler.relations import Relations
 from autogen.compiler.sources import absolute, is_types_file
-from autogen.compiler.symbols import Symbols
+from autogen.compiler.symbols import Scope, Symbols
 
 
-class Analysis(NamedTuple):
+@dataclass(frozen=True)
+class Analysis:
     diagnostics: list[Diagnostic]
-    project: Project | None
-    """None if there are errors, or if the target is not Python."""
     included: dict[Path, bytes]
     """The files that were read because an <Include> names them."""
     documents: dict[Path, Document]
     symbols: Symbols
     targets: dict[Node, Node]
     """The root of the file that each relation or <Include> names."""
+    parts: list[tuple[Node, Collection[Member], tuple[Relation, ...]]]
+    """Each component's root, members and relations."""
+
+    @cached_property
+    def project(self) -> Project | None:
+        """The model. None if there are errors, or if the target is not Python."""
+        if has_errors(self.diagnostics) or self.symbols.target != "python":
+            return None
+        components = [build_component(*part) for part in self.parts]
+        components.sort(key=lambda component: (component.namespace, component.name))
+        declarations = self.symbols.declarations()
+        return Project(components=tuple(components), declarations=declarations)
 
 
 def analyse(
@@ -82,15 +99,15 @@ def analyse(
         for document in component_files
         for finding in document.diagnostics
     )
-    declarations = symbols.declarations()
+    symbols.declarations()
     cache.forget_outdated(documents, symbols)
     named = sum(bool(node.get("Name")) for node in roots)
     relations = Relations(roots, target, incomplete=named < len(component_files))
-    components: list[Component] = []
-    for node in roots:
-        progress("Checking", len(components), len(roots))
-        alone = cache.component(node, lambda node: _check_alone(node, symbols))
-        components.append(alone.model_copy(update={"relations": relations.read(node)}))
+    parts = []
+    for done, node in enumerate(roots):
+        progress("Checking", done, len(roots))
+        check = partial(_check_alone, scope=symbols.scope(node.get("Namespace")))
+        parts.append((node, cache.members(node, check), relations.read(node)))
     relations.check_graph()
 
     findings = {
@@ -99,20 +116,19 @@ def analyse(
         for finding in policy.findings(document, rules or {}, target)
     }
     diagnostics = sorted(findings, key=lambda finding: finding[:6])
-    project = None
-    if target == "python" and not has_errors(diagnostics):
-        components.sort(key=lambda component: (component.namespace, component.name))
-        project = Project(components=tuple(components), declarations=declarations)
     targets |= relations.targets
-    return Analysis(diagnostics, project, included, documents, symbols, targets)
+    return Analysis(diagnostics, included, documents, symbols, targets, parts)
 
 
-def _check_alone(root: Node, symbols: Symbols) -> Component:
-    """Check all of a component that no other component bears on."""
-    collisions.check_members(root, symbols.target)
-    if symbols.target == "o3de":
-        o3de.check_needed_attributes(root)
-    return read_component(root, symbols.scope(root.get("Namespace")))
+def _check_alone(node: Node, scope: Scope) -> Member:
+    """Check all of a component's root, or of its child, that no other one bears on."""
+    if node.name != "Component":
+        return read_member(node, scope)
+    check_override(node, scope)
+    collisions.check_members(node, scope.symbols.target)
+    if scope.symbols.target == "o3de":
+        o3de.check_needed_attributes(node)
+    return None
 
 
 def _includes(

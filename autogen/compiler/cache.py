@@ -1,23 +1,28 @@
 """What one analysis can leave to the next, so that an edit costs only what it touches.
 
-Two things are kept for each file: its parsed document, and the checking of a
+Two things are kept for each file: its parsed document, and the checking of each of a
 component's members. The first depends on the file alone. The second also depends on the
-declarations that the file mentions, directly or through others; and if it has findings
+declarations that the member mentions, directly or through others; and if it has findings
 then on all of them, which its suggestions are chosen from. The passes that span files
 are cheap, and always run.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from autogen.compiler.diagnostics import Diagnostic, Target
 from autogen.compiler.document import Document, Node
-from autogen.compiler.model import Component
+from autogen.compiler.members import Member
 from autogen.compiler.reader import read_document
 from autogen.compiler.sources import read_source
 from autogen.compiler.symbols import Symbols
+
+_EXPRESSIONS = {"Type", "Init", "Count", "DefaultValue"}
 
 
 class _File:
@@ -25,8 +30,23 @@ class _File:
         self.key = content, target
         self.document = read_document(path, content, target)
         self.findings = list(self.document.diagnostics)
-        self.component: Component | None = None
-        self.member_findings: list[Diagnostic] = []
+        self.members: dict[Node, Member] = {}
+        self.member_findings: dict[Node, list[Diagnostic]] = {}
+        root = self.document.root
+        self.unchecked = [root, *root.children] if root else []
+
+    @cached_property
+    def expressions(self) -> dict[Node, str]:
+        """All that each member could name a declaration in."""
+        return {
+            member: " ".join(
+                node.attributes[name]
+                for node in (member, *member.children)
+                for name in node.attributes.keys() & _EXPRESSIONS
+            )
+            for member in self.members
+            if member is not self.document.root
+        }
 
 
 class Cache:
@@ -55,7 +75,7 @@ class Cache:
         changed = {name for name, _ in declared.items() ^ self._declared.items()}
         everything = symbols.incomplete != self._incomplete
         self._declared, self._incomplete = declared, symbols.incomplete
-        checked = [file for file in self._files.values() if file.component]
+        checked = [file for file in self._files.values() if file.members]
         if not (checked and (changed or everything)):
             return
         queue = list(changed)
@@ -63,23 +83,30 @@ class Cache:
             users = {user for user, text in declared.items() if name in text} - changed
             changed |= users
             queue += users
-        # A character reference could spell any name.
-        changed.add("&#")
+        # An empty pattern is found in every text.
+        mentions = re.compile("|".join(map(re.escape, () if everything else changed)))
         for file in checked:
-            text = file.document.text
-            if everything or file.member_findings or any(n in text for n in changed):
-                file.component = None
+            file.unchecked = [
+                member
+                for member, text in file.expressions.items()
+                if member in file.member_findings or mentions.search(text)
+            ]
 
-    def component(self, root: Node, check: Callable[[Node], Component]) -> Component:
-        """Return what `check` makes of a component, and report what it does."""
-        file, findings = self._files[root.document.path], root.document.diagnostics
-        if file.component is None:
-            before = len(findings)
-            file.component = check(root)
-            file.member_findings = findings[before:]
-        else:
-            findings += file.member_findings
-        return file.component
+    def members(
+        self, root: Node, check: Callable[[Node], Member]
+    ) -> Collection[Member]:
+        """Return what `check` makes of a root and its children, and report what it does."""
+        file, document = self._files[root.document.path], root.document
+        findings = document.diagnostics
+        for node in file.unchecked:
+            document.diagnostics = []
+            file.members[node] = check(node)
+            file.member_findings.pop(node, None)
+            if document.diagnostics:
+                file.member_findings[node] = document.diagnostics
+        file.unchecked = []
+        document.diagnostics = [*findings, *chain(*file.member_findings.values())]
+        return file.members.values()
 
 
 def _spelt(node: Node) -> str:

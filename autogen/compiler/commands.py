@@ -97,8 +97,8 @@ def generate(
     from autogen.compiler.templates import Templates
 
     analysis = analyse(sources, "python", root, rules, progress=progress)
-    diagnostics, project, included = analysis[:3]
-    if project is None:
+    diagnostics, included = analysis.diagnostics, analysis.included
+    if analysis.project is None:
         return Outcome(list(sources), list(included), diagnostics, [])
     types = [
         os.fsencode(path.name) + content
@@ -111,7 +111,7 @@ def generate(
         context = repr((component.source.name, component.relations)).encode()
         return stamp.reuse(name, [sources[component.source], context, *types])
 
-    files = render_project(project, Templates(templates), reuse, progress)
+    files = render_project(analysis.project, Templates(templates), reuse, progress)
     changes = plan_changes(folder, files)
     if write:
         apply_changes(changes)

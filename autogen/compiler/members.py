@@ -8,41 +8,46 @@ from autogen.compiler import names
 from autogen.compiler.diagnostics import either, quote
 from autogen.compiler.document import Node
 from autogen.compiler.fields import has_container, read_field
-from autogen.compiler.model import Archetype, Component, Field, Property, Rpc
+from autogen.compiler.model import Archetype, Component, Field, Property, Relation, Rpc
 from autogen.compiler.relations import identity_of
 from autogen.compiler.symbols import Scope
 from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
 
+Member = Field | Rpc | None
+
 _ROLES = {role.value: role for role in Role}
 
 
-def read_component(root: Node, scope: Scope) -> Component:
-    """Return the component with its valid members but no relations, and report the rest."""
-    _check_override(root, scope)
-    archetypes, properties, rpcs, inputs = [], [], [], []
-    for node in root.children:
-        if node.name == "NetworkProperty":
-            properties.append(_property(node, scope))
-        elif node.name == "ArchetypeProperty":
-            archetypes.append(_archetype(node, scope))
-        elif node.name == "RemoteProcedure":
-            rpcs.append(_rpc(node, scope))
-        elif node.name == "NetworkInput":
-            inputs.append(_field(node, scope, names.RESERVED_FOR_FIELDS))
+def read_member(node: Node, scope: Scope) -> Member:
+    """Return a component's child as a member, or None after reporting any problem."""
+    if node.name == "NetworkProperty":
+        return _property(node, scope)
+    if node.name == "ArchetypeProperty":
+        return _archetype(node, scope)
+    if node.name == "RemoteProcedure":
+        return _rpc(node, scope)
+    if node.name == "NetworkInput":
+        return _field(node, scope, names.RESERVED_FOR_FIELDS)
+    return None
+
+
+def build_component(
+    root: Node, members: Collection[Member], relations: tuple[Relation, ...]
+) -> Component:
     return Component(
         **dict(identity_of(root)),
         source=root.document.path,
         description=root.description,
         omit_from_handshake=root.flag("OmitFromClientServerVersionHandshake"),
-        relations=(),
-        archetypes=tuple(filter(None, archetypes)),
-        properties=tuple(filter(None, properties)),
-        rpcs=tuple(filter(None, rpcs)),
-        inputs=tuple(filter(None, inputs)),
+        relations=relations,
+        archetypes=tuple(m for m in members if type(m) is Archetype),
+        properties=tuple(m for m in members if type(m) is Property),
+        rpcs=tuple(m for m in members if type(m) is Rpc),
+        inputs=tuple(m for m in members if type(m) is Field),
     )
 
 
-def _check_override(root: Node, scope: Scope) -> None:
+def check_override(root: Node, scope: Scope) -> None:
     flags = [
         name for name in ("OverrideComponent", "OverrideController") if root.flag(name)
     ]
