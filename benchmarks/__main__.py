@@ -13,6 +13,7 @@ ALL = [
     "soak",
     "generator",
     "editor",
+    "mounting",
     "deformation",
     "swimming",
 ]

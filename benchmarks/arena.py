@@ -66,7 +66,9 @@ def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
         for client in clients:
             client.update(1 / 30)
         for index, peer in enumerate(peers):
-            numbers.update({peer: e.peer for e in peer.poll() if isinstance(e, Opened)})
+            for event in peer.poll():
+                if isinstance(event, Opened):
+                    numbers[peer] = event.peer
             if peer in numbers and index < order[0]:
                 peer.send(numbers[peer], bytes(order[1]))
             peer.flush()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 from autogen.runtime import (
     INVALID_ENTITY_ID,
@@ -65,21 +66,26 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def render_transform(self) -> Transform:
+        *local, parent = self.interpolated(
+            "translation", "rotation", "scale", "parent_entity_id"
+        )
+        if parent == INVALID_ENTITY_ID:
+            return Transform(*local)
         # A child is drawn on its parent as that is drawn, so it never trails behind.
         lineage = list(self._lineage(_parent_drawn))
         if _parent_drawn(lineage[-1]) != INVALID_ENTITY_ID and self.is_placed:
             # Drawing runs in the past, where this has a parent that has since gone.
             return self.world_transform
         return _composed(
-            Transform(*map(each.interpolated, ("translation", "rotation", "scale")))
+            Transform(*each.interpolated("translation", "rotation", "scale"))
             for each in lineage
         )
 
     @property
     def render_translation(self) -> Vector3:
-        if _parent_drawn(self) == INVALID_ENTITY_ID:
-            translation: Vector3 = self.interpolated("translation")
-            return translation
+        translation, parent = self.interpolated("translation", "parent_entity_id")
+        if parent == INVALID_ENTITY_ID:
+            return cast(Vector3, translation)
         return self.render_transform.translation
 
     @property

@@ -102,23 +102,29 @@ def _as_view(
 def _writer(definition: Definition, index: int) -> Callable[[Any, Any], None]:
     prop = definition.properties[index]
     label = f"{definition.name}.{prop.name}"
-    kind, checked, writers = prop.type, prop.type.checked, prop.writers
+    kind, writers = prop.type, prop.writers
 
-    # The writers below differ only in how they check. Each ends with the body of
-    # Entity._store, as a call to it would cost a third more.
-    def write_any(self: Controller, value: Any) -> None:
+    def admitted(self: Controller, value: object) -> Any:
         if not self._roles_ & writers:
             self._refuse_write_(index)
-        self._entity_._store(self._base_ + index, checked(value, label))
+        return kind.checked(value, label)
 
+    def write_any(self: Controller, value: Any) -> None:
+        self._entity_._store(self._base_ + index, admitted(self, value))
+
+    # The two below check the usual case inline, and end with the body of
+    # Entity._store, because either call would cost a third more.
     if isinstance(kind, Real | Integer):
         number, low, high = type(kind.default), kind.low, kind.high
 
         def write_number(self: Controller, value: Any) -> None:
-            if not self._roles_ & writers:
-                self._refuse_write_(index)
-            if type(value) is not number or not low <= value <= high:
-                value = checked(value, label)
+            if not (
+                type(value) is number
+                and low <= value
+                and value <= high
+                and self._roles_ & writers
+            ):
+                value = admitted(self, value)
             values = self._values_
             slot = self._base_ + index
             if value != values[slot]:
@@ -134,15 +140,13 @@ def _writer(definition: Definition, index: int) -> Callable[[Any, Any], None]:
         vector, least, most = kind.cls, kind.low, kind.high
 
         def write_vector(self: Controller, value: Any) -> None:
-            if not self._roles_ & writers:
-                self._refuse_write_(index)
-            if type(value) is vector:
+            if type(value) is vector and self._roles_ & writers:
                 for part in value:
-                    if type(part) is not float or not least <= part <= most:
-                        value = checked(value, label)
+                    if not (type(part) is float and least <= part and part <= most):
+                        value = admitted(self, value)
                         break
             else:
-                value = checked(value, label)
+                value = admitted(self, value)
             values = self._values_
             slot = self._base_ + index
             if value != values[slot]:

@@ -113,20 +113,27 @@ class Member(Attached):
         self._values_ = entity._values
         return self
 
-    def interpolated(self, name: str) -> Any:
-        """Return a network property as it should be drawn in this frame."""
-        definition, entity = self.definition, self._entity_
-        index = definition.property_index.get(name)
-        if index is None:
-            known = ", ".join(definition.property_index) or "none"
-            raise UsageError(
-                f"{definition.name} has no network property {name!r}; it has {known}"
-            )
-        if not entity._roles & definition.properties[index].readers:
-            raise RoleError(
-                f"{definition.name}.{name} cannot be read on {entity._describe_role()}"
-            )
-        return entity._world._drawn_value(entity, self._base_ + index)
+    def interpolated(self, name: str, /, *more: str) -> Any:
+        """Return a network property as it should be drawn in this frame.
+
+        Several names give a list, for little more than the cost of one.
+        """
+        entity, part = self._entity_, self._part_
+        slots = []
+        for each in (name, *more):
+            slot = part.slots.get(each)
+            if slot is None:
+                known = ", ".join(part.slots) or "none"
+                raise UsageError(
+                    f"{self.definition.name} has no network property {each!r}; it has {known}"
+                )
+            if not entity._roles & entity._layout.properties[slot].readers:
+                raise RoleError(
+                    f"{self.definition.name}.{each} cannot be read on {entity._describe_role()}"
+                )
+            slots.append(slot)
+        values = entity._world._drawn_values(entity, slots)
+        return values if more else values[0]
 
     def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
         definition, entity = self.definition, self._entity_

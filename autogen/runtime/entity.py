@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from .component import Attached, Component, Controller, LocalComponent
 from .errors import RoleError, UsageError
 from .events import Event
-from .history import value_at
-from .layout import SINCE, SPAN, exists_on
+from .freezing import Frozen
+from .history import values_at
+from .layout import SINCE, exists_on
 from .ordering import name_of
 from .prefab import checked_priority
 from .roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role, role_bits
@@ -43,7 +44,9 @@ class Entity:
         "_priority",
         "_retired",
         "_roles",
+        "_rounded",
         "_sealed",
+        "_thawed",
         "_values",
         "_world",
         "id",
@@ -70,7 +73,9 @@ class Entity:
         self._retired = False
         """True once the last hook has run."""
         self._values: list[Any] = [*self._layout.defaults, 1, tick]
-        self._history: deque[list[Any]] | tuple[()] = ()
+        self._history: deque[Frozen] | None = None
+        self._thawed: tuple[list[Any], list[Any]] | None = None
+        self._rounded: list[Any] | None = None
         self._dirty = 0
         """The slots written in this tick."""
         self._sealed = False
@@ -220,32 +225,37 @@ class Entity:
         world = self._world
         self._sealed = False
         if not self._dirty:
-            values = self._values
-            self._remember(values)
-            values[SINCE] = world._clock.writing
-            values[SPAN] = 1
+            self._remember()[SINCE] = world._clock.writing
             world._changed.append(self)
         elif world._proximity:
             # A query has sealed it again, to hear of any further move in this tick.
             world._proximity.moved.append(self)
 
-    def _remember(self, values: list[Any]) -> None:
-        before = values.copy()
-        history = self._history
-        if not history:
-            history = self._history = deque(
-                maxlen=self._world._history_length(self._layout)
-            )
-        history.append(before)
+    def _remember(self) -> list[Any]:
+        """Add the values to the history, and return them to be changed."""
+        values, history = self._values, self._history
+        if history is None:
+            length = self._world._history_length(self._layout)
+            history = self._history = deque(maxlen=length)
+        history.append(self._layout.freeze(values))
         if self._events is not None:
-            self._world._notices.note(self, before)
+            self._world._notices.note(self, values.copy())
+        return values
+
+    def _before(self) -> list[Any]:
+        """Return the values as they were before the latest tick that changed them."""
+        assert self._history
+        return self._layout.thaw(self._history[-1])
 
     def _round_predictable(self) -> None:
         """Bring this tick's predictable writes to wire precision, as both ends must."""
         values, dirty = self._values, self._dirty
+        if values == self._rounded:
+            return
         for slot, rounded in self._layout.rounded:
             if dirty >> slot & 1:
                 values[slot] = rounded(values[slot])
+        self._rounded = values.copy()
 
     # Reading.
 
@@ -255,7 +265,7 @@ class Entity:
             clock.viewer is not None and clock.viewer == self._owner
         ):
             return self._values[slot]
-        return value_at(self._layout, self._values, self._history, slot, clock.rewound)
+        return values_at(self, (slot,), clock.rewound)[0]
 
     def _visible_value(self, slot: int) -> Any:
         """Return a slot as its component reads it."""
@@ -267,7 +277,7 @@ class Entity:
         if self._events is None:
             self._events = {}
             if self._dirty and self._history:
-                self._world._notices.note(self, self._history[-1])
+                self._world._notices.note(self, self._before())
         event = self._events.get((kind, index))
         if event is None:
             event = self._events[kind, index] = Event()

@@ -1,45 +1,71 @@
 """Reading an entity's past.
 
-Before an entity's values first change in a tick, a copy goes into its history. Each
-copy says since when it held, so an entity at rest costs nothing and still has a past.
-Rewind and drawing both read through here, which is why a rewound server sees exactly
-what a client drew.
+Before an entity's values first change in a tick, a frozen copy goes into its history.
+Each copy says since when it held, so an entity at rest costs nothing and still has a
+past. Rewind and drawing both read through here, which is why a rewound server sees
+exactly what a client drew.
 """
 
-from collections.abc import Reversible
-from typing import Any
+from __future__ import annotations
 
-from .layout import SINCE, SPAN, Layout
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from .layout import SINCE, SPAN, Part
+
+if TYPE_CHECKING:
+    from .entity import Entity
 
 
-def value_at(
-    layout: Layout,
-    values: list[Any],
-    history: Reversible[list[Any]],
-    slot: int,
-    tick: float,
-) -> Any:
-    """Return a slot as it was at `tick`. Before the oldest copy, that copy stands."""
-    newer = values
-    if newer[SINCE] <= tick:
-        return newer[slot]
-    for older in reversed(history):
-        if older[SINCE] <= tick:
-            break
-        newer = older
-    else:
-        return newer[slot]
+def values_at(entity: Entity, slots: Sequence[int], tick: float) -> list[Any]:
+    """Return some of one component's slots as they were at `tick`."""
+    older, newer = _states_around(entity, tick)
     alpha = 1 - (newer[SINCE] - tick) / newer[SPAN]
-    kind = layout.properties[slot].type
-    if alpha <= 0 or not kind.blends or older[slot] is newer[slot]:
-        return older[slot]
-    if snaps_between(layout, slot, older, newer):
-        return older[slot]
-    return kind.blend(older[slot], newer[slot], alpha)
+    layout = entity._layout
+    if (
+        older is newer
+        or alpha <= 0
+        or snaps_between(layout.part_of[slots[0]], older, newer)
+    ):
+        return [older[slot] for slot in slots]
+    properties = layout.properties
+    return [
+        (
+            old
+            if (old := older[slot]) == (new := newer[slot])
+            else properties[slot].type.blend(old, new, alpha)
+        )
+        for slot in slots
+    ]
 
 
-def snaps_between(
-    layout: Layout, slot: int, older: list[Any], newer: list[Any]
-) -> bool:
-    """Whether the component that holds `slot` was teleported between two states."""
-    return any(older[snap] != newer[snap] for snap in layout.part_of[slot].snaps)
+def snaps_between(part: Part, older: list[Any], newer: list[Any]) -> bool:
+    """Whether a component was teleported between two states."""
+    for slot in part.snaps:  # noqa: SIM110 (a generator would treble the cost)
+        if older[slot] != newer[slot]:
+            return True
+    return False
+
+
+def _states_around(entity: Entity, tick: float) -> tuple[list[Any], list[Any]]:
+    """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
+    present = entity._values
+    if present[SINCE] <= tick or not entity._history:
+        return present, present
+    pair = entity._thawed
+    if pair is not None and pair[0][SINCE] <= tick < pair[1][SINCE]:
+        return pair
+    thaw = entity._layout.thaw
+    following = None
+    for frozen in reversed(entity._history):
+        if frozen[SINCE] <= tick:
+            break
+        following = frozen
+    else:
+        oldest = thaw(frozen)
+        return oldest, oldest
+    if following is None:
+        return thaw(frozen), present
+    # Every frame until the next tick will ask for these two again.
+    pair = entity._thawed = thaw(frozen), thaw(following)
+    return pair

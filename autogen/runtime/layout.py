@@ -20,6 +20,7 @@ from .component import (
     Validated,
 )
 from .errors import PrefabError
+from .freezing import freezer
 from .members import Property, Rpc
 from .ordering import activation_order, find_related
 from .overrides import overrides, resolve
@@ -69,6 +70,7 @@ class Part:
             settings.get(a.name, a.init) for a in definition.archetypes
         )
         self.inits = [settings.get(p.name, p.init) for p in definition.properties]
+        self.slots = {name: base + i for name, i in definition.property_index.items()}
         self.snaps: tuple[int, ...] = ()
 
     def validate(self) -> None:
@@ -83,11 +85,11 @@ class Part:
                 raise PrefabError(f"{self.definition.name}: {error}") from error
 
     def slot(self, name: str) -> int:
-        if name not in self.definition.property_index:
+        if name not in self.slots:
             raise PrefabError(
                 f"{self.definition.name} has no network property {name!r}"
             )
-        return self.base + self.definition.property_index[name]
+        return self.slots[name]
 
 
 class Procedure(NamedTuple):
@@ -126,6 +128,7 @@ class Layout:
             if p.predictable and not p.type.exact
         ]
 
+        self.freeze, self.thaw = freezer([p.type for p in self.properties])
         self.input_parts = [part for part in self.parts if part.definition.input]
         self.inputs = TupleOf(*filter(None, [p.definition.input for p in self.parts]))
         self.codecs: dict[tuple[int, int], RunCodec] = {}

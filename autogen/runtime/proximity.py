@@ -10,8 +10,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterable
-from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .layout import SINCE
 from .limits import REWIND_TICKS
@@ -28,8 +27,8 @@ _SQUARE = 16.0
 Square = tuple[int, int] | None
 
 
-def _square_of(entity: Entity, values: list[Any]) -> Square:
-    layout = entity._layout
+def _square_of(entity: Entity) -> Square:
+    layout, values = entity._layout, entity._values
     assert layout.position is not None
     if layout.parent is not None and values[layout.parent] != INVALID_ENTITY_ID:
         return None
@@ -63,11 +62,10 @@ class Proximity:
     def add(self, entity: Entity) -> None:
         if entity._layout.position is None:
             return
-        first, *rest = chain(entity._history, [entity._values])
-        self._home[entity] = home = _square_of(entity, first)
+        self._home[entity] = home = _square_of(entity)
         self._listed.setdefault(home, {})[entity] = math.inf
-        for values in rest:
-            self._move(entity, values)
+        if entity._history:  # It has moved before the index was there to see it.
+            self._list_until(None, entity, self._world._clock.writing)
 
     def remove(self, entity: Entity) -> None:
         if entity in self._home:
@@ -117,21 +115,24 @@ class Proximity:
         changed = self._world._changed
         for entity in (*changed[self._changes_seen :], *self.moved):
             if entity in self._home:
-                self._move(entity, entity._values)
+                self._move(entity)
                 entity._sealed = True
         self._changes_seen = len(changed)
         self.moved.clear()
 
-    def _move(self, entity: Entity, values: list[Any]) -> None:
-        old, new = self._home[entity], _square_of(entity, values)
+    def _move(self, entity: Entity) -> None:
+        old, new = self._home[entity], _square_of(entity)
         if old == new:
             return
-        tick = values[SINCE]
-        for square in _crossed(old, new):
-            self._listed.setdefault(square, {})[entity] = tick
-            self._departures.append((tick, square, entity))
         self._home[entity] = new
         self._listed.setdefault(new, {})[entity] = math.inf
+        for square in _crossed(old, new):
+            self._list_until(square, entity, entity._values[SINCE])
+
+    def _list_until(self, square: Square, entity: Entity, tick: int) -> None:
+        if square != self._home[entity]:
+            self._listed.setdefault(square, {})[entity] = tick
+            self._departures.append((tick, square, entity))
 
     def _unlist(self, square: Square, entity: Entity) -> None:
         del self._listed[square][entity]

@@ -102,7 +102,7 @@ class Vector3(_Arithmetic, _XYZ):  # type: ignore[misc]
 
     __slots__ = ()
 
-    # Movement code lives on these three, so they are spelt out.
+    # Movement and drawing live on these four, so they are spelt out.
     def __add__(self, other: Iterable[float]) -> Vector3:  # type: ignore[override]
         x, y, z = self
         dx, dy, dz = other
@@ -116,6 +116,13 @@ class Vector3(_Arithmetic, _XYZ):  # type: ignore[misc]
     def __mul__(self, factor: float) -> Vector3:  # type: ignore[override]
         x, y, z = self
         return _make(Vector3, (x * factor, y * factor, z * factor))
+
+    def lerp(self, other: Iterable[float], alpha: float) -> Vector3:
+        x, y, z = self
+        ex, ey, ez = other
+        return _make(
+            Vector3, (x + (ex - x) * alpha, y + (ey - y) * alpha, z + (ez - z) * alpha)
+        )
 
     def cross(self, other: Iterable[float]) -> Vector3:
         ax, ay, az = self
@@ -146,7 +153,7 @@ class Quaternion(NamedTuple):
     @classmethod
     def from_yaw(cls, radians: float) -> Quaternion:
         """Return a turn about Z, anticlockwise as seen from above."""
-        return cls(0.0, 0.0, math.sin(radians / 2), math.cos(radians / 2))
+        return _make(cls, (0.0, 0.0, math.sin(radians / 2), math.cos(radians / 2)))
 
     def yaw(self) -> float:
         """Return the heading of the rotated X axis, from -pi to pi."""
@@ -170,26 +177,39 @@ class Quaternion(NamedTuple):
 
     def normalized(self) -> Quaternion:
         """Return this at length 1. Zero becomes the identity."""
-        length = math.hypot(*self)
-        return Quaternion(*[part / length for part in self]) if length else Quaternion()
+        return _unit(*self)
 
     def rotate(self, vector: Iterable[float]) -> Vector3:
         """Return `vector` turned by this rotation."""
-        axis, point = Vector3(self.x, self.y, self.z), Vector3(*vector)
-        twice = axis.cross(point) * 2.0
-        return point + twice * self.w + axis.cross(twice)
+        x, y, z, w = self
+        px, py, pz = vector
+        tx, ty, tz = 2 * (y * pz - z * py), 2 * (z * px - x * pz), 2 * (x * py - y * px)
+        turned = (
+            px + w * tx + y * tz - z * ty,
+            py + w * ty + z * tx - x * tz,
+            pz + w * tz + x * ty - y * tx,
+        )
+        return _make(Vector3, turned)
 
     def slerp(self, other: Iterable[float], alpha: float) -> Quaternion:
         """Return the rotation that is `alpha` of the shorter way to `other`."""
-        start, end = Vector4(*self), Vector4(*other)
-        cosine = start.dot(end)
+        ax, ay, az, aw = self
+        bx, by, bz, bw = other
+        cosine = ax * bx + ay * by + az * bz + aw * bw
+        a, b = 1 - alpha, alpha
+        if abs(cosine) < 0.9995:  # Closer than this, the sines lose their precision.
+            angle = math.acos(abs(cosine))
+            a, b = math.sin(a * angle), math.sin(b * angle)
         if cosine < 0:
-            end, cosine = -end, -cosine
-        if cosine > 0.9995:  # The sines below lose their precision.
-            return Quaternion(*start.lerp(end, alpha)).normalized()
-        angle = math.acos(cosine)
-        mixed = start * math.sin((1 - alpha) * angle) + end * math.sin(alpha * angle)
-        return Quaternion(*mixed).normalized()
+            b = -b
+        return _unit(ax * a + bx * b, ay * a + by * b, az * a + bz * b, aw * a + bw * b)
+
+
+def _unit(x: float, y: float, z: float, w: float) -> Quaternion:
+    length = math.hypot(x, y, z, w)
+    if not length:
+        return Quaternion()
+    return _make(Quaternion, (x / length, y / length, z / length, w / length))
 
 
 class Transform(NamedTuple):

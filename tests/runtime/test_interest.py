@@ -190,3 +190,4 @@ def test_light_random_loss_is_not_taken_for_congestion():
         crowd(session, 200)
         session.run(10)
         assert session.server.connections[client.id].stats.budget > 150_000
+        assert not client.stats.drops

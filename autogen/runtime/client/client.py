@@ -12,7 +12,7 @@ from ..component import Recipients
 from ..entity import Entity
 from ..errors import ProtocolError
 from ..events import Event
-from ..history import value_at
+from ..history import values_at
 from ..layout import Layout
 from ..prefab import Prefab
 from ..protocol import downstream, upstream
@@ -108,7 +108,7 @@ class Client(World):
 
     @property
     def view_time(self) -> float:
-        return self.time - (self._sync.delay if self._sync else 0.0)
+        return self._view_tick * self._clock.dt
 
     @property
     def owned(self) -> tuple[Entity, ...]:
@@ -121,7 +121,8 @@ class Client(World):
 
     @property
     def _view_tick(self) -> float:
-        return self.view_time / self._clock.dt
+        clock, delay = self._clock, self._sync.delay if self._sync else 0.0
+        return clock.tick + clock.fraction + (self._lead - delay) / clock.dt
 
     # The tick.
 
@@ -338,13 +339,11 @@ class Client(World):
         with self._operation():
             self._predictor.call(entity, number, payload)
 
-    def _drawn_value(self, entity: Entity, slot: int) -> Any:
+    def _drawn_values(self, entity: Entity, slots: list[int]) -> list[Any]:
         prediction = self._predictor.owned.get(entity)
         if prediction is not None:
-            return prediction.drawn(slot)
-        return value_at(
-            entity._layout, entity._values, entity._history, slot, self._view_tick
-        )
+            return prediction.drawn(slots)
+        return values_at(entity, slots, self._view_tick)
 
     def _history_length(self, layout: Layout) -> int:
         return limits.REWIND_TICKS + 2

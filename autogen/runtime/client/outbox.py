@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable
 
 from .. import limits
 from ..clock import Clock
@@ -133,7 +134,7 @@ class Outbox:
         section = upstream.pack_inputs_section(self._expired, corrections, frames)
         self._endpoint.add(section, [serial for serial, _ in frames])
 
-    def _on_arrived(self, receipts: list[list[int]]) -> None:
+    def _on_arrived(self, receipts: Iterable[list[int]]) -> None:
         for serials in receipts:
             for serial in serials:
                 self._frames.pop(serial, None)

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..entity import Entity
-from ..history import snaps_between, value_at
+from ..history import snaps_between, values_at
 from ..layout import SINCE, slots_in
 from ..protocol.upstream import Command
 from ..stats import Correction, Difference
@@ -98,12 +98,10 @@ class Prediction:
         )
         return Correction(entity._world.tick, entity.id, differences, len(steps))
 
-    def drawn(self, slot: int) -> Any:
-        entity = self.entity
-        clock, layout = entity._world._clock, entity._layout
-        moment = clock.tick - 1 + clock.fraction
-        value = value_at(layout, entity._values, entity._history, slot, moment)
-        return self._eased(slot, value)
+    def drawn(self, slots: list[int]) -> list[Any]:
+        clock = self.entity._world._clock
+        values = values_at(self.entity, slots, clock.tick - 1 + clock.fraction)
+        return list(map(self._eased, slots, values))
 
     def _predictable(self, values: list[Any]) -> list[Any]:
         return [values[slot] for slot in self._slots]
@@ -118,7 +116,7 @@ class Prediction:
             self._easing = None
             return value
         if wrong[slot] is right[slot] or snaps_between(
-            entity._layout, slot, right, entity._values
+            entity._layout.part_of[slot], right, entity._values
         ):
             return value
         kind = entity._layout.properties[slot].type
@@ -130,11 +128,10 @@ class Prediction:
         if not (entity._dirty and entity._history):
             return
         layout, right = entity._layout, entity._values.copy()
-        # The original may be what this tick's change events are compared with.
-        drawn, previous = right.copy(), entity._history[-1].copy()
+        drawn, previous = right.copy(), entity._before()
         for slot in self._slots:
-            if not snaps_between(layout, slot, wrong, right):
+            if not snaps_between(layout.part_of[slot], wrong, right):
                 drawn[slot] = self._eased(slot, wrong[slot])
                 previous[slot] = right[slot]
-        entity._history[-1] = previous
+        entity._history[-1] = layout.freeze(previous)
         self._easing = entity._world._clock.now, drawn, right

@@ -75,7 +75,7 @@ class Replicas:
             if codec.has_containers:
                 self._apply(entity, codec.mask, row[2:], tick)
             else:
-                entity._remember(values)
+                entity._remember()
                 codec.store(row, values)
                 values[SINCE] = tick
                 if proximity:
@@ -116,7 +116,7 @@ class Replicas:
             self.want(entity, tick)
             return
         if prediction is None:
-            entity._remember(values)
+            entity._remember()
             if self._client._proximity:
                 self._client._proximity.moved.append(entity)
         else:
@@ -229,13 +229,15 @@ class Replicas:
             entity._unbind_controllers()
             self._disown(entity)
         # Only what everyone sees can be said to have changed: the rest is new here.
-        entity._remember(entity._values)
+        entity._remember()
         before = client._notices.before.get(entity)
         if before is not None:
             for slot in slots_in((1 << len(layout.properties)) - 1 & ~layout.public):
                 before[slot] = values[slot]
         entity._values[:] = values
-        entity._history = ()  # An owner's past runs on its own clock.
+        entity._history = entity._thawed = (
+            None  # An owner's past runs on its own clock.
+        )
         entity._seal()
         entity._roles = AUTONOMOUS_BIT if mine else CLIENT_BIT
         previous, entity._owner = entity._owner, message.owner

@@ -1,10 +1,7 @@
 """Straight-line encoders for the runs that a game sends most.
 
 A record of fixed size needs only one `struct` call, if something spells out which
-value goes where. As `dataclasses` does, we write that function as text. The text holds
-only numbers and names made here: nothing from a definition or from the wire.
-
-For a position and a rotation in slots 0 and 1 it is, in essence:
+value goes where. For a position and a rotation in slots 0 and 1 it is, in essence:
 
     def pack(id, age, values):
         v0_0, v0_1, v0_2 = values[0]
@@ -19,6 +16,7 @@ from math import isfinite
 from struct import Struct
 from typing import Any, NoReturn
 
+from ..codegen import define, part_names
 from ..errors import ProtocolError
 from ..wire import Integer, WireType
 from ..wire.geometry import Floats
@@ -50,7 +48,6 @@ def compile_run(
 ) -> tuple[Callable[..., Any], Callable[..., Any], Callable[..., Any]]:
     """Return a RunCodec's `pack`, `read` and `store` for records of these slots, all of fixed size."""
     scope: dict[str, Any] = {
-        "new": tuple.__new__,
         "isfinite": isfinite,
         "refuse": _refuse,
     }
@@ -58,14 +55,14 @@ def compile_run(
     for slot, kind in fields:
         name = f"v{slot}"
         if isinstance(kind, Floats):
-            parts = [f"{name}_{index}" for index in range(kind.length)]
+            parts = part_names(slot, kind.length)
             scope[f"class{slot}"] = kind.cls
             codes += kind.code
-            loads.append(f"{', '.join(parts)} = values[{slot}]")
-            packed += parts
-            names += parts
-            floats += parts
-            built.append(f"new(class{slot}, ({', '.join(parts)}))")
+            loads.append(f"{parts} = values[{slot}]")
+            packed.append(parts)
+            names.append(parts)
+            floats.append(parts.replace(",", " +"))
+            built.append(f"new(class{slot}, ({parts}))")
         elif isinstance(kind, Integer | Float):
             codes += kind.code
             packed.append(f"values[{slot}]")
@@ -91,5 +88,5 @@ def compile_run(
         targets=", ".join(f"values[{slot}]" for slot, _ in fields),
         floats=" + ".join(floats) or "0.0",
     )
-    exec(compile(source, "<autogen run>", "exec"), scope)
-    return scope["pack"], scope["read"], scope["store"]
+    functions = define(source, **scope)
+    return functions["pack"], functions["read"], functions["store"]

@@ -11,10 +11,11 @@ that follows from a loss must be harmless to repeat.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from ..catalog import WIRE_VERSION
 from ..errors import ProtocolError
+from ..limits import MAX_DATAGRAM
 from ..stats import ConnectionStats
 from .budget import Budget
 from .packet import ACK_MASK, COUNTER_MASK, HEADER, MAX_BODY, Header, read_header, widen
@@ -26,10 +27,6 @@ _SEEN_WINDOW = 1024
 _SEEN_MASK = (1 << _SEEN_WINDOW) - 1
 _LOSS_SMOOTHING = 0.01
 _SILENCE_SECONDS = 1.0
-
-
-def _ignore(*arguments: Any) -> None:
-    pass
 
 
 class Endpoint(Generic[Receipt]):
@@ -47,13 +44,15 @@ class Endpoint(Generic[Receipt]):
         self.budget = Budget(bytes_per_second)
         self.outgoing = StreamWriter()
         self.incoming = StreamReader(largest_message)
-        self.on_arrived: Callable[[list[Receipt]], None] = _ignore
-        self.on_lost: Callable[[int, list[Receipt]], None] = _ignore
+        self.on_arrived: Callable[[Iterable[Receipt]], None] | None = None
+        self.on_lost: Callable[[int, Iterable[Receipt]], None] | None = None
         """Gets the tick at which the packet was sent, and its receipts."""
         self.last_heard = now
 
         self._sequence = 0
-        self._in_flight: dict[int, tuple[float, int, list[int], list[Receipt]]] = {}
+        self._in_flight: dict[
+            int, tuple[float, int, tuple[int, ...], tuple[Receipt, ...]]
+        ] = {}
         self._newest_acked = -1
         self._measured = False
         self._newest = 0
@@ -61,7 +60,7 @@ class Endpoint(Generic[Receipt]):
         self._seen = 0
 
         self._now, self._tick = now, 0
-        self._sections: list[bytes] = []
+        self._sections = [b""]  # The header takes the first place.
         self._segments: list[int] = []
         self._receipts: list[Receipt] = []
         self._room = MAX_BODY
@@ -114,13 +113,14 @@ class Endpoint(Generic[Receipt]):
             )
         if ack > self._newest_acked:
             self._newest_acked = ack
-        for sequence in [s for s in in_flight if s <= ack and bits >> ack - s & 1]:
+        acked = [s for s in in_flight if s <= ack and bits >> ack - s & 1]
+        self.budget.arrived += len(acked)
+        self.stats.loss *= (1 - _LOSS_SMOOTHING) ** len(acked)
+        for sequence in acked:
             _, _, segments, receipts = in_flight.pop(sequence)
-            self.budget.arrived += 1
-            self.stats.loss *= 1 - _LOSS_SMOOTHING
             for number in segments:
                 self.outgoing.acknowledge(number)
-            if receipts:
+            if self.on_arrived:
                 self.on_arrived(receipts)
 
     def _measure(self, sample: float) -> None:
@@ -156,7 +156,7 @@ class Endpoint(Generic[Receipt]):
             self.budget.lost += 1
             for number in segments:
                 self.outgoing.lose(number)
-            if receipts:
+            if self.on_lost:
                 self.on_lost(sent_tick, receipts)
 
     def add(self, section: bytes, receipt: Receipt | None = None) -> None:
@@ -169,16 +169,17 @@ class Endpoint(Generic[Receipt]):
         if receipt is not None:
             self._receipts.append(receipt)
 
-    def add_all(self, sections: Iterable[tuple[bytes, Receipt]]) -> None:
-        room = self._room
-        spent = 0
-        for section, receipt in sections:
+    def add_all(self, chunks: Iterable[tuple[bytes, Receipt]]) -> None:
+        sections, receipts = self._sections, self._receipts
+        room, spent = self._room, 0
+        for section, receipt in chunks:
             size = len(section)
             if size > room:
+                self._room = room
                 self._next_packet()
                 room = MAX_BODY
-            self._sections.append(section)
-            self._receipts.append(receipt)
+            sections.append(section)
+            receipts.append(receipt)
             room -= size
             spent += size
         self._room = room
@@ -205,27 +206,30 @@ class Endpoint(Generic[Receipt]):
         self.budget.allowance -= HEADER.size
 
     def finish(self) -> None:
-        body = b"".join(self._sections)
-        size = HEADER.size + len(body)
-        header = HEADER.pack(
+        sections, stats, now = self._sections, self.stats, self._now
+        size = MAX_DATAGRAM - self._room
+        held = int((now - self._newest_at) * 1000 + 0.5)
+        sections[0] = HEADER.pack(
             WIRE_VERSION,
             size,
             self._sequence & COUNTER_MASK,
             self._newest & COUNTER_MASK,
             self._seen & ACK_MASK,
-            min(round((self._now - self._newest_at) * 1000), 0xFFFF),
+            held if held < 0xFFFF else 0xFFFF,
             self._tick & COUNTER_MASK,
         )
+        self.send(b"".join(sections))
         self._in_flight[self._sequence] = (
-            self._now,
+            now,
             self._tick,
-            self._segments,
-            self._receipts,
+            tuple(self._segments),
+            tuple(self._receipts),
         )
+        del sections[1:]
+        self._segments.clear()
+        self._receipts.clear()
         self._sequence += 1
-        self._sections, self._segments, self._receipts = [], [], []
         self._room = MAX_BODY
-        self.stats.packets_sent += 1
-        self.stats.bytes_sent += size
+        stats.packets_sent += 1
+        stats.bytes_sent += size
         self.budget.sent_bytes += size
-        self.send(header + body)

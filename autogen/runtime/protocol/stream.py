@@ -20,6 +20,7 @@ class StreamWriter:
     def __init__(self) -> None:
         self.written = 0
         """Bytes ever queued. A message has arrived once `delivered` reaches its end."""
+        self.delivered = 0
         self._uncut = bytearray()
         self._next = 0
         self._unacked: dict[int, tuple[int, bytes]] = {}
@@ -34,12 +35,6 @@ class StreamWriter:
     @property
     def unsent(self) -> int:
         return len(self._uncut)
-
-    @property
-    def delivered(self) -> int:
-        for start, _ in self._unacked.values():
-            return start
-        return self.written - len(self._uncut)
 
     @property
     def has_work(self) -> bool:
@@ -75,6 +70,10 @@ class StreamWriter:
 
     def acknowledge(self, number: int) -> None:
         self._unacked.pop(number, None)
+        oldest = next(iter(self._unacked.values()), None)
+        self.delivered = (
+            self.written - len(self._uncut) if oldest is None else oldest[0]
+        )
 
     def lose(self, number: int) -> None:
         if number in self._unacked and number not in self._lost:

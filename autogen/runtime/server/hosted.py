@@ -41,6 +41,7 @@ class Hosted(Entity):
         "_codec",
         "_element_stamps",
         "_heads",
+        "_memo",
         "_needs",
         "_number",
         "_parent",
@@ -72,12 +73,14 @@ class Hosted(Entity):
         self._published = 0
         """The last tick at which something changed that every client sees."""
         self._needs = 0
+        self._memo: tuple[int, Changes, RunCodec] | None = None
+        """An audience, and its record of nothing but the steady slots."""
 
     def _restamp(self, dirty: int, tick: int) -> Changes | None:
         """Stamp a tick's writes. Return what the shared record carries, if one is due."""
         layout = self._layout
         stamps = self._current_stamps()
-        self._steady = 0
+        self._steady, self._memo = 0, None
         for slot in slots_in(dirty):
             stamps[slot] = tick
         for slot in slots_in(dirty & layout.containers):
@@ -101,7 +104,7 @@ class Hosted(Entity):
         return stamps
 
     def _stamp_elements(self, slot: int, tick: int) -> None:
-        old, new = self._history[-1][slot], self._values[slot]  # type: ignore[misc]
+        old, new = self._before()[slot], self._values[slot]
         if self._element_stamps is None:
             self._element_stamps = {}
         stamps = self._element_stamps.setdefault(slot, [0] * len(old))
@@ -144,7 +147,13 @@ class Hosted(Entity):
         """Return a section that brings a copy from tick `since` to the present."""
         if tick - since >= MAX_AGE:
             since = 0  # No age can vouch for so old a copy, so nothing is left out.
-        changes = self._changes_since(since, audience)
-        codec = codec_for(self._layout, changes.mask, id_width(self.id))
+        memo = self._memo
+        if memo and memo[0] == audience and memo[1].needs <= since < self._published:
+            _, changes, codec = memo
+        else:
+            changes = self._changes_since(since, audience)
+            codec = codec_for(self._layout, changes.mask, id_width(self.id))
+            if self._steady and changes.mask == self._steady & audience:
+                self._memo = audience, changes, codec
         head = codec.heads(self._number)[self._published >= tick - 1]
         return head + b"\1" + self._record(codec, changes, tick)

@@ -94,7 +94,7 @@ class Interest:
         self.unplaced += self._children.get(entity.id, ())
 
     def ground_position(self, entity: Hosted) -> Point | None:
-        root = self._root(entity)
+        root = entity if entity._parent is None else self._root(entity)
         if root._layout.position is None:
             return None
         position = root._values[root._layout.position]

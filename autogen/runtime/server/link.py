@@ -73,10 +73,10 @@ class ClientLink:
         self._packet_bank = min(
             self._packet_bank + limits.PACKETS_PER_TICK, limits.PACKET_BURST
         )
-        inbox, self._inbox = self._inbox, []
-        for datagram, arrived in inbox:
+        for datagram, arrived in self._inbox:
             if self.fault is None:
                 self._receive_packet(datagram, arrived)
+        self._inbox.clear()
 
     def send(self) -> None:
         clock, endpoint = self.clock, self.endpoint

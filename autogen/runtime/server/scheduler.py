@@ -8,7 +8,10 @@ record of their own with everything since, the longest waiting and most importan
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..limits import CHANGE_WINDOW
 from ..protocol import packet
@@ -19,11 +22,18 @@ from .sharing import Chunk, chunks_for
 if TYPE_CHECKING:
     from .link import ClientLink
 
-Receipt = list[Hosted] | tuple[Hosted, int]
-"""A shared chunk's entities, or one entity and the tick that its record started from."""
+
+class Repair(NamedTuple):
+    entity: Hosted
+    since: int
+
+
+Receipt = Repair | tuple[Hosted, ...]
+"""What a section carried: one entity's own record, or a shared chunk's entities."""
 
 # A guess, only to skip sorting when every repair will surely fit.
 _TYPICAL_REPAIR = 64
+_size_of, _chunks_of = attrgetter("size"), attrgetter("chunks")
 
 
 class Scheduler:
@@ -36,10 +46,10 @@ class Scheduler:
         self.urgent: dict[Hosted, None] = {}
         """The client's own entities that changed or ran a command in this tick."""
 
-    def on_lost(self, tick: int, receipts: list[Receipt]) -> None:
+    def on_lost(self, tick: int, receipts: Iterable[Receipt]) -> None:
         mark_stale = self._view.mark_stale
         for receipt in receipts:
-            if isinstance(receipt, tuple):
+            if isinstance(receipt, Repair):
                 mark_stale(*receipt)
                 continue
             for entity in receipt:
@@ -55,7 +65,7 @@ class Scheduler:
             self._send_owned(budget.allowance / 2)
         if view.unreliable:
             self._send_unreliable_calls(budget.allowance / 2)
-        size = sum([cell.size for cell in view.cells])
+        size = sum(map(_size_of, view.cells))
         if view.entering or endpoint.outgoing.has_work:
             reserve = min(
                 size + len(view.stale) * _TYPICAL_REPAIR, budget.allowance / 2
@@ -66,7 +76,8 @@ class Scheduler:
             self._send_shared(size)
         if view.stale:
             self._send_repairs()
-        endpoint.add_reliable()
+        if endpoint.outgoing.has_work:
+            endpoint.add_reliable()
 
     def _send_owned(self, reserve: float) -> None:
         view = self._view
@@ -75,7 +86,7 @@ class Scheduler:
                 view.mark_stale(entity, self._clock.tick - 1)
                 if self._budget.allowance > reserve and entity not in view.waiting:
                     self._repair(entity)
-        self.urgent = {}
+        self.urgent.clear()
 
     def _send_unreliable_calls(self, reserve: float) -> None:
         for section in self._view.unreliable:
@@ -87,11 +98,12 @@ class Scheduler:
 
     def _send_shared(self, size: int) -> None:
         view = self._view
+        chunks: Iterable[Chunk]
         if view.hidden or view.entering or view.waiting:
             chunks = self._chunks_without_withheld()
             size = sum([len(section) for section, _ in chunks])
         else:
-            chunks = [chunk for cell in view.cells for chunk in cell.chunks]
+            chunks = chain.from_iterable(map(_chunks_of, view.cells))
         if size <= self._budget.allowance:
             self._endpoint.add_all(chunks)
             return
@@ -145,7 +157,7 @@ class Scheduler:
             section = head + entity._run_of_one(start, audience, tick)
             if len(section) <= packet.MAX_BODY:
                 del view.stale[entity]
-                self._endpoint.add(section, (entity, since))
+                self._endpoint.add(section, Repair(entity, since))
                 return
         # The reliable channel cuts it up, and the client still applies it whole.
         if self._endpoint.outgoing.unsent < self._budget.allowance:

@@ -12,7 +12,7 @@ from ..component import Recipients
 from ..entity import Entity, OnDisconnect
 from ..errors import UsageError
 from ..events import Event
-from ..history import value_at
+from ..history import values_at
 from ..layout import Layout
 from ..prefab import Prefab
 from ..registry import Registry
@@ -328,9 +328,9 @@ class Server(World):
         if entity.id in self._by_id:
             self._interest.unplaced.append(entity)
 
-    def _drawn_value(self, entity: Hosted, slot: int) -> Any:
+    def _drawn_values(self, entity: Hosted, slots: list[int]) -> list[Any]:
         moment = self._clock.tick - 1 + self._clock.fraction
-        return value_at(entity._layout, entity._values, entity._history, slot, moment)
+        return values_at(entity, slots, moment)
 
     def _history_length(self, layout: Layout) -> int:
         return limits.REWIND_TICKS + 2 if layout.rewindable else 2

@@ -1,4 +1,8 @@
-"""Encoding each change once, for every client that watches its cell."""
+"""Encoding each change once, for every client that watches its cell.
+
+A cell's lists are kept from tick to tick, and what outlives a tick is a tuple. Python
+recycles those without counting them, so a steady tick never wakes the garbage collector.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +16,17 @@ from .interest import Cell
 
 Runs = dict[bytes, tuple[list[Hosted], list[bytes]]]
 """For each run's header, its entities and their records."""
-Chunk = tuple[bytes, list[Hosted]]
+Chunk = tuple[bytes, tuple[Hosted, ...]]
 """A section that fits a packet, and the entities to repair if it is lost."""
 
+_RUNS_KEPT = 4
 _COUNTS = [bytes([count]) for count in range(MAX_RUN + 1)]
 
 
-def publish(changed: Iterable[Hosted], tick: int) -> list[Cell]:
+def publish(changed: Iterable[Hosted], tick: int) -> Iterable[Cell]:
     """Close a tick's writes and encode them. Return the cells that have news."""
-    cells = []
+    cells: dict[Cell, None] = {}
+    oversized: list[Hosted] = []
     previous = tick - 1
     for entity in changed:
         dirty = entity._dirty
@@ -44,26 +50,29 @@ def publish(changed: Iterable[Hosted], tick: int) -> list[Cell]:
             record = entity._codec.pack(
                 entity.id, age if age < MAX_AGE else MAX_AGE, entity._values
             )
-        runs = cell.runs
-        if head in runs:
-            entities, records = runs[head]
-            entities.append(entity)
-            records.append(record)
-        else:
-            if not runs:
-                cells.append(cell)
-            runs[head] = [entity], [record]
+        run = cell.runs.get(head)
+        if run is None:
+            run = cell.runs[head] = [], []
+        run[0].append(entity)
+        run[1].append(record)
+        cells[cell] = None
     for cell in cells:
-        cell.chunks, cell.size, oversized = _cut(cell.runs)
-        for entity in oversized:
-            for view in cell.watchers:
-                view.mark_stale(entity, previous)
+        cell.size = _cut(cell.runs, cell.chunks, oversized)
+    for entity in oversized:
+        for view in entity._cell.watchers:
+            view.mark_stale(entity, previous)
     return cells
 
 
 def clear(cells: Iterable[Cell]) -> None:
     for cell in cells:
-        cell.runs, cell.chunks, cell.size = {}, [], 0
+        cell.size = 0
+        cell.chunks.clear()
+        if len(cell.runs) > _RUNS_KEPT:
+            cell.runs.clear()
+        for entities, records in cell.runs.values():
+            entities.clear()
+            records.clear()
 
 
 def chunks_for(cell: Cell, included: Callable[[Hosted], bool]) -> list[Chunk]:
@@ -72,29 +81,31 @@ def chunks_for(cell: Cell, included: Callable[[Hosted], bool]) -> list[Chunk]:
     for head, (entities, records) in cell.runs.items():
         kept = list(map(included, entities))
         runs[head] = list(compress(entities, kept)), list(compress(records, kept))
-    return _cut(runs)[0]
-
-
-def _cut(runs: Runs) -> tuple[list[Chunk], int, list[Hosted]]:
-    """Return the runs as sections, their total size, and the entities too big for one."""
     chunks: list[Chunk] = []
-    oversized: list[Hosted] = []
+    _cut(runs, chunks, [])
+    return chunks
+
+
+def _cut(runs: Runs, chunks: list[Chunk], oversized: list[Hosted]) -> int:
+    """Add the runs to `chunks` and return their size. A record may fit no packet."""
     total = 0
     for head, (entities, records) in runs.items():
-        body = b"".join(records)
-        room = MAX_BODY - len(head) - 1
-        if len(body) <= room and 0 < len(records) <= MAX_RUN:
-            chunks.append((head + _COUNTS[len(records)] + body, entities))
-            total += len(head) + 1 + len(body)
+        if not records:
             continue
-        for start, end in _spans(records, room):
+        if len(records) <= MAX_RUN:
+            section = head + _COUNTS[len(records)] + b"".join(records)
+            if len(section) <= MAX_BODY:
+                chunks.append((section, tuple(entities)))
+                total += len(section)
+                continue
+        for start, end in _spans(records, MAX_BODY - len(head) - 1):
             section = head + _COUNTS[end - start] + b"".join(records[start:end])
             if len(section) > MAX_BODY:
                 oversized.append(entities[start])
             else:
-                chunks.append((section, entities[start:end]))
+                chunks.append((section, tuple(entities[start:end])))
                 total += len(section)
-    return chunks, total, oversized
+    return total
 
 
 def _spans(records: list[bytes], room: int) -> Iterable[tuple[int, int]]:
@@ -105,5 +116,4 @@ def _spans(records: list[bytes], room: int) -> Iterable[tuple[int, int]]:
             yield start, index
             start, used = index, 0
         used += size
-    if records:
-        yield start, len(records)
+    yield start, len(records)

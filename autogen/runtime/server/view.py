@@ -136,7 +136,8 @@ class View:
         for entity in self.review:
             if entity in self.known:
                 self._lose(entity)
-        self.review, self.reowned, self.parting, self.calls = {}, {}, {}, []
+        for work in (self.review, self.reowned, self.parting, self.calls):
+            work.clear()
 
     def admit(self, room: float) -> None:
         """Spawn entities that are entering, until `room` bytes are queued."""

@@ -12,6 +12,8 @@ def varint(number: int) -> bytes:
     """Encode a non-negative integer, seven bits to a byte, the lowest first."""
     if number < 0x80:
         return _ONE_BYTE[number]
+    if number < 0x4000:
+        return (number >> 7 << 8 | number & 0x7F | 0x80).to_bytes(2, "little")
     out = bytearray()
     while number >= 0x80:
         out.append(number & 0x7F | 0x80)
@@ -58,16 +60,22 @@ class Reader:
         return layout.unpack(self.take(layout.size))
 
     def varint(self, bits: int = 64) -> int:
-        number = self.byte()
-        if number < 0x80:
-            return number
-        number &= 0x7F
-        for shift in range(7, bits, 7):
-            part = self.byte()
-            number |= (part & 0x7F) << shift
-            if part < 0x80:
-                return number
-        raise ProtocolError("overlong integer")
+        data, position = self.data, self.position
+        try:
+            number = data[position]
+            if number >= 0x80:
+                number, part, shift = number & 0x7F, number, 0
+                while part >= 0x80:
+                    position += 1
+                    shift += 7
+                    if shift >= bits:
+                        raise ProtocolError("overlong integer")
+                    part = data[position]
+                    number |= (part & 0x7F) << shift
+        except IndexError:
+            raise ProtocolError("truncated") from None
+        self.position = position + 1
+        return number
 
     def count(self, limit: int) -> int:
         """Read a length or an index that is at most `limit`."""
