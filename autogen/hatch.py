@@ -32,7 +32,7 @@ class _BuildHook(BuildHookInterface[Any]):
         from autogen.cli.printers import as_text
         from autogen.compiler import CannotRunError, generate
         from autogen.compiler.config import load_config
-        from autogen.compiler.sources import walk
+        from autogen.compiler.output import generated_files
 
         config = load_config(start=Path(self.root))
         outcome = generate(
@@ -50,10 +50,8 @@ class _BuildHook(BuildHookInterface[Any]):
         if version == "editable":
             return
         package = config.import_name().replace(".", "/")
-        for folder, names in walk(config.output):
-            for file in (Path(folder, name) for name in names):
-                inside = file.relative_to(config.output).as_posix()
-                build_data["force_include"][str(file)] = f"{package}/{inside}"
+        for name in generated_files(config.output):
+            build_data["force_include"][str(config.output / name)] = f"{package}/{name}"
 
 
 @hookimpl

@@ -70,6 +70,10 @@ def plan_changes(folder: Path, files: Mapping[str, str]) -> list[Change]:
     return changes
 
 
+def generated_files(folder: Path) -> list[str]:
+    return sorted(_listed(folder, _read(folder / MANIFEST)))
+
+
 def apply_changes(changes: Sequence[Change]) -> None:
     """Write every new file aside first, so that a full disk changes nothing."""
     staged: dict[Path, Path] = {}

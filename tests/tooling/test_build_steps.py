@@ -56,13 +56,25 @@ def test_a_wheel_has_each_file_once_when_the_output_is_inside_a_src_package():
     Path("src").mkdir()
     Path("lighthouse").rename("src/lighthouse")
     append(SETTINGS, 'output = "src/lighthouse/net"\n')
+    append(Path(".gitignore"), "*.private\n")
+    Path("src/lighthouse/net").mkdir()
+    Path("src/lighthouse/net/notes.private").touch()
     run(*HATCHLING, "-t", "wheel")
-    assert wheel_names()[1].count("lighthouse/net/coast/_lamp_component.py") == 1
+    _, names = wheel_names()
+    assert names.count("lighthouse/net/coast/_lamp_component.py") == 1
+    assert "lighthouse/net/notes.private" not in names
 
     edit(LAMP, '"Client"', '"Clint"')
     output = run(*HATCHLING, "-t", "wheel", ok=False)
     assert "error[invalid-value]" in output
     assert "Traceback" not in output
+
+
+def test_an_editable_install_generates_in_place_and_holds_no_copy():
+    append(SETTINGS, '[tool.hatch.build]\ndev-mode-dirs = ["."]\n')
+    run(*HATCHLING, "-t", "wheel:editable")
+    assert Path("generated/coast/_lamp_component.py").exists()
+    assert not [name for name in wheel_names()[1] if "generated" in name]
 
 
 @pytest.mark.parametrize("tool", ["make", "Ninja", "Unix Makefiles"])
