@@ -91,7 +91,8 @@ def test_installed_hooks_guard_commits_to_a_project_and_to_a_gem(hooks):
 
     configure("{id: autogen-check}, {id: autogen-generate}")
     run(*PRE_COMMIT, "install")
-    # All of this namespace's output is new, which pre-commit alone would not notice.
+    # pre-commit alone would not notice output of which nothing is tracked yet.
+    run("git", "rm", "-r", "generated")
     body = '<ComponentRelation Constraint="Required" Name="LampComponent"/>'
     edit(add_component("Horn", body, folder="definitions/sea"), "Coast", "Sea")
     assert verdicts(commit_all(ok=False)) == ["Passed", "Failed"]
