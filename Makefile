@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+AUTOGEN := "$(abspath $(BIN))/autogen"
+# Those whose generated code is checked in.
+PROJECTS := . tests/game benchmarks/game examples/quickstart examples/networking
 
 .PHONY: run test lint generate bench
 
 run: $(READY)
-	cd examples/quickstart && $(abspath $(BIN))/autogen check
-	cd examples/quickstart && $(abspath $(BIN))/autogen generate
-	cd examples/quickstart && $(abspath $(BIN))/python play.py
+	cd examples/quickstart && $(AUTOGEN) check
+	cd examples/quickstart && $(AUTOGEN) generate
+	cd examples/quickstart && "$(abspath $(BIN))/python" play.py
 
 test: $(READY)
 	$(BIN)/python -m pytest -q -n auto
@@ -17,11 +20,12 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/black --check --quiet .
 	$(BIN)/mypy
+	$(BIN)/mypy --explicit-package-bases benchmarks
 	$(BIN)/lint-imports
-	$(BIN)/autogen generate --check
+	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate --check) || exit 1; done
 
 generate: $(READY)
-	$(BIN)/autogen generate
+	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate) || exit 1; done
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks

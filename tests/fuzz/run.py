@@ -1,0 +1,22 @@
+"""Coverage-guided fuzzing. It needs atheris, which has builds for Linux and macOS.
+
+python -m tests.fuzz.run server|client|types|inits [-max_total_time=600 ...]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["autogen"]):
+    from tests.fuzz import targets
+
+name, *options = sys.argv[1:]
+with tempfile.TemporaryDirectory() as corpus:
+    for number, seed in enumerate(targets.seeds(name)):
+        Path(corpus, str(number)).write_bytes(seed)
+    atheris.Setup(
+        [name, corpus, "-max_len=600", "-timeout=10", *options], getattr(targets, name)
+    )
+    atheris.Fuzz()

@@ -1,0 +1,191 @@
+"""Functions that take any bytes and must never raise. `run.py` fuzzes them."""
+
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+from autogen.compiler import syntax
+from autogen.compiler.analysis import analyse
+from autogen.runtime.errors import ProtocolError
+from autogen.runtime.protocol import downstream, packet, upstream
+from autogen.runtime.protocol.stream import StreamReader
+from tests.game.generated.lab import Item
+from tests.game.prefabs import CRATE, PLAYER, Ledger, Transform, capture, on, play
+
+TYPES = """<Types Namespace="A"><Constant Name="Max" Type="uint8" Value="2"/>
+<Enum Name="Team"><Value Name="Red"/></Enum><Flags Name="Buffs"><Value Name="Haste"/></Flags>
+<Struct Name="Hit"><Field Type="Vector3" Name="Point"/></Struct></Types>"""
+TYPE_SAMPLES = [
+    "bool",
+    "int8",
+    "uint64",
+    "float",
+    "half",
+    "string",
+    "bytes",
+    "Vector3",
+    "Quaternion",
+    "PackedQuaternion",
+    "Transform",
+    "NetEntityId",
+    "AZ::Uuid",
+    "AZ::Color",
+    "Team",
+    "A::Buffs",
+    "Hit",
+    "AZStd::vector<Hit>",
+    "AZStd::array<unsigned int, Max>",
+    "AZStd::pair<int, AZStd::fixed_string<4>>",
+    "AzNetworking::FixedSizeBitset<11>",
+    "AzNetworking::QuantizedValues<3, 2, -1, 1>",
+]
+INIT_SAMPLES = [
+    "0.f",
+    "-0xff",
+    "{}",
+    "T{ 0 }",
+    "Vector3(1, 0, 0)",
+    "AZ::Vector3::CreateZero()",
+    "Team::Red",
+    '"a\\n"',
+    "Max",
+    "Buffs::Haste | Buffs::Haste",
+    "Hit{{1, 2, 3}}",
+    "true",
+    "static_cast<int>(1e3)",
+    "AZStd::numeric_limits<float>::max()",
+    "InvalidNetEntityId",
+]
+
+
+class Table:
+    """A session that is started afresh now and then, so that a finding has a short past."""
+
+    def __init__(self):
+        self.uses = 0
+        self.client = None
+
+    def ready(self):
+        self.uses += 1
+        if self.client is None or not self.client.is_connected or self.uses % 200 == 0:
+            self.session = session = play(interest_radius=50)
+            self.client = session.connect()
+            self.entity = session.server.spawn(PLAYER, owner=self.client.id)
+            self.crate = session.server.spawn(CRATE)
+            self.link = session.server.connections[self.client.id]._link
+            session.step()
+        return self
+
+    def traffic(self, lane_name):
+        """Return real packet bodies and messages, each after the byte that says which."""
+        table = self.ready()
+        session, client = table.session, table.client
+        wire = capture(getattr(session.link(client), lane_name))
+        stream = (
+            client._endpoint if lane_name == "to_server" else table.link.endpoint
+        ).outgoing
+        messages, write = [], stream.write
+        stream.write = lambda message: messages.append(message) or write(message)
+        mine, truth = (
+            on(client, table.entity, Ledger).controller,
+            table.crate.get(Ledger).controller,
+        )
+        mine.request(1), mine.nudge(2), mine.upload(b"x"), truth.announce(
+            1
+        ), truth.flash(2)
+        mine.sensitivity, truth.slots[1], truth.items = 2, 3, [Item()]
+        table.crate.get(Transform).controller.translation = (1, 2, 3)
+        session.server.spawn(CRATE)
+        session.step(2)
+        session.server.set_owner(table.crate, client.id)
+        session.step()
+        session.server.despawn(table.crate)
+        session.step()
+        self.client = None
+        return [b"\0" + each[packet.HEADER.size :] for each in wire] + [
+            b"\1" + each for each in messages
+        ]
+
+
+TABLE = Table()
+
+
+def _deliver(data, endpoint_of, read_packet, read_message):
+    is_message, body = data[:1] == b"\1", data[1 : packet.MAX_BODY // 2]
+    try:
+        (
+            read_message(body)
+            if is_message
+            else read_packet(bytes(packet.HEADER.size) + body)
+        )
+    except ProtocolError:
+        return
+    table = TABLE.ready()
+    endpoint = endpoint_of(table)
+    endpoint.outgoing.write(body) if is_message else endpoint.add(body)
+    table.session.step(2)
+    if table.client.is_connected:
+        for transform in table.client.each(Transform):
+            assert len(transform.render_transform) == 3
+
+
+def server(data):
+    """What a client might send."""
+    _deliver(
+        data,
+        lambda table: table.client._endpoint,
+        lambda datagram: upstream.Sections(
+            datagram, StreamReader(0), lambda serial: True
+        ),
+        upstream.read_message,
+    )
+
+
+def client(data):
+    """What a server might send."""
+    catalog = (TABLE.client or TABLE.ready().client)._catalog
+    _deliver(
+        data,
+        lambda table: table.link.endpoint,
+        lambda datagram: downstream.read_sections(datagram, catalog, StreamReader(0)),
+        lambda message: downstream.read_message(message, catalog),
+    )
+
+
+def _analyse(type, init):
+    member = (
+        f"<ArchetypeProperty Name='P' Type={quoteattr(type)} Init={quoteattr(init)}/>"
+    )
+    component = f"<Component Name='C' Namespace='A'>{member}</Component>"
+    analyse(
+        {Path("a/C.AutoComponent.xml"): component, Path("a/A.AutoTypes.xml"): TYPES}
+    )
+
+
+def types(data):
+    text = data.decode(errors="replace")
+    try:
+        syntax.parse_type(text)
+    except syntax.ExpressionError:
+        return
+    _analyse(text, "")
+
+
+def inits(data):
+    text = data[1:].decode(errors="replace")
+    try:
+        syntax.parse_value(text)
+    except syntax.ExpressionError:
+        return
+    _analyse(TYPE_SAMPLES[sum(data[:1]) % len(TYPE_SAMPLES)], text)
+
+
+def seeds(name):
+    if name == "types":
+        return [text.encode() for text in TYPE_SAMPLES]
+    if name == "inits":
+        return [
+            bytes([n]) + text.encode()
+            for n in range(len(TYPE_SAMPLES))
+            for text in INIT_SAMPLES
+        ]
+    return TABLE.traffic("to_server" if name == "server" else "to_client")
