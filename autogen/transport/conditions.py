@@ -27,7 +27,10 @@ class Conditions(TypedDict, total=False):
     """Each datagram is up to this much earlier or later."""
     loss: float
     burst: float
-    """The mean number of datagrams lost in a row. 1 makes losses independent."""
+    """The mean number of datagrams lost in a row. 1 makes losses independent.
+
+    It is longer if the stated loss cannot be reached otherwise.
+    """
     duplication: float
     reordering: float
     """The share of datagrams that are held up, by up to a tenth of a second."""
@@ -60,7 +63,8 @@ def check_conditions(conditions: Conditions) -> None:
             and low <= value <= high
             and math.isfinite(value)
         ):
-            raise ValueError(f"{name} must be from {low} to {high}, not {value!r}")
+            allowed = f"from {low} to {high}" if high < math.inf else f"{low} or more"
+            raise ValueError(f"{name} must be {allowed}, not {value!r}")
 
 
 class Lane(Generic[T]):
@@ -120,7 +124,8 @@ class Lane(Generic[T]):
         if burst == 1 or loss in (0, 1):
             chance = loss
         elif self._in_burst:
-            chance = 1 - 1 / burst
+            # A high loss needs longer bursts, since each gap is at least one datagram.
+            chance = 1 - min(1 / burst, (1 - loss) / loss)
         else:  # Bursts begin just often enough to lose the stated share.
             chance = loss / (1 - loss) / burst
         self._in_burst = self._random.random() < chance

@@ -21,6 +21,10 @@ def impair(
 
     `impair(connect(join_string), latency=0.075)` adds 150 ms to the round trip.
     """
+    if not hasattr(transport, "poll"):
+        raise TypeError(
+            f"impair takes what connect() or listen() returns, not {transport!r}"
+        )
     return Impaired(transport, Random(seed), conditions)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from autogen.transport import connect, listen
+from autogen.transport import connect, impair, listen
 from autogen.transport.quic.addresses import JoinString, format_address
 
 PRINT = "ab" * 32
@@ -45,6 +45,13 @@ def test_connect_raises_at_once():
         connect("127.0.0.1")
 
 
+def test_an_argument_of_the_wrong_kind_is_named():
+    with pytest.raises(TypeError, match="public_address is text"):
+        listen(public_address=("game.test", 7777))
+    with pytest.raises(TypeError, match=r"what connect\(\) or listen\(\) returns"):
+        impair(f"127.0.0.1:1/{PRINT}", latency=0.1)
+
+
 def test_an_ipv4_peer_of_an_ipv6_socket_is_shown_plainly():
     assert format_address(("::ffff:127.0.0.1", 5, 0, 0)) == "127.0.0.1:5"
 
@@ -65,6 +72,8 @@ def test_a_public_address_goes_in_the_join_string(public, start):
         ({"port": "7777"}, "0 to 65535"),
         ({"host": "game.test"}, "public_address"),
         ({"public_address": "a b"}, "neither a host name"),
+        ({"public_address": "0.0.0.0"}, "pass host="),
+        ({"public_address": "[::]:7777"}, "pass host="),
         ({"key": "key.pem"}, "needs the certificate"),
         ({"identity": "a", "certificate": "b"}, "not both"),
     ],

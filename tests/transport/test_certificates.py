@@ -1,3 +1,4 @@
+import ipaddress
 import os
 from datetime import UTC, datetime, timedelta
 
@@ -8,12 +9,13 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from autogen.runtime import Cause
 from autogen.transport import connect, listen
+from autogen.transport.quic.addresses import is_numeric
 from autogen.transport.quic.certificates import Credentials, self_signed
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes")
 
 
-def issue(name, issuer=None, *, key=None, is_authority=False, days=1):
+def issue(name, issuer=None, *, key=None, is_authority=False, since=-2, days=1):
     key = key or ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
     builder = x509.CertificateBuilder(
@@ -21,11 +23,14 @@ def issue(name, issuer=None, *, key=None, is_authority=False, days=1):
         subject_name=subject,
         public_key=key.public_key(),
         serial_number=x509.random_serial_number(),
-        not_valid_before=datetime.now(UTC) - timedelta(days=2),
+        not_valid_before=datetime.now(UTC) + timedelta(days=since),
         not_valid_after=datetime.now(UTC) + timedelta(days=days),
     ).add_extension(x509.BasicConstraints(is_authority, None), critical=True)
     if not is_authority:
-        names = x509.SubjectAlternativeName([x509.DNSName(name)])
+        host = x509.DNSName(name)
+        if is_numeric(name):
+            host = x509.IPAddress(ipaddress.ip_address(name))
+        names = x509.SubjectAlternativeName([host])
         builder = builder.add_extension(names, critical=False)
     certificate = builder.sign(issuer.key if issuer else key, hashes.SHA256())
     return Credentials([certificate, *(issuer.chain[:-1] if issuer else [])], key)
@@ -43,14 +48,9 @@ def join_certified(net, tmp_path):
         (tmp_path / "chain.pem").write_bytes(leaf.chain_pem + middle.chain_pem)
         (tmp_path / "key.pem").write_bytes(leaf.key_pem)
         (tmp_path / "ca.pem").write_bytes(authority.chain_pem)
-        listener = listen(
-            public_address="localhost",
-            certificate=tmp_path / "chain.pem",
-            key=tmp_path / "key.pem",
-        )
-        net.serve(listener)
-        assert listener.join_string == f"localhost:{listener.port}"
-        return net.join(connect(listener.join_string, trust=tmp_path / "ca.pem"))
+        net.serve(listen(certificate=tmp_path / "chain.pem", key=tmp_path / "key.pem"))
+        target = f"localhost:{net.listener.port}"
+        return net.join(connect(target, trust=tmp_path / "ca.pem"))
 
     return join
 
@@ -69,11 +69,65 @@ def test_a_real_certificate_needs_no_fingerprint(join_certified, make_key):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"name": "other.test"}, {"days": -1}, {"trusted": False}], ids=str
+    ("fault", "words"),
+    [
+        ({"name": "other.test"}, "is not for localhost, but for other.test"),
+        ({"days": -1}, "expired on"),
+        ({"since": 1, "days": 2}, "is not valid yet"),
+        ({"trusted": False}, "is not from a trusted authority"),
+    ],
 )
-def test_a_faulty_certificate_is_untrusted(net, join_certified, fault):
-    assert join_certified(**fault).ended.cause is Cause.UNTRUSTED
+def test_a_faulty_certificate_is_untrusted(net, join_certified, fault, words):
+    ended = join_certified(**fault).ended
+    assert ended.cause is Cause.UNTRUSTED and words in ended.reason
     assert not net.server.connections
+
+
+def listen_as(public_address, folder, name, **details):
+    leaf = issue(name, issue("root", is_authority=True), **details)
+    (folder / "both.pem").write_bytes(leaf.chain_pem + leaf.key_pem)
+    listener = listen(public_address=public_address, certificate=folder / "both.pem")
+    listener.close()
+    return listener
+
+
+@pytest.mark.parametrize(
+    ("public", "name"),
+    [
+        ("Play.Game.test.", "play.game.test"),
+        ("play.game.test", "*.game.test"),
+        ("127.0.0.1", "127.0.0.1"),
+        ("[0::1]", "::1"),
+    ],
+)
+def test_a_vouched_for_address_has_no_fingerprint(tmp_path, public, name):
+    listener = listen_as(public, tmp_path, name)
+    assert listener.join_string == f"{public}:{listener.port}"
+
+
+@pytest.mark.parametrize(
+    ("name", "days", "cause"),
+    [
+        ("game.test", 1, "is not for play.game.test, but for game.test"),
+        ("*.test", 1, "is not for play.game.test"),
+        ("play.game.test", -1, "expired on"),
+    ],
+)
+def test_a_certificate_that_no_client_would_take_is_refused(
+    tmp_path, name, days, cause
+):
+    with pytest.raises(ValueError, match=cause):
+        listen_as("play.game.test", tmp_path, name, days=days)
+
+
+def test_the_systems_authorities_are_trusted(net, tmp_path, monkeypatch):
+    root = issue("root", is_authority=True)
+    leaf = issue("localhost", root)
+    (tmp_path / "ca.pem").write_bytes(root.chain_pem)
+    (tmp_path / "both.pem").write_bytes(leaf.chain_pem + leaf.key_pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    net.serve(listen(public_address="localhost", certificate=tmp_path / "both.pem"))
+    assert net.join().is_connected
 
 
 def test_leaving_the_fingerprint_out_does_not_skip_the_check(net):

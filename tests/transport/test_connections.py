@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+from itertools import count
 from random import Random
 
 import pytest
@@ -116,6 +117,21 @@ def test_the_handshake_survives_loss(net, seed):
     relay, random = net.add(Relay(net.listener.join_string)), Random(seed)
     relay.drop_to_client = relay.drop_to_server = lambda _: random.random() < 0.2
     assert net.join(relay.join_string).is_connected
+
+
+def test_a_hello_whose_start_is_lost_again_and_again_is_repeated(net):
+    net.serve()
+    relay = net.add(Relay(net.listener.join_string))
+    started, answers = net.now, count()
+
+    def is_lost(packet):
+        # The second packet gets through, so the client knows that it was heard.
+        is_initial = packet[0] & 0xF0 == 0xC0
+        return is_initial and next(answers) != 1 and net.now - started < 2
+
+    relay.drop_to_client = is_lost
+    assert net.join(relay.join_string).is_connected
+    assert 2 < net.now - started < 2.6
 
 
 def test_a_player_whose_port_changes_plays_on(net):

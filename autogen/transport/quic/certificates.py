@@ -33,6 +33,10 @@ class Credentials(NamedTuple):
         return self.chain[0].issuer == self.chain[0].subject
 
     @property
+    def certificate_der(self) -> bytes:
+        return self.chain[0].public_bytes(serialization.Encoding.DER)
+
+    @property
     def chain_pem(self) -> bytes:
         return b"".join(certificate.public_bytes(_PEM) for certificate in self.chain)
 
@@ -124,9 +128,8 @@ def _create_private(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(descriptor)
         try:
-            os.link(
-                draft, path
-            )  # Unlike a rename, it lets the first of two servers win.
+            # Unlike a rename, it lets the first of two servers win.
+            os.link(draft, path)
         except FileExistsError:
             pass
         except OSError:  # The file system has no links.

@@ -10,6 +10,8 @@ What the core leaves to its caller:
 - The queue has no bound. It only fails to empty while a peer's new address is being
   validated, and until it does, further datagrams are dropped.
 - Datagrams bypass congestion control. The runtime's budget does that job.
+- A client that lacks part of the server's hello falls silent, and the server's resends
+  back off so fast that three losses outlast the handshake. So the hello is repeated.
 - Time must never go back. Every `now` comes from `perf_counter`.
 
 Both ends send every tick, so QUIC's acknowledgements ride on the game's packets, and
@@ -33,6 +35,7 @@ from autogen.runtime import MAX_DATAGRAM, Cause, Closed, Disconnect, Opened, Rec
 from autogen.runtime.limits import MAX_REASON_LENGTH
 
 from .addresses import SocketAddress, format_address
+from .trust import explain_distrust
 
 Events = list[Opened | Received | Closed]
 Emit = Callable[[bytes, SocketAddress], object]
@@ -45,9 +48,11 @@ TIMER_SECONDS = 0.25
 _MAX_HANDSHAKE_BYTES = 128 << 10
 _MAX_UNACKNOWLEDGED_BYTES = 16 << 20
 _GOODBYE_COPIES = 3
+_HELLO_INTERVAL = 0.25
 _CAUSES = {cause.value: cause for cause in Cause}
 _TLS_ALERTS = range(QuicErrorCode.CRYPTO_ERROR, QuicErrorCode.CRYPTO_ERROR + 256)
 _WRONG_PROTOCOL = QuicErrorCode.CRYPTO_ERROR + AlertDescription.no_application_protocol
+_BAD_SIGNATURE = QuicErrorCode.CRYPTO_ERROR + AlertDescription.decrypt_error
 _STREAM_EVENTS = ("stream_data", "stream_reset", "stop_sending")
 
 
@@ -93,10 +98,13 @@ class Channel:
         """The connection ids under which it stands in `routes`."""
         self._handshake: QuicConnection | None = quic
         self._core: Any = quic._core
+        self._is_client = quic.configuration.is_client
         self._emit = emit
         self._events = events
         self._routes = routes
         self._handshake_bytes = 0
+        self._hello: list[bytes] = []
+        self._hello_due = 0.0
         self._unsent = 0
         self._is_blocked = False
         self.add_id(quic.host_cid)
@@ -163,8 +171,11 @@ class Channel:
             core.handle_timer(now)
         except RuntimeError as error:
             self._fail(error, now)
-        else:
+            return
+        if self.is_open or self._is_client:
             self.transmit(now)
+        else:
+            self._transmit_hello(now)
 
     def close(self, disconnect: Disconnect, now: float) -> None:
         """Send what is queued, and then the cause and reason in QUIC's own close."""
@@ -193,9 +204,8 @@ class Channel:
         try:
             quic.receive_datagram(packet, address, now)
         finally:
-            self._core = (
-                quic._core
-            )  # The first packet makes it, and a Retry replaces it.
+            # The first packet makes it, and a Retry replaces it.
+            self._core = quic._core
         closed = quic._close_event
         while (event := quic.next_event()) is not None:
             if isinstance(event, quic_events.HandshakeCompleted) and closed is None:
@@ -212,7 +222,24 @@ class Channel:
         elif quic._handshake_confirmed:
             self._drop_handshake()
 
+    def _transmit_hello(self, now: float) -> None:
+        """Send a server's side of the handshake, only to the address that was proved."""
+        flight = []
+        with suppress(RuntimeError):
+            while (packet := self._core.poll_transmit(now)) is not None:
+                flight.append(packet[0])
+        # The rest are acknowledgements, and resends of its parts.
+        if sum(map(len, flight)) > sum(map(len, self._hello)):
+            self._hello, self._hello_due = flight, now + _HELLO_INTERVAL
+        elif now >= self._hello_due:
+            flight += self._hello
+            self._hello_due = now + _HELLO_INTERVAL
+        for data in flight:
+            with suppress(OSError):
+                self._emit(data, self.address)
+
     def _drop_handshake(self) -> None:
+        self._hello = []
         if self._handshake is not None:
             # It is part of a cycle, and would hold the core until a full collection.
             self._handshake._core = self._handshake._tls = None
@@ -279,8 +306,9 @@ def _handshake_failure(
             "the server's certificate does not have the fingerprint in the join "
             "string: ask for the server's current join string",
         )
-    advice = "" if expected else ": a self-signed one needs the whole join string"
-    return Disconnect(
-        Cause.UNTRUSTED,
-        f"the server's certificate is not trusted ({closed.reason_phrase}){advice}",
-    )
+    if expected or closed.error_code == _BAD_SIGNATURE:
+        why = f"is not trusted: {closed.reason_phrase or 'its proof is wrong'}"
+    else:
+        why = explain_distrust(certificate, quic.configuration.server_name or "")
+    reason = f"the server's certificate {why}"
+    return Disconnect(Cause.UNTRUSTED, reason[:MAX_REASON_LENGTH])

@@ -7,6 +7,7 @@ milliseconds of each poll.
 
 from __future__ import annotations
 
+import ipaddress
 import os
 import socket
 from collections import Counter, deque
@@ -16,7 +17,7 @@ from itertools import count
 from pathlib import Path
 from time import perf_counter
 
-from qh3._hazmat import Buffer
+from qh3._hazmat import Buffer, Certificate
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection
 from qh3.quic.packet import (
@@ -32,7 +33,7 @@ from autogen.runtime import Cause, Closed, Disconnect
 from autogen.runtime.limits import HANDSHAKE_SECONDS, MAX_HANDSHAKES
 
 from . import certificates, udp
-from .addresses import JoinString, SocketAddress, parse_address
+from .addresses import JoinString, SocketAddress, is_numeric, parse_address
 from .channel import (
     ID_SIZE,
     PACKET_SIZE,
@@ -43,6 +44,7 @@ from .channel import (
     configure,
 )
 from .retry import RetryTokens
+from .trust import find_fault
 
 _VERSION = QuicProtocolVersion.VERSION_1
 _MAX_WAITING_PACKETS = 1024
@@ -75,10 +77,7 @@ def listen(
     """
     public_host = public_port = None
     if public_address is not None:
-        try:
-            public_host, public_port = parse_address(public_address)
-        except ValueError as error:
-            raise ValueError(f"public_address {public_address!r}: {error}") from None
+        public_host, public_port = _parse_public_address(public_address)
     if certificate is not None and identity is not None:
         raise ValueError("give either identity or certificate, not both")
     if certificate is not None:
@@ -89,18 +88,37 @@ def listen(
         credentials = certificates.kept(Path(identity))
     else:
         credentials = certificates.self_signed()
+    fingerprint: str | None = credentials.fingerprint
+    if public_host is not None and not credentials.is_self_signed:
+        # An authority vouches for the name, and such a join string outlives a renewal.
+        fingerprint = None
+        if fault := find_fault(Certificate(credentials.certificate_der), public_host):
+            raise ValueError(
+                f"no client could join: the certificate in {certificate or identity} "
+                f"{fault}"
+            )
     configuration = configure(is_client=False)
     configuration.load_cert_chain(credentials.chain_pem, credentials.key_pem)
 
     bound = udp.bind(host, port)
-    # An authority vouches for the name, and such a join string outlives a renewal.
-    is_vouched_for = public_host is not None and not credentials.is_self_signed
     join_string = JoinString(
         public_host or udp.reachable_host(bound),
         public_port or bound.getsockname()[1],
-        None if is_vouched_for else credentials.fingerprint,
+        fingerprint,
     )
     return Listener(bound, configuration, str(join_string))
+
+
+def _parse_public_address(text: str) -> tuple[str, int | None]:
+    if not isinstance(text, str):
+        raise TypeError(f'public_address is text, "host" or "host:port", not {text!r}')
+    try:
+        host, port = parse_address(text)
+        if is_numeric(host) and ipaddress.ip_address(host).is_unspecified:
+            raise ValueError("players cannot reach that. To listen on it, pass host=")
+    except ValueError as error:
+        raise ValueError(f"public_address {text!r}: {error}") from None
+    return host, port
 
 
 @dataclass(slots=True)

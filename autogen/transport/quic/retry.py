@@ -24,9 +24,8 @@ class RetryTokens:
 
     def __init__(self, now: float) -> None:
         self._key = os.urandom(32)
-        self._epoch = (
-            now  # Tokens travel in clear, and the uptime is nobody's business.
-        )
+        # Tokens travel in clear, and the uptime is nobody's business.
+        self._epoch = now
 
     def issue(
         self, address: SocketAddress, original_id: bytes, new_id: bytes, now: float
