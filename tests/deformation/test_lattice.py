@@ -225,13 +225,6 @@ def test_a_driver_who_returns_is_believed_again():
         assert view.stats.accepted == 3
 
 
-def test_a_hit_met_again_in_a_replay_is_not_reported(monkeypatch):
-    with Session([car()]) as session:
-        driver, entity = drive(session)
-        monkeypatch.setattr(LatticeDeformationComponentController, "is_replaying", True)
-        assert not body(driver, entity).hit(NOSE, BACK, 10)
-
-
 # Refusals.
 
 

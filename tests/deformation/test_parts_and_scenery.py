@@ -112,6 +112,18 @@ def test_the_server_may_refuse_parts_and_cracks():
             mine.loosen("wing")
 
 
+def test_a_report_from_before_a_repair_does_not_hold_up_a_new_one():
+    with Session([car(PARTS)], latency=0.1) as session:
+        driver, entity = drive(session)
+        mine = parts(driver, entity)
+        body(session.server, entity).controller.repair()
+        assert mine.loosen("bumper")
+        session.run_until(lambda: body(driver, entity).generation)
+        assert mine.loosen("bumper")
+        session.run(1)
+        assert mine.state("bumper") is PartState.DETACHED
+
+
 def test_a_client_that_is_not_the_source_cannot_loosen_parts():
     with Session([car(PARTS, authority=ImpactAuthority.SERVER)]) as session:
         driver, entity = drive(session)
@@ -163,3 +175,23 @@ def test_trees_fall_once_and_lie_still_for_a_late_joiner():
         assert not late.felled and len(heard) == 1
         with pytest.raises(ValueError, match="from 0 to 99"):
             controller.fell(100, (1, 0, 0))
+
+
+def test_a_blast_fells_many_trees_in_a_few_passes_over_them():
+    class Counting(FelledTreesComponent):
+        passes = 0
+
+        def _announce(self, *args):
+            self.passes += 1
+            super()._announce(*args)
+
+    with Session([Prefab("wood", Counting.configure(tree_count=100))]) as session:
+        truth = session.server.spawn("wood").get(Counting)
+        live, heard = join_listening(session, Counting, "tree_felled")
+        for trees in range(50), range(25, 75):
+            truth.controller.repair()
+            for tree in trees:
+                truth.controller.fell(tree, (1, 1, 0))
+            session.run(1)
+            assert list(live.felled) == list(truth.felled) == list(trees)
+        assert len(heard) == 100 and max(live.passes, truth.passes) <= 4

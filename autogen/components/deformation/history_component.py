@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from autogen.runtime import Event, Validated
 from autogen_stock.deformation import (
@@ -17,8 +18,8 @@ from autogen_stock.deformation import (
     Refusal,
 )
 
-from .deformable import Deformable, require_authority
-from .impacts import WHOLE, Impact, checked_amount, checked_vector, millimetres, unpack
+from .deformable import Deformable, DeformableController, require_authority
+from .impacts import WHOLE, checked_vector, millimetres, unpack
 from .material import Material
 from .recovery import RecoveryQueue
 from .referee import Referee, vetoes
@@ -28,6 +29,9 @@ from .sections import Section
 from .settings import check_body, require
 from .stats import count_verdict
 
+if TYPE_CHECKING:
+    from autogen.runtime import v1 as rt
+
 _MAX_NODES = 2**18
 
 
@@ -35,6 +39,8 @@ class HistoryDeformationComponent(
     HistoryDeformationComponentBase, Deformable, Validated
 ):
     """Nothing is predicted: a player's own dent shows when the server has numbered it."""
+
+    controller: rt.ReadOnly[HistoryDeformationComponentController]
 
     def __init__(self) -> None:
         super().__init__()
@@ -119,6 +125,8 @@ class HistoryDeformationComponent(
         if not (self.is_authority or self.replicates):
             self.generation_changed.connect(self._clear)
         elif not self.is_authority:
+            # It fires first, and a game that listens expects the damage to be gone.
+            self.generation_changed.connect(self._follow)
             self._repaired_after_changed.connect(self._follow)
             self._snapshot_changed.connect(self._follow)
             self._hits_changed.connect(self._follow)
@@ -135,10 +143,9 @@ class HistoryDeformationComponent(
         return max((hit.order for hit in self._hits), default=0)
 
     def _judge(self, impact: PackedImpact) -> bool:
-        self.stats.hits += 1
         if self.is_authority or not self.replicates:
-            self._record(impact)
-            return True
+            return self._record_own(impact)
+        self.stats.hits += 1
         self._drop_stale_reports()
         if not self._reporter.add(impact):
             self.stats.over_budget += 1
@@ -217,35 +224,16 @@ class HistoryDeformationComponent(
                 self._announce(hit.impact)
 
 
-class HistoryDeformationComponentController(HistoryDeformationComponentControllerBase):
+class HistoryDeformationComponentController(
+    HistoryDeformationComponentControllerBase, DeformableController
+):
     """Derive from it to override `allow_impact`."""
+
+    component: rt.ReadOnly[HistoryDeformationComponent]
 
     def __init__(self) -> None:
         self._referee = Referee(self.component)
         self._reporter_id: int | None = None
-
-    def allow_impact(self, sender: int, impact: Impact) -> bool:
-        """The game's veto, asked on the server about a report that passed every check."""
-        return True
-
-    def apply_hit(
-        self,
-        point: Iterable[float],
-        direction: Iterable[float],
-        speed: float,
-        *,
-        in_world: bool = False,
-    ) -> None:
-        """Dent on the server, whoever the source is: an explosion, a bullet."""
-        require_authority(self, "apply_hit")
-        if hit := self.component._pack_hit(point, direction, speed, in_world):
-            self.component.stats.hits += 1
-            self.component._record(hit)
-
-    def note_speed(self, speed: float) -> None:
-        """Count a speed that the transform does not show towards the recent peak."""
-        require_authority(self, "note_speed")
-        self._referee.speedometer.note(checked_amount("speed", speed))
 
     def repair(self) -> None:
         """Clear all damage, on every machine."""

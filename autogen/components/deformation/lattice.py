@@ -81,14 +81,19 @@ class Grid:
 
     @cached_property
     def chunk_of(self) -> Nodes:
-        indices = np.empty(self.shape, np.int32)
+        """The chunk of each number in a lattice's nodes."""
+        indices = np.empty((4, *self.shape), np.int32)
         for index, box in enumerate(self.chunks):
-            indices[box] = index
+            indices[:, *box] = index
         return indices
 
-    def contains(self, point: Sequence[int]) -> bool:
-        spans = zip(self.low, point, self.high, strict=True)
-        return all(low <= part <= high for low, part, high in spans)
+    def contains(self, point: Sequence[int], margin: int = 0) -> bool:
+        (x, y, z), low, high = point, self.low, self.high
+        return (
+            low[0] - margin <= x <= high[0] + margin
+            and low[1] - margin <= y <= high[1] + margin
+            and low[2] - margin <= z <= high[2] + margin
+        )
 
     def falloff(self, point: Sequence[int], radius: int) -> tuple[Box, Nodes]:
         """Return the box of nodes around a point, and each one's weight."""
@@ -127,8 +132,9 @@ class Lattice:
         push = np.array(along(direction, length), np.int32)
         offsets = self.nodes[:3, *box]
         moved = offsets + _scaled(push[:, None, None, None], weights)
-        x, y, z = moved * moved
-        factors = _shrink_factors().take(x + y + z, mode="clip")
+        squares = moved * moved
+        lengths = squares[0] + squares[1] + squares[2]
+        factors = _shrink_factors().take(lengths, mode="clip")
         offsets[...] = np.sign(moved) * (np.abs(moved) * factors >> _SHRINK_BITS)
 
     def scratch(self, point: Sequence[int], millionths: int, radius: int) -> None:
@@ -143,8 +149,7 @@ class Lattice:
     # Chunks.
 
     def chunks_unlike(self, nodes: Nodes) -> list[int]:
-        changed = (self.nodes != nodes).any(axis=0)
-        return sorted(set(self.grid.chunk_of[changed].tolist()))
+        return sorted(set(self.grid.chunk_of[self.nodes != nodes].tolist()))
 
     def read_chunk(self, index: int) -> bytes:
         # Scratches come last and are often absent, so the final zeros are left out.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,8 +22,8 @@ from autogen_stock.deformation import (
 )
 
 from .budget import EPSILON, tick_time
-from .deformable import Deformable, require_authority
-from .impacts import Impact, checked_amount, checked_vector, unpack
+from .deformable import Deformable, DeformableController, require_authority
+from .impacts import checked_amount, checked_vector, unpack
 from .lattice import Grid, Lattice
 from .material import PaintedMaterial
 from .referee import Referee, vetoes
@@ -30,6 +31,9 @@ from .reporter import Reporter, Scraper
 from .settings import check_body, check_radius, require
 from .stats import count_verdict
 from .view import View
+
+if TYPE_CHECKING:
+    from autogen.runtime import v1 as rt
 
 _NOBODY = 2**32 - 1
 """The ConnectionId that names no connection."""
@@ -40,6 +44,7 @@ class LatticeDeformationComponent(
 ):
     """The true lattice on the server, and elsewhere a view of it."""
 
+    controller: rt.ReadOnly[LatticeDeformationComponentController]
     _material: PaintedMaterial
 
     def __init__(self) -> None:
@@ -153,10 +158,9 @@ class LatticeDeformationComponent(
         )
 
     def _judge(self, impact: PackedImpact) -> bool:
-        self.stats.hits += 1
         if self.is_authority:
-            self.controller._apply(impact)
-            return True
+            return self._record_own(impact)
+        self.stats.hits += 1
         self._refresh()
         if not self._reporter.add(impact):
             self.stats.over_budget += 1
@@ -168,6 +172,9 @@ class LatticeDeformationComponent(
         self._upkeep.add(self._end_tick)
         self._announce(impact)
         return True
+
+    def _record(self, impact: PackedImpact) -> None:
+        self.controller._apply(impact)
 
     def _deadline(self) -> float:
         return tick_time(self.world) + self.pending_timeout - EPSILON
@@ -213,8 +220,12 @@ class LatticeDeformationComponent(
         self.dirt = 0.0
 
 
-class LatticeDeformationComponentController(LatticeDeformationComponentControllerBase):
+class LatticeDeformationComponentController(
+    LatticeDeformationComponentControllerBase, DeformableController
+):
     """Derive from it to override `allow_impact`."""
+
+    component: rt.ReadOnly[LatticeDeformationComponent]
 
     def __init__(self) -> None:
         self._referee = Referee(self.component)
@@ -222,29 +233,6 @@ class LatticeDeformationComponentController(LatticeDeformationComponentControlle
         self._unpublished: set[int] = set()
         self._positions: dict[int, int] = {}
         """Where each damaged chunk is in `chunks`."""
-
-    def allow_impact(self, sender: int, impact: Impact) -> bool:
-        """The game's veto, asked on the server about a report that passed every check."""
-        return True
-
-    def apply_hit(
-        self,
-        point: Iterable[float],
-        direction: Iterable[float],
-        speed: float,
-        *,
-        in_world: bool = False,
-    ) -> None:
-        """Dent on the server, whoever the source is: an explosion, a bullet."""
-        require_authority(self, "apply_hit")
-        if hit := self.component._pack_hit(point, direction, speed, in_world):
-            self.component.stats.hits += 1
-            self._apply(hit)
-
-    def note_speed(self, speed: float) -> None:
-        """Count a speed that the transform does not show towards the recent peak."""
-        require_authority(self, "note_speed")
-        self._referee.speedometer.note(checked_amount("speed", speed))
 
     def repair(self) -> None:
         """Clear every dent and scratch, and mend parts and glass, on every machine."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from autogen_stock.deformation import LatticeDeformationComponentBase, PackedImpact
 
-from .impacts import centimetres, millimetres
+from .impacts import MAX_SPEED, centimetres, millimetres
 from .lattice import Lattice
 from .settings import BodySettings
 
@@ -15,10 +15,15 @@ class Material:
         self._min_speed = centimetres(settings.min_speed)
         self._micrometres_per_speed = round(settings.depth_per_speed * 10**6)
 
-    def depth(self, hit: PackedImpact) -> int:
-        """Return the millimetres that a hit pushes in, where nothing resists it."""
-        excess = max(hit.speed - self._min_speed, 0)
-        return excess * self._micrometres_per_speed // 100_000
+    def dents(self, speed: float) -> bool:
+        return self.depth(centimetres(min(speed, MAX_SPEED))) > 0
+
+    def depth(self, speed: int) -> int:
+        """Return the millimetres that a packed speed pushes in, if nothing resists."""
+        return max(speed - self._min_speed, 0) * self._micrometres_per_speed // 100_000
+
+    def reach(self, impact: PackedImpact) -> int:
+        return self.radius
 
 
 class PaintedMaterial(Material):
@@ -29,11 +34,14 @@ class PaintedMaterial(Material):
         self._scratch_radius = millimetres(settings.scratch_radius)
         self._millionths_per_metre = round(settings.scratch_per_metre * 10**6)
 
+    def reach(self, impact: PackedImpact) -> int:
+        return self._scratch_radius if impact.duration else self.radius
+
     def damage(self, lattice: Lattice, impact: PackedImpact) -> None:
         if impact.duration:
             amount = impact.speed * impact.duration * self._millionths_per_metre
             lattice.scratch(impact.point, amount // 100_000, self._scratch_radius)
         else:
             lattice.dent(
-                impact.point, impact.direction, self.depth(impact), self.radius
+                impact.point, impact.direction, self.depth(impact.speed), self.radius
             )

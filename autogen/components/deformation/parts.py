@@ -101,7 +101,8 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     """Derive from it to override `allow_part` and `allow_crack`."""
 
     def __init__(self) -> None:
-        self._asked: set[tuple[int, PartState]] = set()
+        self._asked: dict[tuple[int, PartState], int] = {}
+        """The generation of each report that awaits its answer."""
 
     def allow_part(self, sender: int, part: str, state: PartState) -> bool:
         """The game's veto, asked on the server about a client's report."""
@@ -156,7 +157,7 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def handle_answer_part(
         self, sender: int | None, part: int, state: PartState, refusal: int
     ) -> None:
-        self._asked.discard((part, state))
+        self._asked.pop((part, state), None)
         self.handle_answer_crack(sender, refusal)
 
     def handle_answer_crack(self, sender: int | None, refusal: int) -> None:
@@ -174,10 +175,10 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
         body = self.component._body
         if self.is_authority:
             self.set_state(self.parts[part], state)
-        elif (part, state) in self._asked:
+        elif self._asked.get((part, state)) == body.generation:
             return False
         else:
-            self._asked.add((part, state))
+            self._asked[part, state] = body.generation
             self.report_part(body.generation, part, state)
             body.stats.parts_sent += 1
         return True

@@ -77,7 +77,7 @@ class Sections:
         index = self.index_at(hit.impact.point)
         old = self.packed[index]
         unresisted = (WHOLE - hit.resistance) * (WHOLE - old.resistance)
-        depth = self._material.depth(hit.impact) * unresisted // WHOLE**2
+        depth = self._material.depth(hit.impact.speed) * unresisted // WHOLE**2
         depth = min(depth, self._grid.max_depth)
         damage = min(old.damage + depth, _LIMIT)
         pushes = zip(old.shear, along(hit.impact.direction, depth), strict=True)

@@ -45,7 +45,7 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
 
     def on_activate(self, migrating: bool) -> None:
         self._by_tree.update((fall.tree, fall) for fall in self._falls)
-        self._falls_changed.connect(self._announce)
+        self._falls_changed.connect(self._note_fall)
         self._falls_resized.connect(self._announce)
 
     def _check_tree(self, tree: int) -> None:
@@ -54,12 +54,17 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
                 f"tree must be from 0 to {self.tree_count - 1}, not {tree}"
             )
 
+    def _note_fall(self, index: int, fall: FelledTree) -> None:
+        # A blast may fell thousands in a tick, and the first event finds them all.
+        if _is_new(fall, self._by_tree):
+            self._announce()
+
     def _announce(self, *_: object) -> None:
         before = self._by_tree.copy()
         self._by_tree.clear()
         self._by_tree.update((fall.tree, fall) for fall in self._falls)
-        for tree, fall in list(self._by_tree.items()):
-            if tree not in before or before[tree].time != fall.time:
+        for fall in list(self._by_tree.values()):
+            if _is_new(fall, before):
                 self.world.emit(self.tree_felled, fall)
 
 
@@ -80,3 +85,7 @@ class FelledTreesComponentController(FelledTreesComponentControllerBase):
         """Stand every tree up again, on the server."""
         require_authority(self, "repair")
         self.falls = ()
+
+
+def _is_new(fall: FelledTree, known: Mapping[int, FelledTree]) -> bool:
+    return fall.tree not in known or known[fall.tree].time != fall.time
