@@ -39,7 +39,7 @@ def main() -> None:
         first: bool = False,
     ) -> float:
         """Return the least time for a pass. Each write changes the value."""
-        scope = {"objects": objects, "value": None}
+        scope: dict[str, object] = {"objects": objects, "value": None}
         timer = Timer(
             f"for each in objects: {statement}", timer=process_time, globals=scope
         )

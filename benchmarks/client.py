@@ -1,5 +1,6 @@
 """What a frame costs a client."""
 
+from operator import attrgetter
 from statistics import median
 
 from autogen.components.transform import NetworkTransformComponent
@@ -16,8 +17,16 @@ def timed(client: Client) -> list[float]:
     """Return a list that gets the CPU time of each of the client's updates."""
     times: list[float] = []
     update = client.update
-    client.update = lambda dt: times.append(cpu_seconds(lambda: update(dt)))
+
+    def timed_update(dt: float) -> None:
+        times.append(cpu_seconds(lambda: update(dt)))
+
+    client.update = timed_update  # type: ignore[method-assign]
     return times
+
+
+def reading(name: str, transforms: list[NetworkTransformComponent]) -> float:
+    return cpu_seconds(lambda: list(map(attrgetter(name), transforms)))
 
 
 def frame() -> None:
@@ -25,21 +34,20 @@ def frame() -> None:
         client, scene = session.connect(), Scene(session.server, 200)
         scene.populate(VISIBLE)
         scene.place(PLAYER, client.id)
-        updates, positions, whole = timed(client), [], []
+        updates, first, positions, whole = timed(client), [], [], []
         for _ in range(300):
             scene.move()
             session.step()
             seen = list(client.each(NetworkTransformComponent))
-            positions.append(
-                cpu_seconds(lambda seen=seen: [t.render_translation for t in seen])
-            )
-            whole.append(
-                cpu_seconds(lambda seen=seen: [t.render_transform for t in seen])
-            )
+            # The first frame of a tick pays for finding the two states to blend.
+            first.append(reading("render_translation", seen))
+            positions.append(reading("render_translation", seen))
+            whole.append(reading("render_transform", seen))
         for name, times in [
             (f"A client's tick with {VISIBLE} moving entities", updates),
-            ("  reading each render_translation", positions),
-            ("  reading each render_transform", whole),
+            ("  reading each render_translation, first in a tick", first),
+            ("  and in a later frame", positions),
+            ("  reading each render_transform, in a later frame", whole),
         ]:
             report(name, f"{median(times[150:]) * 1e3:.2f} ms")
         session.run(1)
@@ -47,15 +55,18 @@ def frame() -> None:
 
 
 def correction() -> None:
-    with Session(PREFABS, latency=(REPLAYED + 1) / 2 / 30 - 0.02) as session:
+    with Session(PREFABS, latency=REPLAYED / 2 / 30) as session:
         client = session.connect()
+        session.link(client).to_server.set(latency=(REPLAYED / 2 + 1) / 30)
         truth = (
             Scene(session.server, 10)
             .place(PLAYER, client.id)
             .get(NetworkTransformComponent)
         )
         session.run(1)
-        updates, plain, corrected = timed(client), [], []
+        updates = timed(client)
+        plain: list[float] = []
+        corrected: list[float] = []
         for tick in range(2000):
             if tick % 20 == 0:
                 truth.controller.translation += (0, 1, 0)
