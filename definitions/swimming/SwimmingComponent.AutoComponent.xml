@@ -34,5 +34,7 @@
         <Param Type="bool" Name="Enabled"/>
     </RemoteProcedure>
     <RemoteProcedure Name="AnnounceRevival" InvokeFrom="Authority" HandleOn="Client" IsPublic="false"
-                     Description="What revive sends. A late joiner would take a counter for a revival."/>
+                     Description="What revive sends. A late joiner would take a counter for a revival.">
+        <Param Type="uint64" Name="Tick" Description="When it happened."/>
+    </RemoteProcedure>
 </Component>

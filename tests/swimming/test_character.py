@@ -246,3 +246,43 @@ def test_a_host_processes_each_idle_input_once():
         session.server.spawn(counted, owner=session.server.id)
         session.step(100)
     assert steps == list(range(1, 101))
+
+
+@pytest.mark.parametrize("moment", [3, 4.8], ids=["crest", "trough"])
+def test_a_floating_player_whose_game_freezes_stays_afloat(moment):
+    with session_of(latency=0.05) as session:
+        owner = session.connect()
+        add_beach(session.server, gerstner_waves(GerstnerWave(amplitude=0.8)))
+        entity, _ = add_player(session, owner, (100, 0, -1.3))
+        session.run(moment)
+        assert abs(place(entity).z + 1.35) > 0.7
+        story = []
+        swimmer(entity).effect.connect(story.append)
+        session.link(owner).partitioned = True
+        session.run(6)
+        assert story == []
+
+
+def test_a_jump_tapped_between_two_ticks_happens_once():
+    with session_of(latency=0.05) as session:
+        owner = session.connect()
+        entity, mine = add_player(session, owner, (0, 0, 0))
+        modes = []
+        session.run(0.5)
+        entity.get(CharacterComponent).mode_changed.connect(modes.append)
+        character(mine).steer(jump=True)
+        character(mine).steer()
+        session.run(3)
+        assert modes == [MovementMode.FALLING, MovementMode.WALKING]
+
+
+def test_steering_forgives_an_overlong_axis_and_names_a_bad_one():
+    with session_of() as session:
+        controller = character(spawn_at(session.server, PLAYER, (0, 0, 0)))
+        controller.steer(forward=1.0000001, right=-2)
+        for name in ("forward", "yaw"):
+            for value in (math.nan, math.inf):
+                with pytest.raises(ValueError, match=name):
+                    controller.steer(jump=True, **{name: value})
+        held = controller.create_input(0.1)
+        assert (held.forward, held.right, held.jump) == (1, -1, False)

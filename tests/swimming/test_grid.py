@@ -74,3 +74,11 @@ def test_the_usual_slips_are_named():
         BakedGrid(origin=(0, 0), spacing=1, depth=np.ones((2, 2)), flow=(1, 2, 3))
     with pytest.raises(TypeError, match=r"BakedGrid\.load"):
         ShallowWaterComponent.configure(grid="bay.water")
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"origin": (0,)}, {"origin": (0, 0, 0)}, {"depth": [[1, 2], [1]]}]
+)
+def test_an_argument_of_the_wrong_shape_is_named(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        BakedGrid(**{"origin": (0, 0), "spacing": 1, "depth": [[1, 2]] * 2, **wrong})

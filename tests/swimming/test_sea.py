@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from autogen.components.swimming import (
+    BakedGrid,
     GerstnerWave,
     SeaComponent,
     ShallowSample,
@@ -218,3 +219,25 @@ def test_buoyancy_follows_water_time_and_not_the_local_clock():
         shared = sorted(forces[server].keys() & forces[client].keys())[10:]
         assert len({forces[server][tick] for tick in shared}) > 20
         assert all(forces[server][tick] == forces[client][tick] for tick in shared)
+
+
+def test_a_grid_may_be_deeper_than_its_bodys_bottom():
+    grid = BakedGrid(origin=(0, 0), spacing=10, depth=np.full((2, 2), 150))
+    trench = Prefab(
+        "trench", WaterBodyComponent, ShallowWaterComponent.configure(grid=grid)
+    )
+    server = Server([trench])
+    server.spawn(trench)
+    water = server.service(Water)
+    assert water.at((5, 5, -120)).bed == -150
+    assert water.at((5, 5, -151)) is water.at((15, 5, -120)) is None
+
+
+def test_shallows_without_a_body_and_a_point_without_a_height_are_refused():
+    stray = Prefab("stray", ShallowWaterComponent)
+    server = Server([stray], raise_errors=True)
+    with pytest.raises(PrefabError, match="needs a WaterBodyComponent"):
+        server.spawn(stray)
+        server.update(server.dt)
+    with pytest.raises(ValueError, match="x, y and z"):
+        server.service(Water).at((1, 2))

@@ -7,6 +7,8 @@ from autogen.components.swimming import (
     SwimmingComponent,
     SwimmingComponentController,
     SwimState,
+    WaveSpectrum,
+    fft_waves,
     gerstner_waves,
 )
 from autogen.components.swimming import SwimEffect as Effect
@@ -268,3 +270,45 @@ def test_a_host_toggles_at_once_and_is_revived_once():
         swimmer(entity).controller.revive()
         session.run(0.5)
         assert story == [*GOING_UNDER, *DROWNING, *REVIVAL, Effect.STOPPED_RAGDOLL]
+
+
+@pytest.mark.parametrize("link", [{}, *({**BAD_LINK, "seed": n} for n in range(3))])
+def test_a_respawn_into_view_is_no_phantom_revival(link):
+    with session_of(interest_radius=20, **link) as session:
+        client = session.connect()
+        session.server.connections[client.id].viewpoint = LAND
+        story = record_effects(client)
+        add_beach(session.server)
+        entity = spawn_at(session.server, STATUE, (150, 0, -9))
+        session.run_until(lambda: swimmer(entity).state_tags == DROWNED)
+        swimmer(entity).controller.revive()
+        teleport(entity, LAND)
+        session.run(2)
+        assert entity.id in client.entities and story == []
+
+
+def test_a_revival_undone_within_its_tick_does_not_swallow_the_next():
+    with session_of() as session:
+        stories = [record_effects(each) for each in (session.server, session.connect())]
+        add_beach(session.server)
+        entity = spawn_at(session.server, STATUE, DEEP)
+        controller = swimmer(entity).controller
+        session.run_until(lambda: Effect.DROWNED in stories[1])
+        controller.revive()
+        controller.state_tags = DROWNED
+        session.run(0.5)
+        teleport(entity, LAND)
+        controller.state_tags = SwimState.DRY
+        session.run(0.5)
+        assert stories[0] == stories[1]
+        assert stories[1][-5:] == REVIVAL + COMING_OUT
+
+
+def test_a_swimmer_dropped_near_the_bed_by_a_trough_keeps_swimming():
+    with session_of() as session:
+        add_beach(session.server, fft_waves(WaveSpectrum(significant_height=3)))
+        entity, story = spawn_at(session.server, PLAYER, (7, 0, 0)), []
+        session.run(8)
+        swimmer(entity).effect.connect(story.append)
+        session.run(22)
+        assert story == [] and swimmer(entity).state_tags == SwimState.SWIMMING

@@ -22,7 +22,7 @@ from autogen_stock.swimming import (
     SwimState,
 )
 
-from .checks import require_between, require_positive
+from .checks import require_between, require_finite, require_positive
 from .immersion import Immersible, Immersion
 from .water import Water, WaterSample
 
@@ -37,7 +37,7 @@ _SETTLING = 6.0
 """Per second: how fast a swimmer closes the last gap to their floating depth."""
 _TERMINAL_SPEED = 55.0
 _STALE_SECONDS = 1.0
-"""A player who stops sending input cannot keep their last immersion for longer."""
+"""After this long without input, a player's last immersion follows the water's level."""
 _SINGLES = struct.Struct("3f")
 
 
@@ -47,6 +47,16 @@ class MovementSettings(NamedTuple):
     speed: float
     acceleration: float
     gravity: float
+
+
+class _Step(NamedTuple):
+    """What the last step found at its start, and where and when it ended."""
+
+    immersion: Immersion
+    level: float | None
+    start: Vector3
+    end: Vector3
+    tick: int
 
 
 class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Validated):
@@ -77,13 +87,13 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
 class CharacterComponentController(CharacterComponentControllerBase):
     """Derive from it to give the character a game's input, ground and walls."""
 
-    __slots__ = ("_found", "_input", "_water")
+    __slots__ = ("_input", "_is_jump_due", "_step", "_water")
 
     def __init__(self) -> None:
         self._water = self.world.service(Water)
         self._input: CharacterComponentInput | None = None
-        self._found: tuple[Immersion, Vector3, int] | None = None
-        """The last step's immersion, where the step ended, and the tick it was run in."""
+        self._is_jump_due = False
+        self._step: _Step | None = None
 
     def steer(
         self,
@@ -94,19 +104,25 @@ class CharacterComponentController(CharacterComponentControllerBase):
         yaw: float | None = None,
         jump: bool = False,
     ) -> None:
-        """Hold this input until the next call. Without `yaw`, keep the heading."""
+        """Hold this input until the next call. Without `yaw`, keep the heading.
+
+        A jump is kept until a tick has taken it, since frames may outnumber ticks.
+        """
         if yaw is None:
             yaw = self._held_input().yaw
         self._input = CharacterComponentInput(
-            forward=forward,
-            right=right,
-            up=up,
-            yaw=math.remainder(yaw, math.tau),
+            forward=_axis("forward", forward),
+            right=_axis("right", right),
+            up=_axis("up", up),
+            yaw=math.remainder(require_finite("yaw", yaw), math.tau),
             jump=jump,
         )
+        self._is_jump_due |= self._input.jump
 
     def create_input(self, dt: float) -> CharacterComponentInput:
-        return self._held_input()
+        held = self._held_input()
+        is_due, self._is_jump_due = self._is_jump_due, False
+        return held.replace(jump=True) if is_due else held
 
     def ground_height(self, x: float, y: float) -> float:
         """Return the ground: by default a water body's bed, or else `ground_level`."""
@@ -140,7 +156,7 @@ class CharacterComponentController(CharacterComponentControllerBase):
             self.mode is MovementMode.SUSPENDED
             or transform.parent_entity_id != INVALID_ENTITY_ID
         ):
-            self._found = None
+            self._step = None
             return
         control = self._control()
         if SwimControl.RAGDOLL in control:
@@ -163,7 +179,10 @@ class CharacterComponentController(CharacterComponentControllerBase):
         else:
             velocity, drift = self._walk(input, dt), Vector3()
         self._move(start, (velocity + drift) * dt, velocity, ground, foothold)
-        self._found = immersion, transform.translation, self.world.tick
+        level = water.level if water else None
+        self._step = _Step(
+            immersion, level, start, transform.translation, self.world.tick
+        )
 
     def _held_input(self) -> CharacterComponentInput:
         return self._input or CharacterComponentInput(
@@ -175,13 +194,23 @@ class CharacterComponentController(CharacterComponentControllerBase):
         return _NO_CONTROL if swimming is None else swimming.control_tags
 
     def _last_immersion(self) -> Immersion | None:
-        if self._found is None:
+        step, world = self._step, self.world
+        transform = self.network_transform_controller
+        if (
+            step is None
+            or step.end != transform.translation
+            or transform.parent_entity_id != INVALID_ENTITY_ID
+        ):
             return None
-        immersion, place, tick = self._found
-        world = self.world
-        is_recent = (world.tick - tick) * world.dt <= _STALE_SECONDS
-        is_there = place == self.network_transform_controller.translation
-        return immersion if is_recent and is_there else None
+        if (world.tick - step.tick) * world.dt <= _STALE_SECONDS:
+            return step.immersion
+        # A player frozen in a trough must not drown, nor one who falls silent outlast a flood.
+        water = self._water.at(step.start, world.tick * world.dt)
+        if water is None or step.level is None:
+            return None
+        depth, calm_depth, is_standing = step.immersion
+        rise = water.level - step.level
+        return Immersion(depth + rise, calm_depth + rise, is_standing)
 
     def _face(self, yaw: float) -> None:
         z, w, _ = _as_sent(math.sin(yaw / 2), math.cos(yaw / 2), 0.0)
@@ -262,6 +291,10 @@ class CharacterComponentController(CharacterComponentControllerBase):
                 climb = 0.0
         self.network_transform_controller.translation = _as_sent(*end, z)
         self.velocity = _as_sent(velocity.x, velocity.y, climb)
+
+
+def _axis(name: str, value: float) -> float:
+    return max(-1.0, min(require_finite(name, value), 1.0))
 
 
 def _wish(input: CharacterComponentInput, up: float, speed: float) -> Vector3:

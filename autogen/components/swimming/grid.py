@@ -59,12 +59,18 @@ class BakedGrid:
         surface: ArrayLike = 0.0,
         flow: ArrayLike = (0.0, 0.0),
     ) -> None:
-        self._origin = Vector2(*map(float, origin))
+        corner = tuple(map(float, origin))
+        if len(corner) != 2:
+            raise ValueError(f"origin must be x and y, not {corner}")
+        self._origin = Vector2(*corner)
         self._spacing = float(spacing)
         for part in self._origin:
             require_between("origin", part, -_FARTHEST, _FARTHEST)
         require_between("spacing", spacing, 0.001, 100_000)
-        shape = np.shape(depth)
+        try:
+            shape = np.shape(depth)
+        except ValueError:
+            raise ValueError("every row of depth must be the same length") from None
         if len(shape) != 2 or min(shape) < 2:
             raise ValueError(f"depth needs at least 2 rows and 2 columns, not {shape}")
         channels = (

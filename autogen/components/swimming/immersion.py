@@ -2,7 +2,8 @@
 
 A margin alone is not enough, since a wave may be taller than any margin. So a depth is
 reached only where calm water would be that deep too, and whoever stands in such a place
-keeps it through the troughs. Whoever floats rides the waves, and needs only the margin.
+keeps it through the troughs. Whoever floats rides the waves, but a deep trough can leave
+them hanging just above the bed, so they swim for as long as their feet are wet.
 """
 
 from __future__ import annotations
@@ -26,6 +27,11 @@ class Immersion(NamedTuple):
     def holds(self, threshold: float) -> bool:
         return self.depth >= threshold or (
             self.is_standing and self.calm_depth >= threshold
+        )
+
+    def holds_afloat(self, threshold: float) -> bool:
+        return self.holds(threshold) or (
+            self.depth > 0 and self.calm_depth >= threshold
         )
 
 

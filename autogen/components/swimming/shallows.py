@@ -7,7 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from autogen.runtime import Configured, LocalComponent, Vector2
+from autogen.runtime import Configured, LocalComponent, PrefabError, Vector2
+from autogen_stock.swimming import WaterBodyComponentBase
 
 from .grid import BakedGrid, ShallowSample
 from .tables import Array
@@ -24,6 +25,10 @@ class ShallowWaterComponent(LocalComponent):
     """Goes beside a water body. Nothing is sent: every peer loads the same grid."""
 
     def __init__(self, grid: BakedGrid | None = None) -> None:
+        if self.entity.find(WaterBodyComponentBase) is None:
+            raise PrefabError(
+                f"ShallowWaterComponent needs a WaterBodyComponent in {self.entity.prefab!r}"
+            )
         self.grid = grid
         self.solver: ShallowSolver | None = None
         """Set it on the peers that run one. It is asked before the grid."""

@@ -5,7 +5,8 @@ ones once a tick. That is outside prediction, so a replay repeats nothing.
 
 A revival is the one step that a client takes from an RPC. The tags and the RPC may
 arrive in either order, so a client that has announced a drowning announces nothing more
-until the RPC is here. Every peer then tells the same story.
+until the RPC is here. The RPC also goes to a client that gains the swimmer in that very
+tick, as at a respawn, so it says when it happened.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ _SLACK = 1e-9
 
 
 class SwimmingComponent(SwimmingComponentBase, Validated):
-    __slots__ = ("_announced", "_is_revival_sent", "effect")
+    __slots__ = ("_announced", "_first_tick", "_is_revival_sent", "effect")
 
     def __init__(self) -> None:
         self.effect: Event[SwimEffect] = Event()
@@ -67,16 +68,19 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
             (2, self.swim_depth, SwimState.SWIMMING),
             (3, self.submerge_depth, _UNDER),
         ):
-            if not (
-                immersion.holds(threshold - self.depth_margin)
-                if rank <= held
-                else immersion.reaches(threshold)
-            ):
+            if rank > held:
+                is_met = immersion.reaches(threshold)
+            elif deeper is SwimState.SWIMMING:
+                is_met = immersion.holds_afloat(threshold - self.depth_margin)
+            else:
+                is_met = immersion.holds(threshold - self.depth_margin)
+            if not is_met:
                 break
             state = deeper
         return state
 
     def on_activate(self, migrating: bool) -> None:
+        self._first_tick = self.world.tick
         if migrating:
             self._announced = Tags(self.state_tags, self.control_tags)
 
@@ -87,19 +91,22 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
     def on_deactivate(self, migrating: bool) -> None:
         self._compare()
 
-    def handle_announce_revival(self, sender: int | None) -> None:
-        if not self.is_authority:
+    def handle_announce_revival(self, sender: int | None, tick: int) -> None:
+        is_news = tick > self._first_tick or SwimState.DROWNED in self._announced.state
+        if is_news and not self.is_authority:
             self._announce_revival()
 
     def _compare(self) -> None:
+        if self._is_revival_sent:
+            self._is_revival_sent = False
+            self._announce_revival()
         if (self.state_tags, self.control_tags) == self._announced:
             return
         if SwimState.DROWNED in self._announced.state & ~self.state_tags:
             if not self.is_authority:
                 return
-            if not self._is_revival_sent:  # A game has cleared the tag by itself.
-                self.controller.announce_revival()
-            self._is_revival_sent = False
+            # A game has cleared the tag by itself.
+            self.controller.announce_revival(self.world.tick)
             self._announce_revival()
         self._announce(Tags(self.state_tags, self.control_tags))
 
@@ -146,7 +153,7 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
             self.state_tags &= ~_DEAD
             self.control_tags &= ~SwimControl.RAGDOLL
             self.breath, self.drown_counter = 1.0, 0.0
-            self.announce_revival()
+            self.announce_revival(self.world.tick)
             self.component._is_revival_sent = True
 
     def predict_request_control(self, control: SwimControl, enabled: bool) -> None:

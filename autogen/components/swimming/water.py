@@ -75,17 +75,18 @@ class Water:
         """Return the water at a point's x and y, or None where there is none.
 
         Of overlapping bodies the highest priority answers, and of those the highest
-        surface. One whose bottom is above the point is left out.
+        surface. One that lies wholly above the point is left out.
         """
-        x, y, z = point
+        x, y, z = _coordinates(point)
         best: WaterSample | None = None
         for body in self._bodies:
             if best is not None and body.priority < best.body.priority:
                 break
-            if z >= body.bottom - _CONTACT:
-                sample = body.at(x, y, time)
-                if sample and (best is None or sample.surface > best.surface):
-                    best = sample
+            sample = body.at(x, y, time)
+            if sample is None or z < min(body.bottom, sample.bed) - _CONTACT:
+                continue
+            if best is None or sample.surface > best.surface:
+                best = sample
         return best
 
     def bed(self, x: float, y: float, time: float | None = None) -> float | None:
@@ -118,7 +119,7 @@ class Water:
         """
         if not 0 < radius < math.inf:
             raise ValueError(f"radius must be above 0, not {radius!r}")
-        x, y, z = centre
+        x, y, z = _coordinates(centre)
         if time is None:
             time = self._world.tick * self._world.dt
         sample = self.at((x, y, z), time)
@@ -135,3 +136,11 @@ class Water:
 
     def _remove(self, body: WaterBodyComponent) -> None:
         self._bodies.remove(body)
+
+
+def _coordinates(point: Iterable[float]) -> tuple[float, float, float]:
+    try:
+        x, y, z = point
+    except ValueError:
+        raise ValueError(f"a point needs x, y and z, not {point!r}") from None
+    return x, y, z

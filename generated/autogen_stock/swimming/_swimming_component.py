@@ -145,6 +145,7 @@ _DEFINITION = rt.Definition(
             "announce_revival",
             rt.Role.AUTHORITY,
             rt.Role.CLIENT,
+            params=(rt.Field("tick", rt.UINT64, description="When it happened."),),
             public=False,
             description="What revive sends. A late joiner would take a counter for a revival.",
         ),
@@ -221,7 +222,7 @@ class SwimmingComponentBase(rt.Component):
             drown_seconds=drown_seconds,
         )
 
-    def handle_announce_revival(self, sender: int | None) -> None:
+    def handle_announce_revival(self, sender: int | None, tick: int) -> None:
         """Override to handle announce_revival on every client that has the entity."""
 
 
@@ -284,6 +285,9 @@ class SwimmingComponentControllerBase(rt.Controller):
     def predict_request_control(self, control: SwimControl, enabled: bool) -> None:
         """Override to predict request_control on the owner."""
 
-    def announce_revival(self, *, to: rt.Recipients = None) -> None:
-        """What revive sends. A late joiner would take a counter for a revival."""
-        self._call_("announce_revival", (), to)
+    def announce_revival(self, tick: int, *, to: rt.Recipients = None) -> None:
+        """What revive sends. A late joiner would take a counter for a revival.
+
+        tick: When it happened.
+        """
+        self._call_("announce_revival", (tick,), to)
