@@ -122,6 +122,17 @@ def test_a_rider_is_busy_while_waiting_moving_or_riding():
         assert rider.request_mount() is MountFailure.BUSY
 
 
+def test_no_seat_is_offered_while_a_request_would_be_busy():
+    with Street() as street:
+        street.put(CAR)
+        rider = street.join()
+        assert rider.nearest_seat() and rider.request_mount() is None
+        while rider.state.phase is not SEATED:
+            assert rider.nearest_seat() is None
+            street.step()
+        assert rider.nearest_seat() is None
+
+
 def test_the_nearest_seat_is_the_nearest_that_the_rider_may_have():
     with Street() as street:
         car = street.put(CAR)
@@ -340,6 +351,22 @@ def test_mistakes_say_what_to_do():
             rider.request_mount(car)
         with pytest.raises(UsageError, match="Give the mount"):
             rider.request_mount(seat=1)
+
+
+@pytest.mark.parametrize("wrong", ["left", 1.0, True])
+def test_a_seat_or_side_of_the_wrong_type_is_an_error_and_no_refusal(wrong):
+    with Street() as street:
+        car, bot = street.put(CAR), street.put(PERSON).get(RiderComponent)
+        for call, message in [
+            (lambda: bot.request_mount(car, wrong), "place in the list"),
+            (lambda: bot.request_seat(wrong), "place in the list"),
+            (lambda: bot.controller.place(car, wrong), "place in the list"),
+            (lambda: bot.request_mount(side=wrong), "DoorSide.LEFT"),
+            (lambda: bot.request_dismount(wrong), "DoorSide.LEFT"),
+        ]:
+            with pytest.raises(TypeError, match=message):
+                call()
+        assert not body(bot).failures
 
 
 @pytest.mark.parametrize(

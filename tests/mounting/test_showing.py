@@ -176,3 +176,38 @@ def test_leaving_and_entering_interest_balances_the_events():
             ("seated", bot.entity.id, 0)
         ]
         street.check_agreement()
+
+
+def test_a_seat_without_doors_gives_no_door_cues():
+    with Street(SLOW) as street:
+        bench = street.put(SLOW)
+        bot = street.put(PERSON).get(RiderComponent)
+        assert bot.request_mount() is None
+        street.run(2)
+        assert bot.transition.door is None
+        assert bench.get(MountableComponent).door_openness(0, DoorSide.LEFT) == 0
+        assert bot.pose.translation.z == pytest.approx(0.5, abs=0.02)
+        assert bench.get(Cabin).doors == []
+
+
+def test_a_host_boards_a_moving_vehicle_where_it_is_drawn():
+    with Street(host_plays=True) as street:
+        street.step()
+        car, bot = street.put(CAR, (-20, 0, 0)), street.put(PERSON).get(RiderComponent)
+        bot.controller.place(car, 0)
+        bot.drive(throttle=1)
+        rider = street.put(PERSON, RIGHT_DOOR, street.server.id).get(RiderComponent)
+        street.run_until(rider.nearest_seat)
+        assert rider.request_mount() is None
+        assert rider.pose.translation.distance(RIGHT_DOOR) < 0.01
+
+
+def test_placing_and_ejecting_show_before_the_next_tick():
+    with Street() as street:
+        car, bot = street.put(CAR, (40, 0, 0)), street.put(PERSON).get(RiderComponent)
+        street.step(2)
+        bot.controller.place(car, 0)
+        assert bot.pose.translation == (40, 0.5, 0.5)
+        assert bot.request_seat(1) is None and bot.transition
+        bot.controller.eject()
+        assert bot.transition is None

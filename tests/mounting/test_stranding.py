@@ -12,17 +12,21 @@ from autogen.components.mounting import (
 from tests.mounting.garage import (
     BUS,
     CAR,
+    CAR_SEATS,
     CREW,
     MECH,
     PERSON,
+    Body,
     Cabin,
     Street,
     body,
     check_seats,
     copy,
     transform,
+    vehicle,
 )
 
+FREIGHT = vehicle("freight", CAR_SEATS, RiderComponent, Body)
 MOMENTS = ["asking", *[phase for phase in MountPhase if phase]]
 
 
@@ -118,6 +122,42 @@ def test_a_rider_whom_the_game_takes_away_frees_the_seat():
         street.run(1)
         assert rider.pose.translation == (70, 0, 0) and car.owner is None
         street.check_agreement()
+
+
+def test_a_rider_who_is_taken_away_while_asking_to_get_off_stays_there():
+    with Street() as street:
+        car, bot = street.put(CAR), street.put(PERSON).get(RiderComponent)
+        bot.controller.place(car, 0)
+        moved = transform(bot.entity).controller
+        moved.detach()
+        moved.teleport((70, 0, 0))
+        bot.request_dismount()
+        street.run(1)
+        assert bot.pose.translation == (70, 0, 0)
+        street.check_agreement()
+
+
+def test_a_vehicle_stays_on_the_ferry_when_its_driver_disconnects():
+    with Street(FREIGHT) as street:
+        ferry, car, rider = street.put(BUS), street.put(FREIGHT), street.join()
+        car.get(RiderComponent).controller.place(ferry, 3)
+        street.real(rider).controller.place(car, 0)
+        rider.world.close()
+        street.run_until(lambda: not street.server.connections, seconds=15)
+        assert car.get(RiderComponent).mount is ferry and car.owner is None
+        street.check_agreement()
+
+
+def test_a_vehicle_that_is_carried_comes_to_rest():
+    with Street(FREIGHT) as street:
+        ferry, car = street.put(BUS), street.put(FREIGHT)
+        car.get(VehicleComponent).controller.velocity = (10, 0, 0)
+        car.get(RiderComponent).controller.place(ferry, 3)
+        street.step()
+        assert car.get(VehicleComponent).speed == 0
+        car.get(RiderComponent).controller.eject()
+        street.run(1)
+        assert transform(car).translation == (0, 1.5, 0)
 
 
 @pytest.mark.parametrize("prefab", [CAR, MECH])

@@ -21,7 +21,7 @@ class Transition:
     mount: Entity
     seat: int
     door: Door | None
-    """None for a change of seat."""
+    """None for a change of seat, and for a seat without doors."""
     origin: Transform
     target: Transform
     start_time: float

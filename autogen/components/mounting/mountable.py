@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from autogen.runtime import Event, RoleError, Validated
@@ -89,14 +88,6 @@ class MountableComponent(MountableComponentBase, Validated):
         holders = self.world.service(OpenDoors).holders.get((self.entity, seat, side))
         return max((each.door_openness for each in holders or ()), default=0.0)
 
-    def is_near(self, point: Iterable[float], distance: float) -> bool:
-        """Whether a point is within `distance` of the sphere that holds the doors."""
-        if not self.network_transform_component.is_placed:
-            return False
-        mount = as_seen(self)
-        radius = self._span * abs(mount.scale)
-        return mount.translation.distance(point) <= radius + distance
-
     def on_activate(self, migrating: bool) -> None:
         self.occupancy_changed.connect(lambda seat, occupancy: self._announce())
         if migrating:
@@ -108,6 +99,15 @@ class MountableComponent(MountableComponentBase, Validated):
     def on_deactivate(self, migrating: bool) -> None:
         if not migrating:
             self._announce()
+
+    def _is_near(self, rider: RiderComponent) -> bool:
+        """Whether a rider can reach the sphere that holds the doors."""
+        if not self.network_transform_component.is_placed:
+            return False
+        mount = as_seen(self, rider)
+        position = rider.network_transform_component.world_translation
+        radius = self._span * abs(mount.scale)
+        return mount.translation.distance(position) <= radius + rider.reach
 
     def _catch_up(self, dt: float) -> None:
         self.world.after_tick.disconnect(self._catch_up)

@@ -60,7 +60,7 @@ class Playback:
         self, state: MountState, mountable: MountableComponent
     ) -> Transition:
         seat = mountable.seats[state.seat]
-        door = states.door_on(seat, state.side)
+        uses_door = seat.doors and state.phase is not MountPhase.CHANGING_SEAT
         origin = target = states.in_seat(seat)
         if state.phase is MountPhase.MOUNTING:
             origin = self._standing(mountable)
@@ -72,7 +72,7 @@ class Playback:
             phase=state.phase,
             mount=mountable.entity,
             seat=state.seat,
-            door=None if state.phase is MountPhase.CHANGING_SEAT else door,
+            door=states.door_on(seat, state.side) if uses_door else None,
             origin=origin,
             target=target,
             start_time=state.start_time,

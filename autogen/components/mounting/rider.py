@@ -25,6 +25,7 @@ from autogen_stock.mounting import (
 
 from . import seating, states
 from .animation import Transition
+from .arguments import check_mount, check_seat, check_side, clamped_input
 from .mountable import MountableComponent
 from .playback import Playback
 from .requests import PredictionSwitch, Request
@@ -107,7 +108,7 @@ class RiderComponent(RiderComponentBase, Validated):
 
     def nearest_seat(self) -> tuple[Entity, int] | None:
         """Return the mount and seat that `request_mount()` would ask for: for a prompt."""
-        verdict = self._plan_mount(None, None, None)
+        verdict = self._busy(MountPhase.ON_FOOT) or self._plan_mount(None, None, None)
         if isinstance(verdict, MountFailure):
             return None
         return self.world.entities[verdict.mount], verdict.seat
@@ -119,18 +120,27 @@ class RiderComponent(RiderComponentBase, Validated):
         side: DoorSide | None = None,
     ) -> MountFailure | None:
         """Get on by the nearest door to a free seat, among those that the arguments leave."""
+        if mount is not None:
+            check_mount(self.world, mount)
+        if seat is not None:
+            check_seat(seat)
+            if mount is None:
+                raise UsageError(f"seat {seat} of what? Give the mount too")
+        check_side(side)
         return self._ask(
             self._unready(MountPhase.ON_FOOT) or self._plan_mount(mount, seat, side)
         )
 
     def request_seat(self, seat: int) -> MountFailure | None:
         """Move to another seat of the same mount."""
+        check_seat(seat)
         return self._ask(
             self._unready(MountPhase.SEATED) or seating.plan_change(self, seat)
         )
 
     def request_dismount(self, side: DoorSide | None = None) -> MountFailure | None:
         """Get off: on `side` or the way in, and by another door if that cannot be used."""
+        check_side(side)
         side = self.server_state.side if side is None else side
         return self._ask(
             self._unready(MountPhase.SEATED) or seating.plan_dismount(self, side)
@@ -213,17 +223,13 @@ class RiderComponent(RiderComponentBase, Validated):
         self, mount: Entity | None, seat: int | None, side: DoorSide | None
     ) -> seating.Verdict:
         if mount is None:
-            if seat is not None:
-                raise UsageError(f"seat {seat} of what? Give the mount too")
-            position = self.network_transform_component.world_translation
             mountables = [
                 mountable
                 for mountable in self.world.each(MountableComponent)
-                if mountable.entity is not self.entity
-                and mountable.is_near(position, self.reach)
+                if mountable.entity is not self.entity and mountable._is_near(self)
             ]
         else:
-            found = states.as_mountable(_own_entity(self, mount))
+            found = states.as_mountable(mount)
             mountables = [found] if found and mount.alive else []
         return seating.plan_mount(self, mountables, self.reach, seat, side)
 
@@ -233,6 +239,9 @@ class RiderComponent(RiderComponentBase, Validated):
                 f"{self.entity!r} is not played on this machine: only its player and "
                 "the server can make its requests. Check is_played_here first"
             )
+        return self._busy(needed)
+
+    def _busy(self, needed: MountPhase) -> MountFailure | None:
         phase, request = self.server_state.phase, self._request
         if not self.entity.alive or (request and request.base == self.server_state):
             return MountFailure.BUSY
@@ -311,17 +320,21 @@ class RiderComponentController(RiderComponentControllerBase):
     def place(self, mount: Entity, seat: int) -> MountFailure | None:
         """Seat the rider at once, whatever its phase, reach and tags, if the seat is free."""
         usher, rider = self._usher("place"), self.component
-        mountable = states.as_mountable(_own_entity(rider, mount))
+        check_mount(self.world, mount)
+        check_seat(seat)
+        mountable = states.as_mountable(mount)
         if mountable is None:
             return MountFailure.NO_SEAT
         failure = seating.vacancy_failure(rider, mountable, seat)
         if failure is None:
             usher.place(rider, mountable, seat)
+            rider._refresh()
         return failure
 
     def eject(self) -> None:
         """Put the rider on foot at once, outside its door, whatever its phase."""
         self._usher("eject").eject(self.component)
+        self.component._refresh()
 
     def handle_ask(self, sender: int | None, ticket: int, wanted: MountState) -> None:
         self.world.service(Usher).answer(self.component, sender, ticket, wanted)
@@ -346,20 +359,3 @@ class RiderComponentController(RiderComponentControllerBase):
         if method == "place" and self.entity.id not in self.world.entities:
             raise UsageError(f"{self.entity!r} is not active: place it after spawn()")
         return self.world.service(Usher)
-
-
-def clamped_input(throttle: float, steering: float, brake: float) -> DriveInput:
-    return DriveInput(
-        throttle=min(max(throttle, -1.0), 1.0),
-        steering=min(max(steering, -1.0), 1.0),
-        brake=min(max(brake, 0.0), 1.0),
-    )
-
-
-def _own_entity(rider: RiderComponent, mount: Entity) -> Entity:
-    if not isinstance(mount, Entity) or mount.world is not rider.world:
-        raise UsageError(
-            f"a mount is an entity of the rider's own world, and {mount!r} is not: "
-            "look it up with rider.world.entities[id]"
-        )
-    return mount

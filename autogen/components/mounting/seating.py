@@ -68,7 +68,7 @@ def plan_mount(
     failures: set[MountFailure] = set()
     best: tuple[tuple[float, float], MountState] | None = None
     for mountable in mountables:
-        mount = as_seen(mountable)
+        mount = as_seen(mountable, rider)
         for number, seat in enumerate(mountable.seats):
             if only_seat not in (None, number):
                 continue
@@ -151,10 +151,10 @@ def vacancy_failure(
     return None
 
 
-def as_seen(mountable: MountableComponent) -> Transform:
-    """Return where the asking player sees a mount: drawn there, and rewound on the server."""
+def as_seen(mountable: MountableComponent, rider: RiderComponent) -> Transform:
+    """Return where a rider's player sees a mount: drawn there, and rewound on the server."""
     transform = mountable.network_transform_component
-    if mountable.world.is_server:
+    if rider.is_authority and not rider.is_autonomous:
         return transform.world_transform
     return transform.render_transform
 

@@ -89,7 +89,7 @@ class Usher:
         state = states.begun(rider.server_state, wanted, self._now)
         if state.phase is MountPhase.MOUNTING:
             self._attach(rider, mountable)
-        elif state.phase is MountPhase.DISMOUNTING:
+        elif state.phase is MountPhase.DISMOUNTING and _is_aboard(rider):
             _move(rider, states.at_door(mountable.seats[state.seat], state.side))
         self._publish(rider, mountable, state)
 
@@ -155,7 +155,7 @@ class Usher:
             state = rider.server_state
             if rider not in self._riding:
                 continue
-            if rider.network_transform_component.parent_entity_id != state.mount:
+            if not _is_aboard(rider):
                 self.eject(rider)  # The game has taken it away, as a respawn does.
             elif state.phase in states.STARTS_FROM:
                 seat = self._mountable(state).seats[state.seat]
@@ -175,7 +175,7 @@ class Usher:
         # Beside the mount as the player saw it: a moving one has gone on since.
         place = rider.network_transform_component.world_transform
         rider.network_transform_controller.attach(
-            mountable.entity, as_seen(mountable).inverse() * place
+            mountable.entity, as_seen(mountable, rider).inverse() * place
         )
         self._riding[rider] = None
         _suspend(rider, True)
@@ -184,7 +184,7 @@ class Usher:
         riding = rider.server_state
         mountable = self._mountable(riding)
         transform = rider.network_transform_controller
-        if transform.parent_entity_id == riding.mount:
+        if _is_aboard(rider):
             _move(rider, states.at_door(mountable.seats[riding.seat], riding.side))
             transform.detach()
             transform.rotation = Quaternion.from_yaw(transform.rotation.yaw())
@@ -256,6 +256,8 @@ class Usher:
 
     def _see_off(self, connection: Connection, disconnect: Disconnect) -> None:
         for rider in list(self._riding):
+            if states.as_mountable(rider.entity) in self._controls:
+                continue  # A car on a ferry is only lent: its driver goes, and it stays.
             if rider in self._riding and self.player_of(rider) == connection.id:
                 self.eject(rider)
 
@@ -265,6 +267,11 @@ def _vacate(mountable: MountableComponent, rider: RiderComponent) -> None:
     for seat, each in enumerate(occupancy):
         if each.rider == rider.entity.id:
             occupancy[seat] = each.replace(rider=INVALID_ENTITY_ID, seated=False)
+
+
+def _is_aboard(rider: RiderComponent) -> bool:
+    parent = rider.network_transform_controller.parent_entity_id
+    return parent == rider.server_state.mount
 
 
 def _move(rider: RiderComponent, local: Transform) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 
-from autogen.runtime import INVALID_ENTITY_ID, Validated
+from autogen.runtime import INVALID_ENTITY_ID, Validated, Vector3
 from autogen_stock.mounting import (
     DriveInput,
     VehicleComponentBase,
@@ -17,8 +17,8 @@ from autogen_stock.mounting import (
     VehicleComponentInput,
 )
 
+from .arguments import clamped_input
 from .car import Motion, VehicleModel
-from .rider import clamped_input
 
 _NEUTRAL = DriveInput()
 _NEVER_NEGATIVE = (
@@ -129,7 +129,9 @@ class VehicleComponentController(VehicleComponentControllerBase):
         if controls is not self.controls:
             self.controls = controls
         if transform.parent_entity_id != INVALID_ENTITY_ID:
-            return  # It is cargo.
+            # It is cargo, and must not shoot off at its old speed when it is set down.
+            self.velocity = self.angular_velocity = Vector3()
+            return
         before = Motion(
             transform.translation,
             transform.rotation,
