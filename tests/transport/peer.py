@@ -58,6 +58,7 @@ def state():
         "ended": ended and [ended.cause.name, ended.reason],
         "log": log,
         "waiting": len(listener._waiting) if world.is_server else 0,
+        "handshakes": len(listener._handshakes) if world.is_server else 0,
     }
 
 

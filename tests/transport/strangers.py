@@ -24,12 +24,16 @@ class Stranger:
         self.server = "127.0.0.1", port
         self.quic = QuicConnection(configuration=configure(verify_mode=ssl.CERT_NONE))
         self.quic.connect(self.server, 0)
+        self._said = []
 
     def speak(self):
-        packets = [packet for packet, _ in self.quic.datagrams_to_send(0)]
-        for packet in packets:
+        self._said = [packet for packet, _ in self.quic.datagrams_to_send(0)]
+        self.repeat()
+        return self._said
+
+    def repeat(self):
+        for packet in self._said:
             self.socket.sendto(packet, self.server)
-        return packets
 
     def hear(self):
         packets = [packet for packet, _ in drain(self.socket)]

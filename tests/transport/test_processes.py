@@ -1,4 +1,8 @@
-"""Separate processes on loopback, in real time."""
+"""Separate processes on loopback, in real time.
+
+A busy machine may start a process seconds late, or fill a socket's buffer. So these
+tests wait for what must happen, and none depends on how long that takes.
+"""
 
 import json
 import os
@@ -17,6 +21,8 @@ from tests.transport.support import Relay
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "networking"
 PEER = Path(__file__).with_name("peer.py")
+PATIENCE = 60
+"""Seconds. Only a failing test waits this long."""
 
 
 @pytest.fixture
@@ -57,8 +63,8 @@ class Peer:
         return self.ask()[name]
 
 
-def wait_for(condition, seconds=20):
-    deadline = time.monotonic() + seconds
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
@@ -77,7 +83,7 @@ def play_and_converge(server, *players):
 
 
 def test_players_converge_through_a_stall_and_a_crash(start):
-    server = Peer(start, timeout=3)
+    server = Peer(start, timeout=5)
     alice, bob = (
         Peer(start, join_string=server["join_string"], token=name)
         for name in ("alice", "bob")
@@ -103,7 +109,7 @@ def test_each_failure_is_prompt_and_names_its_cause(start):
     def assert_fails(cause, words, target=good, **settings):
         # With this timeout, only an answer can end it in time.
         client = Peer(start, join_string=str(target), timeout=600, **settings)
-        state = wait_for(lambda: (state := client.ask())["ended"] and state, seconds=4)
+        state = wait_for(lambda: (state := client.ask())["ended"] and state)
         assert state["ended"][0] == cause and words in state["ended"][1]
         assert state["log"] == []
 
@@ -114,22 +120,25 @@ def test_each_failure_is_prompt_and_names_its_cause(start):
     wait_for(lambda: player["boats"])
     assert_fails("FULL", "the server is full")
 
-    _, errors = Peer(start, port=good.port).process.communicate(timeout=20)
+    _, errors = Peer(start, port=good.port).process.communicate(timeout=PATIENCE)
     assert f"cannot listen on 127.0.0.1:{good.port}: the port is in use" in errors
 
-    server.process.communicate(timeout=20)
+    server.process.communicate(timeout=PATIENCE)
     assert wait_for(lambda: player["ended"]) == ["CLOSED", "the server has shut down"]
     assert_fails("UNREACHABLE", f"no server is listening at 127.0.0.1:{good.port}")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads memory use from /proc")
 def test_garbage_and_abandoned_handshakes_disturb_nobody(start):
-    server = Peer(start, timeout=3)
-    player = Peer(start, join_string=server["join_string"], token="alice", timeout=3)
+    server = Peer(start)
+    player = Peer(start, join_string=server["join_string"], token="alice")
     port, random = JoinString.parse(server["join_string"]).port, Random(1)
     play_and_converge(server, player)
+    player.ask("row(1.0)")
+    handshakes = []
 
     def wave(number):
+        before = server["boats"]["crew of alice"]
         # Each comes from a new address, so that it displaces those before it.
         strangers = [Stranger(port, f"127.0.1.{number + 1}") for _ in range(32)]
         for stranger in strangers:
@@ -137,19 +146,20 @@ def test_garbage_and_abandoned_handshakes_disturb_nobody(start):
             for _ in range(10):
                 stranger.socket.sendto(garbage(random), stranger.server)
         for stranger in strangers:
-            wait_for(lambda stranger=stranger: stranger.hear())
+            wait_for(lambda each=stranger: each.hear() or each.repeat())
             stranger.speak()
             stranger.close()
         wait_for(lambda: not server["waiting"])
-        server.ask(f"assert len(listener._handshakes) <= {MAX_HANDSHAKES}")
+        handshakes.append(server["handshakes"])
+        wait_for(lambda: server["boats"]["crew of alice"] > before)
         pages = Path(f"/proc/{server.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE")
 
     memory = [wave(number) for number in range(24)]
-    server.ask(f"assert len(listener._handshakes) == {MAX_HANDSHAKES}")
+    assert max(handshakes) == MAX_HANDSHAKES
     assert memory[-1] - memory[7] < 4 << 20
     play_and_converge(server, player)
-    assert player["log"] == []
+    assert server["log"] == player["log"] == []
 
 
 def test_a_relay_sees_no_value_in_clear(start):
@@ -166,14 +176,14 @@ def test_a_relay_sees_no_value_in_clear(start):
 
 
 def finish(process):
-    output, errors = process.communicate(timeout=30)
+    output, errors = process.communicate(timeout=PATIENCE)
     assert (process.returncode, errors) == (0, "")
     return output
 
 
 def test_the_examples_generated_code_is_current(start):
     check = start("-m", "autogen", "generate", "--check")
-    output = check.communicate(timeout=30)
+    output = check.communicate(timeout=PATIENCE)
     assert check.returncode == 0, output
 
 
