@@ -90,7 +90,7 @@ def time_hits() -> None:
     )
     for name, each in seconds.items():
         ratio = each / seconds["one plain numpy pass"]
-        goal = "2x" if name == "a hit on the 16x8x6 lattice" else ""
+        goal = "2x" if name.startswith(("a hit", "hit():")) else ""
         report(name, f"{each * 1e6:.0f} µs, {ratio:.2f}x", goal)
 
 
