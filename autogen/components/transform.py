@@ -135,7 +135,7 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
                 raise UsageError(f"{parent!r} is not in the world of {self.entity!r}")
             if self.component in lineage:
                 raise UsageError(f"{self.entity!r} would be its own ancestor")
-            if len(lineage) > MAX_PARENT_DEPTH:
+            if len(lineage) + self._levels_below(MAX_PARENT_DEPTH) > MAX_PARENT_DEPTH:
                 raise UsageError(f"parents nest at most {MAX_PARENT_DEPTH} deep")
             if local is None:
                 local = (
@@ -167,6 +167,14 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self.translation = translation
         self.rotation = rotation
         self.scale = scale
+
+    def _levels_below(self, most: int) -> int:
+        below = [
+            1 + child._levels_below(most - 1)
+            for child in self._children
+            if most and child.entity.alive and child.parent_entity_id == self.entity.id
+        ]
+        return max(below, default=0)
 
     def _leave_parent(self) -> None:
         parent = self.world.entities.get(self.parent_entity_id)

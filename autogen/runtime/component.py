@@ -37,7 +37,8 @@ class Configured(NamedTuple):
 class Attached:
     """Whatever sits on an entity and has its hooks called."""
 
-    __slots__ = ("__weakref__", "_entity_")
+    __slots__ = ("__weakref__", "_active_", "_entity_")
+    _active_: bool  # Unset until its turn to be activated.
     _entity_: Entity
 
     @property

@@ -31,6 +31,7 @@ class Entity:
 
     __slots__ = (
         "__weakref__",
+        "_added",
         "_alive",
         "_always_relevant",
         "_born",
@@ -70,6 +71,8 @@ class Entity:
         self._roles = roles
         self._born = tick
         self._alive = True
+        self._added = False
+        """Whether it lived to be announced by `entity_added`."""
         self._retired = False
         """True once the last hook has run."""
         self._values: list[Any] = [*self._layout.defaults, 1, tick]

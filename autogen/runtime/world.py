@@ -361,16 +361,24 @@ class World(ABC):
         self._find_tickers(entity)
         self._start(entity, entity._members())
         if entity._alive:
+            entity._added = True
             self.emit(self.entity_added, entity)
             self._refresh_references(entity)
 
     def _start(self, entity: Entity, members: Iterable[Attached]) -> None:
         for member in members:
-            if entity._alive and type(member).on_activate is not Attached.on_activate:
+            if not entity._alive:
+                return
+            member._active_ = True
+            if type(member).on_activate is not Attached.on_activate:
                 self._guard(member.on_activate, False)
 
     def _stop(self, members: Iterable[Attached]) -> None:
         for member in reversed(list(members)):
+            # A hook may remove its entity while others have yet to start or stop.
+            if not getattr(member, "_active_", False):
+                continue
+            member._active_ = False
             if type(member).on_deactivate is not Attached.on_deactivate:
                 self._guard(member.on_deactivate, False)
 
@@ -395,7 +403,8 @@ class World(ABC):
         if self._proximity:
             self._proximity.remove(entity)
         self._refresh_references(entity)
-        self.emit(self.entity_removed, entity, reason)
+        if entity._added:
+            self.emit(self.entity_removed, entity, reason)
 
     def _refresh_references(self, entity: Entity) -> None:
         for reference in tuple(self._references.get(entity.id, ())):

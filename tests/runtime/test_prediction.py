@@ -250,3 +250,19 @@ def test_a_stall_is_recovered_from(stalled):
         assert most <= 30
         assert abs(client.time - session.server.time) < 0.05
         assert mine.steps - truth.steps <= 4
+
+
+def test_a_hosts_input_is_rounded_like_a_clients():
+    with play(host_plays=True) as session:
+        worlds = [session.server, join(session)]
+        entities = [session.server.spawn(PLAYER, owner=world.id) for world in worlds]
+        session.step()
+        turns = {}
+        for world, entity in zip(worlds, entities, strict=True):
+            on(world, entity, Mover).controller.turn = 0.3
+            entity.get(Mover).controller.process_input = (
+                lambda input, dt, id=entity.id: turns.update({id: input.turn})
+            )
+        session.step(2)
+        hosts, clients = turns.values()
+        assert hosts == clients != 0.3

@@ -47,15 +47,18 @@ class Outbox:
             self._frames[command.serial] = command.tick, body
         return command
 
-    def add_call(
-        self, view: float, id: int, number: int, payload: bytes, reliable: bool
-    ) -> Command:
+    def count_call(self) -> None:
+        """Refuse a call over the limit while its caller can still be told."""
         if self._calls_this_tick >= limits.MAX_QUEUED_COMMANDS // 2:
             raise UsageError(
                 f"more than {limits.MAX_QUEUED_COMMANDS // 2:,} RPCs in one tick: "
                 f"the server handles {limits.CALLS_PER_TICK} a tick for each player"
             )
         self._calls_this_tick += 1
+
+    def add_call(
+        self, view: float, id: int, number: int, payload: bytes, reliable: bool
+    ) -> Command:
         command = self._next(view, number, [(id, payload)])
         section = b"" if reliable else upstream.pack_command_section(command)
         if 0 < len(section) <= MAX_BODY:

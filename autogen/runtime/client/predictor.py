@@ -46,6 +46,7 @@ class Predictor:
 
     def call(self, entity: Entity, number: int, payload: bytes) -> None:
         if not self._clock.replaying:
+            self._client._outbox.count_call()
             self._held_calls.append((entity, number, payload))
             if not self._is_stepping:
                 self._release_calls()
@@ -80,6 +81,8 @@ class Predictor:
             prediction.remember(step)
 
     def _replay(self, entity: Entity, step: Step) -> None:
+        if not entity._alive:  # An earlier step closed the client.
+            return
         # What the step did to the player's other entities has been done once already.
         others = [(e, e._values.copy()) for e in self.owned if e is not entity]
         self._clock.replaying = True

@@ -216,7 +216,11 @@ class Replicas:
         if self._stray > message.tick:
             self.want(entity, message.tick + 1)
         client._construct(entity)
-        client._activate(entity)
+        if client._closed:  # By a component's __init__.
+            entity._alive, entity._retired = False, True
+            self._disown(entity)
+        else:
+            client._activate(entity)
 
     def _hand_over(self, entity: Entity, message: State) -> None:
         client, layout = self._client, entity._layout

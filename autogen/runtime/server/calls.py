@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..component import Recipients
+from ..roles import Role
 from .hosted import Hosted
 
 
@@ -30,6 +31,11 @@ class LocalCall(NamedTuple):
     number: int
     payload: bytes
     sender: int | None
+
+    @property
+    def is_for_host(self) -> bool:
+        rpc = self.entity._layout.procedures[self.number].rpc
+        return rpc.invoke_from is Role.AUTHORITY
 
 
 def recipients(to: Recipients) -> frozenset[int] | None:

@@ -71,6 +71,8 @@ class Connection:
 
     def disconnect(self, reason: str = "") -> None:
         """Send the player away, with a reason that they are told."""
+        if not isinstance(reason, str):
+            raise TypeError(f"a reason is text, not {reason!r}")
         self._server._disconnect(self, Disconnect(Cause.KICKED, reason))
 
     def __repr__(self) -> str:

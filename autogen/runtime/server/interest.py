@@ -91,7 +91,8 @@ class Interest:
         entity._cell.entities.pop(entity, None)
         self._prune(entity._cell)
         entity._cell = self.nowhere
-        self.unplaced += self._children.get(entity.id, ())
+        # A despawned child is about to be removed too, and must not be put back.
+        self.unplaced += [c for c in self._children.get(entity.id, ()) if c._alive]
 
     def ground_position(self, entity: Hosted) -> Point | None:
         root = entity if entity._parent is None else self._root(entity)

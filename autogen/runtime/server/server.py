@@ -124,8 +124,7 @@ class Server(World):
             entity.on_disconnect = on_disconnect
         with self._operation():
             self._construct(entity)
-            if init is not None:
-                init(entity)
+            self._initialise(entity, init)
             self._interest.unplaced.append(entity)
             if owner is not None:
                 self._give(entity, owner)
@@ -179,8 +178,8 @@ class Server(World):
         self._gate.receive()
         self._run_local_calls()
         for entity in self.owned:
-            if entity._alive and entity._layout.input_parts:
-                self._process_inputs(entity, self._create_inputs(entity))
+            if entity._layout.input_parts:
+                self._run_host_input(entity)
         for link in self._admitted():
             run_commands(self, link)
         self._gate.see_off()
@@ -188,11 +187,20 @@ class Server(World):
         self._send()
         self._notices.announce_all()
 
+    def _run_host_input(self, entity: Entity) -> None:
+        # Any handler on the way may despawn the entity or hand it over.
+        if entity._alive and entity._owner == self._player:
+            kind = entity._layout.inputs
+            inputs = kind.unpack(kind.pack(self._create_inputs(entity)))
+            if entity._owner == self._player:
+                self._process_inputs(entity, inputs)
+
     def _send(self) -> None:
         links, changed = self._admitted(), self._changed
         self._interest.update(changed)
         for link in links:
-            link.view.look(self._filter_of(link.connection))
+            if link.connection._link:  # An earlier filter's error may have ended it.
+                link.view.look(self._filter_of(link.connection))
         for entity in changed:
             if entity._owner is not None:
                 entity._round_predictable()
@@ -272,9 +280,14 @@ class Server(World):
     def _flush_host_calls(self, entity: Hosted) -> None:
         """Give a playing host an entity's last RPCs before it goes, as clients get them."""
         if self._player is not None:
-            procedures = entity._layout.procedures
-            for call in [call for call in self._local_calls if call.entity is entity]:
-                if procedures[call.number].rpc.invoke_from is Role.AUTHORITY:
+            calls = [call for call in self._local_calls if call.is_for_host]
+            # Earlier calls on other entities go too, to keep the order.
+            while calls and calls[-1].entity is not entity:
+                calls.pop()
+            for call in calls:
+                if (
+                    call in self._local_calls
+                ):  # A handler's own despawn may have run it.
                     self._local_calls.remove(call)
                     self._run_local_call(call)
 
@@ -297,6 +310,26 @@ class Server(World):
         if entity._alive and entity.id not in self._by_id:
             raise UsageError(f"{entity!r} is still being initialised")
         return entity
+
+    def _initialise(
+        self, entity: Hosted, init: Callable[[Entity], object] | None
+    ) -> None:
+        """Run `init`. If the spawn cannot go on, take back the entity's calls."""
+        try:
+            if init is not None:
+                init(entity)
+            if self._closed:
+                raise UsageError("the server is closed")
+            self._require_connection(entity._owner)
+        except BaseException:
+            entity._alive, entity._retired = False, True
+            self._outgoing_calls = [
+                call for call in self._outgoing_calls if call.entity is not entity
+            ]
+            self._local_calls = deque(
+                call for call in self._local_calls if call.entity is not entity
+            )
+            raise
 
     def _remove(self, entity: Hosted, reason: Removal) -> None:
         entity._alive = False
