@@ -22,6 +22,8 @@ CLIENT_CATCH_UP_SECONDS: Final = 1.0
 # What one client may ask of a server.
 PACKETS_PER_TICK: Final = 16
 PACKET_BURST: Final = 128
+MESSAGE_BYTES_PER_TICK: Final = 5 * MAX_DATAGRAM
+"""Of reliable messages read. An honest client sends at most four datagrams a tick."""
 INPUTS_PER_TICK: Final = 16
 CALLS_PER_TICK: Final = 128
 MAX_QUEUED_COMMANDS: Final = 4096
@@ -31,6 +33,8 @@ MAX_SECTIONS_PER_PACKET: Final = 128
 
 MAX_BACKLOG_BYTES: Final = 8 << 20
 """Reliable data that a peer may leave unacknowledged before it is disconnected."""
+LOST_AFTER_SECONDS: Final = 5.0
+"""The longest wait for an acknowledgement, however slow the round trips have been."""
 STREAM_WINDOW: Final = 256
 """Reliable segments in flight."""
 MAX_BUFFERED_PACKETS: Final = 4096

@@ -2,6 +2,8 @@
 
 import math
 import struct
+from collections import deque
+from itertools import cycle
 from random import Random
 
 import pytest
@@ -248,3 +250,44 @@ def test_strangers_who_never_finish_are_capped_and_dropped(scene):
     assert join(scene.session).is_connected
     scene.session.run(limits.HANDSHAKE_SECONDS + 1)
     assert len(scene.server._gate.links) == 3
+
+
+def test_messages_saved_up_behind_a_gap_are_read_over_many_ticks(scene):
+    stream = scene.cheat._endpoint.outgoing
+    for _ in range(10_000):
+        stream.write(upstream.Write(scene.hers.id, b"\0").pack())
+    first, *rest = [section for _, section in iter(lambda: stream.take(1000), None)]
+    for section in [*rest, first]:
+        scene.send_section(section)
+    most = 0
+    for _ in range(15):
+        before = scene.drops["not the owner"]
+        scene.session.step()
+        most = max(most, scene.drops["not the owner"] - before)
+    assert scene.drops["not the owner"] == 10_000
+    assert most <= math.ceil(limits.MESSAGE_BYTES_PER_TICK / 3)  # Each has 3 bytes.
+
+
+def test_messages_sent_faster_than_they_are_read_end_the_connection(scene):
+    endpoint = scene.cheat._endpoint
+    for _ in range(150):
+        for _ in range(15):
+            endpoint.outgoing.write(upstream.Write(scene.hers.id, bytes(1100)).pack())
+        endpoint.add_reliable(reserve=-math.inf)
+        scene.session.step()
+        if scene.cheat.ended:
+            break
+    assert scene.cheat.ended.cause is Cause.OVERLOADED
+
+
+def test_acknowledgements_that_fall_ever_further_behind_hold_no_more_memory(scene):
+    held, turns = deque(), cycle([True, False])
+
+    def at_half_speed(datagram):
+        held.append(datagram)
+        return held.popleft() if next(turns) else None
+
+    scene.link.to_client.intercept = at_half_speed
+    scene.session.run(30)
+    endpoint = scene.server.connections[scene.cheat.id]._link.endpoint
+    assert len(endpoint._in_flight) * scene.server.dt <= limits.LOST_AFTER_SECONDS + 1

@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from autogen.runtime import Prefab, v1
+from autogen.runtime.server.hosted import Hosted
 from autogen.testing import Session
 from tests.game.behaviour import LedgerController
 from tests.game.generated.lab import Item
@@ -276,3 +277,18 @@ def test_a_record_that_overtakes_its_spawn_or_hand_over_is_made_up_for(news):
         entity.get(Ledger).controller.level = 5
         session.run(2)
         assert on(client, entity, Ledger).level == 5
+
+
+def test_large_changes_that_wait_for_the_link_are_not_encoded_every_tick(monkeypatch):
+    with play(bytes_per_second=100_000) as session:
+        client = join(session)
+        books = [session.server.spawn(BOOK) for _ in range(20)]
+        session.step(3)
+        encoded, encode = [], Hosted._run_of_one
+        monkeypatch.setattr(
+            Hosted, "_run_of_one", lambda *args: encoded.append(1) or encode(*args)
+        )
+        for book in books:
+            book.get(Ledger).controller.pages = [bytes(20_000)]
+        session.run_until(lambda: all(on(client, b, Ledger).pages for b in books))
+        assert len(encoded) <= 3 * len(books)

@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 
 from ..catalog import WIRE_VERSION
 from ..errors import ProtocolError
-from ..limits import MAX_DATAGRAM
+from ..limits import LOST_AFTER_SECONDS, MAX_DATAGRAM
 from ..stats import ConnectionStats
 from .budget import Budget
 from .packet import ACK_MASK, COUNTER_MASK, HEADER, MAX_BODY, Header, read_header, widen
@@ -143,6 +143,7 @@ class Endpoint(Generic[Receipt]):
         stats.budget = self.budget.rate
         self.budget.allowance -= HEADER.size
         overdue = now - (stats.round_trip * 1.125 + 4 * stats.jitter + 1.5 * dt)
+        overdue = max(overdue, now - LOST_AFTER_SECONDS + _SILENCE_SECONDS)
         in_flight = self._in_flight
         while in_flight:
             sequence = next(iter(in_flight))

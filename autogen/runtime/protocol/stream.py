@@ -87,6 +87,10 @@ class StreamReader:
         self._early: dict[int, bytes] = {}
         self._buffer = bytearray()
 
+    @property
+    def unread(self) -> int:
+        return len(self._buffer)
+
     def read_segment(self, reader: Reader) -> tuple[int, bytes]:
         """Parse a segment's section, without taking it in yet."""
         return reader.count(self._next + STREAM_WINDOW - 1), reader.sized()

@@ -50,6 +50,7 @@ class ClientLink:
         self._server = server
         self._inbox: list[tuple[bytes, float]] = []
         self._packet_bank = limits.PACKET_BURST
+        self._message_room = limits.MESSAGE_BYTES_PER_TICK
 
     def admit(self, connection: Connection) -> None:
         largest = self._server._catalog.largest_from_client
@@ -73,6 +74,10 @@ class ClientLink:
         self._packet_bank = min(
             self._packet_bank + limits.PACKETS_PER_TICK, limits.PACKET_BURST
         )
+        was_cut_short = self._message_room <= 0
+        self._message_room = limits.MESSAGE_BYTES_PER_TICK
+        if was_cut_short:
+            self._receive_segments([])
         for datagram, arrived in self._inbox:
             if self.fault is None:
                 self._receive_packet(datagram, arrived)
@@ -140,7 +145,12 @@ class ClientLink:
         stream = self.endpoint.incoming
         for segment in segments:
             stream.add(*segment)
-        while self.fault is None:
+        if stream.unread > stream.largest + limits.MAX_QUEUED_COMMAND_BYTES:
+            self.fault = Disconnect(
+                Cause.OVERLOADED, "this client sends more than the server reads"
+            )
+        # A filled gap can release a whole window at once, so the rest must wait.
+        while self.fault is None and self._message_room > 0:
             try:
                 data = stream.next_message()
             except ProtocolError as error:
@@ -149,6 +159,7 @@ class ClientLink:
                 return
             if data is None:
                 return
+            self._message_room -= len(data)
             try:
                 self._receive_message(upstream.read_message(data))
             except ProtocolError as error:

@@ -45,6 +45,8 @@ class Scheduler:
         self._clock = link.clock
         self.urgent: dict[Hosted, None] = {}
         """The client's own entities that changed or ran a command in this tick."""
+        self._oversized: set[Hosted] = set()
+        """Stale, too large for a packet, and waiting for the reliable channel."""
 
     def on_lost(self, tick: int, receipts: Iterable[Receipt]) -> None:
         mark_stale = self._view.mark_stale
@@ -60,6 +62,8 @@ class Scheduler:
     def fill(self) -> None:
         view, endpoint, budget = self._view, self._endpoint, self._budget
         view.restructure()
+        if self._oversized:
+            self._oversized.intersection_update(view.stale)
         # No one kind of traffic may take more than half while another is waiting.
         if self.urgent:
             self._send_owned(budget.allowance / 2)
@@ -148,6 +152,9 @@ class Scheduler:
         if since >= tick:
             del view.stale[entity]
             return
+        has_room = self._endpoint.outgoing.unsent < self._budget.allowance
+        if not has_room and entity in self._oversized:
+            return
         audience, head, starts = view.audience(entity), b"", [since]
         if entity in view.owned:
             head = varint(packet.PRIVATE) + varint(self._link.commands.done)
@@ -160,5 +167,7 @@ class Scheduler:
                 self._endpoint.add(section, Repair(entity, since))
                 return
         # The reliable channel cuts it up, and the client still applies it whole.
-        if self._endpoint.outgoing.unsent < self._budget.allowance:
+        if has_room:
             view.update(entity)
+        else:
+            self._oversized.add(entity)
