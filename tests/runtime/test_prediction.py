@@ -266,3 +266,13 @@ def test_a_hosts_input_is_rounded_like_a_clients():
         session.step(2)
         hosts, clients = turns.values()
         assert hosts == clients != 0.3
+
+
+def test_a_client_soon_follows_a_server_whose_loop_drops_the_time_of_a_stall():
+    with play(latency=0.05, jitter=0.01) as session:
+        client, _, _ = start(session, drift=1e-6)
+        update = session.server.update
+        session.server.update = lambda dt: update(min(dt, 0.1))
+        session.stall(session.server, 3)
+        session.run(15)
+        assert abs(client.time - session.server.time) < 0.15

@@ -7,6 +7,7 @@ and only a client that has fallen far behind jumps.
 _SMOOTHING = 1 / 32
 _OUTLIER_SECONDS = 0.1
 _FAR_SECONDS = 0.5
+_PATIENCE_SECONDS = 1.0
 _GENTLE_RATE = 0.05
 _FIRM_RATE = 0.5
 _DELAY_RATE = 0.1
@@ -27,6 +28,7 @@ class Sync:
         self._offset = sent - arrived
         """The server's time in a packet, less the local time at which it arrives."""
         self._round_trip = round_trip
+        self._late_since: float | None = None
         self._worst_staleness = 0.0
         self.delay = self._wanted_delay()
         """How far behind the present other entities are drawn."""
@@ -37,6 +39,14 @@ class Sync:
     def observe(self, sent: float, arrived: float, round_trip: float) -> None:
         self._round_trip = round_trip
         error = sent - arrived - self._offset
+        if error > -_FAR_SECONDS:
+            self._late_since = None
+        elif self._late_since is None:
+            self._late_since = arrived
+        elif arrived - self._late_since > _PATIENCE_SECONDS:
+            # No chance delay lasts so long: the server's clock has stood still.
+            self._offset += error
+            return
         if (
             error > _FAR_SECONDS
         ):  # A packet can be late by chance, but never this early.
