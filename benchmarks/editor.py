@@ -86,7 +86,7 @@ async def measure(folder: Path) -> tuple[list[float], dict[str, list[float]]]:
             assert (found, left) == (is_wrong, False)
     await client.shutdown_async(None)
     client.exit(None)
-    await client.stop()
+    await client.stop()  # type: ignore[no-untyped-call]
     return cold, times
 
 

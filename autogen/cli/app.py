@@ -14,7 +14,13 @@ from autogen import __version__, compiler
 from autogen.cli import generating, printers, terminal
 from autogen.cli.printers import counted, shown
 from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say, tally
-from autogen.compiler.config import Config, config_of_file, find_config, load_config
+from autogen.compiler.config import (
+    Config,
+    config_of_file,
+    find_config,
+    load_config,
+    project_of_files,
+)
 from autogen.compiler.diagnostics import CannotRunError, Diagnostic, Target, has_errors
 from autogen.compiler.sources import absolute, read_sources, require_definition
 
@@ -169,6 +175,9 @@ def check(
         config = config_of_file(absolute(stdin_filename), target)
     else:
         config = load_config(paths, target=target)
+    chosen = set(unsaved)
+    if not unsaved and (project := project_of_files(paths, config)):
+        chosen, config = set(map(absolute, paths)), project
     with terminal.progress_line() as progress:
         outcome = compiler.check(
             config.sources,
@@ -179,9 +188,9 @@ def check(
             progress=progress,
         )
     terminal.note_if_empty(outcome.sources, config)
-    found = [d for d in outcome.diagnostics if not unsaved or d.path in unsaved]
+    found = [d for d in outcome.diagnostics if not chosen or d.path in chosen]
     _show_as(style, found)
-    say(f"Checked {counted(len(unsaved or outcome.sources), 'file')}: {tally(found)}.")
+    say(f"Checked {counted(len(chosen or outcome.sources), 'file')}: {tally(found)}.")
     if has_errors(found) or (strict and found):
         sys.exit(EXIT_FINDINGS)
 

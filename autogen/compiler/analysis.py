@@ -26,7 +26,7 @@ from autogen.compiler.members import (
 )
 from autogen.compiler.model import Project, Relation
 from autogen.compiler.relations import Relations
-from autogen.compiler.sources import absolute, is_types_file
+from autogen.compiler.sources import TYPES_SUFFIX, absolute, is_types_file
 from autogen.compiler.symbols import Scope, Symbols
 
 
@@ -136,7 +136,12 @@ def _includes(
 ) -> Iterator[tuple[Node, Path]]:
     """Yield each <Include> of a types file with its path, and report missing ones."""
     for node in (child for component in components for child in component.children):
-        if node.name != "Include" or not is_types_file(node.get("File")):
+        if node.name != "Include" or not node.get("File").lower().endswith(".xml"):
+            continue
+        if not is_types_file(node.get("File")):
+            message = f"{node.get('File')} is neither a types file nor a C++ header"
+            advice = f"a types file's name ends in {TYPES_SUFFIX}"
+            node.report("missing-include", "File", message, advice)
             continue
         file = PurePosixPath(node.get("File").replace("\\", "/"))
         folders = filter(None, (node.document.path.parent, root))

@@ -69,6 +69,9 @@ def check_names(
             _is_usable(root, "Namespace")
             packages.claim(root, [names.package_name(namespace)], "Namespace")
         nodes = root.children if root.name == "Types" else [root]
+        if "$" in namespace:
+            # Each of O3DE's project templates fills in a namespace of its own.
+            namespace += str(root.document.path.parent)
         exports.setdefault(namespace, []).extend(nodes)
     for nodes in exports.values():
         claims = _Claims()
@@ -156,9 +159,12 @@ def check_members(root: Node, target: Target) -> None:
     for node in members:
         if node.children:
             _check_flat(node.children, python)
-    members = _distinct(members, python)
     if not python:
+        # C++ has GetJump() for a property, so an RPC may be Jump() too.
+        _distinct([node for node in members if node.name == "RemoteProcedure"], python)
+        _distinct([node for node in members if node.name != "RemoteProcedure"], python)
         return
+    members = _distinct(members, python)
     # A repeated relation has a rule of its own.
     relations: dict[tuple[str, str], Node] = {}
     for node in root.children:

@@ -108,6 +108,19 @@ def config_of_file(file: Path, target: Target | None = None) -> Config:
     return config._replace(sources=[s for s in config.sources if s.exists()])
 
 
+def project_of_files(paths: Sequence[Path], config: Config) -> Config | None:
+    """Return the whole project's settings, if `paths` are just some of its files.
+
+    They may use the others' types and components. In a gem, those are left to C++.
+    """
+    if config.target != "python" or not paths or not all(map(Path.is_file, paths)):
+        return None
+    project = find_config(config.folder, config.target)
+    if not all(project.covers(absolute(path)) for path in paths):
+        return None
+    return project._replace(sources=[*filter(Path.exists, project.sources), *paths])
+
+
 def _definitions_in(folder: Path) -> list[Path]:
     """Not in its subfolders, since a stray file may be in a home directory."""
     return sorted(p for p in folder.glob("[!.]*") if is_definition(p.name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from enum import IntEnum, IntFlag
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,13 @@ from autogen.compiler.fields import read_field
 from autogen.compiler.model import Declaration, Field
 from autogen.compiler.names import RESERVED_FOR_FIELDS, upper_case
 from autogen.compiler.reflection import struct_class
-from autogen.compiler.syntax import ExpressionError, Name, Union, parse_value
+from autogen.compiler.syntax import (
+    Expression,
+    ExpressionError,
+    Name,
+    Union,
+    parse_value,
+)
 from autogen.runtime.structs import StructOf
 from autogen.runtime.wire import EnumOf, FlagsOf
 
@@ -125,9 +132,14 @@ def _numbers(node: Node, scope: Scope) -> dict[str, int]:
             if sibling in numbers:
                 number |= numbers[sibling]
             else:
-                signed = not is_flags and text.startswith("-")
-                number |= scope.value(part, TYPES["int64" if signed else "uint64"])
+                number |= read_number(part)
         return number
+
+    def read_number(expression: Expression) -> Any:
+        if not is_flags:
+            with contextlib.suppress(ExpressionError):
+                return scope.value(expression, TYPES["int64"])
+        return scope.value(expression, TYPES["uint64"])
 
     following = int(is_flags)
     for child in node.children:

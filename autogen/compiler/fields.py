@@ -12,6 +12,8 @@ from autogen.compiler.syntax import Call, ExpressionError, parse_value
 if TYPE_CHECKING:
     from autogen.compiler.symbols import Scope
 
+_FILL_A_VECTOR = "remove the Init, or use the Type vector&lt;T&gt; with no Container"
+
 
 def has_container(node: Node) -> bool:
     return node.name != "NetworkInput" and node.get("Container") in ("Array", "Vector")
@@ -29,7 +31,7 @@ def read_field(
     init = datatype.wire.default if datatype else None
     if node.get(attribute):
         init = scope.attempt(
-            node, attribute, lambda text: _init(text, element, datatype, scope)
+            node, attribute, lambda _: _init(node, attribute, element, datatype, scope)
         )
     if datatype is None or init is None:
         return None
@@ -73,18 +75,28 @@ def _with_container(
     return scope.attempt(node, "Count", contain)
 
 
-def _init(text: str, element: DataType, whole: DataType | None, scope: Scope) -> Any:
+def _init(
+    node: Node, attribute: str, element: DataType, whole: DataType | None, scope: Scope
+) -> Any:
+    text = node.get(attribute)
     try:
         value = scope.read_value(text, element)
-    except ExpressionError:
+    except ExpressionError as error:
         # Braces that can't be one element may list them all.
-        if whole and whole is not element and whole.kind == "array" and text[0] == "{":
-            listed = parse_value(text)
-            if isinstance(listed, Call) and len(listed.arguments) > 1:
-                return scope.value(listed, whole)
-        raise
+        listed = parse_value(text) if has_container(node) and text[0] == "{" else None
+        if not (isinstance(listed, Call) and len(listed.arguments) > 1):
+            raise
+        if node.get("Container") == "Vector":
+            message = "a Vector starts empty, so its Init cannot list elements"
+            raise ExpressionError(
+                error.rule, message, _FILL_A_VECTOR, cpp_may_know=True
+            ) from None
+        return whole and scope.value(listed, whole)
     if whole is None or whole is element:
         return value
+    if whole.kind == "vector" and value != element.wire.default:
+        message = "Init has no effect: a Vector starts empty"
+        node.report("ineffective-attribute", attribute, message, _FILL_A_VECTOR)
     filled = (value,) * len(whole.wire.default)
     try:
         whole.wire.check_size(filled, "the filled array")

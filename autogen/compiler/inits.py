@@ -55,11 +55,31 @@ def convert(expression: Expression, datatype: DataType, scope: Scope) -> Any:
         checked = datatype.wire.check(value)
         datatype.wire.check_size(checked, "the value")
     except TypeError:
-        raise _mismatch(_shown(value), datatype) from None
+        mismatch = _mismatch(_shown(value), datatype)
+        mismatch.cpp_may_know = _cpp_converts(value, datatype)
+        raise mismatch from None
     except ValueError as error:
         advice = f"choose a value that fits {datatype.label}, or another type"
         raise ExpressionError("invalid-init", str(error), advice) from None
     return checked
+
+
+def _cpp_converts(value: object, datatype: DataType) -> bool:
+    """Whether C++ takes text for this type: a character, a name to hash, or bits."""
+    return isinstance(value, str) and (
+        (datatype.kind == "integer" and len(value) == 1)
+        or datatype.kind == "bitset"
+        or datatype is TYPES["Crc32"]
+    )
+
+
+def _argument(expression: Expression, datatype: DataType, scope: Scope) -> Any:
+    """Convert what is between brackets, where C++ has casts and overloads that we lack."""
+    try:
+        return convert(expression, datatype, scope)
+    except ExpressionError as error:
+        error.cpp_may_know = True
+        raise
 
 
 def _unchecked(expression: Expression, datatype: DataType, scope: Scope) -> Any:
@@ -78,9 +98,13 @@ def _unchecked(expression: Expression, datatype: DataType, scope: Scope) -> Any:
             return bits
         case Call(None, arguments):
             return _constructed(arguments, datatype, scope)
+        case Call(Name(), (_, *_), braced=False) if datatype.kind == "vector":
+            message = "in C++, a vector's parentheses hold its size, not its elements"
+            advice = "list the elements in braces"
+            raise ExpressionError("invalid-init", message, advice, cpp_may_know=True)
         case Call(Name() as name, arguments):
             return _called(name, arguments, datatype, scope)
-    raise _mismatch("this expression", datatype)
+    raise _mismatch("this expression", datatype, cpp_may_know=True)
 
 
 def _named(name: Name, datatype: DataType, scope: Scope) -> Any:
@@ -115,7 +139,7 @@ def _called(
             return _limit(scope.type(name.template[0]), function)
     match engine_name(name.path), arguments:
         case "DegToRad", [degrees]:
-            return math.radians(convert(degrees, TYPES["double"], scope))
+            return math.radians(_argument(degrees, TYPES["double"], scope))
         case "Crc32" | "AZ_CRC" | "AZ_CRC_CE", [Text(text)]:
             return zlib.crc32(text.encode().lower())
         case "Color", [_, _, _]:
@@ -140,7 +164,11 @@ def _require_compatible(given: DataType, wanted: DataType) -> None:
     if given.kind != wanted.kind or (
         type(given.wire.default) is not type(wanted.wire.default)
     ):
-        raise _mismatch(f"a {given.label}", wanted)
+        # C++ converts among some types of four parts, such as a quantized rotation.
+        alike = given.kind == wanted.kind == "coordinates" and (
+            len(given.wire.default) == len(wanted.wire.default)
+        )
+        raise _mismatch(f"this {given.label}", wanted, cpp_may_know=alike)
 
 
 def _constructed(
@@ -152,19 +180,24 @@ def _constructed(
         return wire.default
     if isinstance(wire, Coordinates):
         if len(arguments) == 1 and not _is_scalar(arguments[0], scope):
-            return convert(arguments[0], datatype, scope)
-        parts = [convert(part, TYPES["double"], scope) for part in arguments]
+            return _argument(arguments[0], datatype, scope)
+        parts = [_argument(part, TYPES["double"], scope) for part in arguments]
         return parts * wire.length if len(parts) == 1 else parts
     if kind in ("array", "vector"):
-        return [convert(part, datatype.parts[0], scope) for part in arguments]
+        if kind == "array" and len(arguments) < len(wire.default):
+            message = f"expected {len(wire.default)} elements, got {len(arguments)}"
+            advice = "list them all"
+            raise ExpressionError("invalid-init", message, advice, cpp_may_know=True)
+        return [_argument(part, datatype.parts[0], scope) for part in arguments]
     types = datatype.parts
     if kind == "transform":
         types = TYPES["Vector3"], TYPES["Quaternion"], TYPES["float"]
     if len(arguments) > max(len(types), 1):
-        raise _mismatch(f"a list of {len(arguments)} values", datatype)
+        found = f"a list of {len(arguments)} values"
+        raise _mismatch(found, datatype, cpp_may_know=kind not in _NUMERIC)
     if not types:
-        return convert(arguments[0], datatype, scope)
-    given = [convert(a, t, scope) for a, t in zip(arguments, types, strict=False)]
+        return _argument(arguments[0], datatype, scope)
+    given = [_argument(a, t, scope) for a, t in zip(arguments, types, strict=False)]
     if isinstance(wire, StructOf):
         return wire.cls._from_checked_((*given, *wire.default._values_[len(given) :]))
     return (*given, *wire.default[len(given) :])
@@ -189,7 +222,9 @@ def _created(
         if wire.cls.__name__ == "Quaternion":
             factories["CreateIdentity"] = wire.default
         else:
-            size = convert(arguments[0], TYPES["double"], scope) if arguments else 1.0
+            size = 1.0
+            if arguments and function.startswith("CreateAxis"):
+                size = _argument(arguments[0], TYPES["double"], scope)
             factories["CreateOne"] = [1.0] * wire.length
             for index, axis in enumerate("XYZW"[: wire.length]):
                 factories[f"CreateAxis{axis}"] = [
@@ -197,7 +232,8 @@ def _created(
                 ]
     elif datatype.kind == "transform":
         factories["CreateIdentity"] = wire.default
-        factories["CreateTranslation"] = _constructed(arguments[:1], datatype, scope)
+        moved = arguments[:1] if function == "CreateTranslation" else ()
+        factories["CreateTranslation"] = _constructed(moved, datatype, scope)
     elif datatype is TYPES["Uuid"]:
         factories["CreateNull"] = wire.default
     if function not in factories:
@@ -230,7 +266,7 @@ def _shown(value: object) -> str:
         return f"the text {quote(value)}"
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value) if type(value) in (int, float) else f"a {type(value).__name__}"
+    return str(value) if type(value) in (int, float) else f"this {type(value).__name__}"
 
 
 def _example(datatype: DataType) -> str:
@@ -242,6 +278,9 @@ def _example(datatype: DataType) -> str:
     return _EXAMPLES.get(datatype.kind, "its parts in braces, or {} for the default")
 
 
-def _mismatch(found: str, datatype: DataType) -> ExpressionError:
+def _mismatch(
+    found: str, datatype: DataType, *, cpp_may_know: bool = False
+) -> ExpressionError:
     message = f"{found} is not a value of type {datatype.label}"
-    return ExpressionError("invalid-init", message, f"write {_example(datatype)}")
+    advice = f"write {_example(datatype)}"
+    return ExpressionError("invalid-init", message, advice, cpp_may_know=cpp_may_know)

@@ -51,9 +51,16 @@ def check_override(root: Node, scope: Scope) -> None:
     flags = [
         name for name in ("OverrideComponent", "OverrideController") if root.flag(name)
     ]
+    include, python = root.get("OverrideInclude"), scope.symbols.target == "python"
+    if python and names.override_module(include) and not (flags or root.rejected):
+        root.report(
+            "ineffective-attribute",
+            "OverrideInclude",
+            f"{quote(include)} is never imported, since no class is overridden",
+            'add OverrideController="true" or OverrideComponent="true", or remove it',
+        )
     if not flags or "OverrideInclude" in root.rejected:
         return
-    include, python = root.get("OverrideInclude"), scope.symbols.target == "python"
     example = f"Source/{root.get('Name')}.h"
     if python:
         module = names.snake_case(root.get("Name")).removesuffix("_component")

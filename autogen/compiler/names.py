@@ -44,11 +44,14 @@ _RESERVED_FOR_PACKAGES: Final = frozenset(keyword.kwlist).union(
     [f"{device}{number}" for device in ("com", "lpt") for number in range(10)],
 )
 
-# A lone "s" after capitals is a plural (TargetIDs), and "3D" is one word.
 _BOUNDARY = re.compile(
     r"(?<=[a-z])(?=[A-Z])"
+    # A lone "s" after capitals is a plural (TargetIDs)...
     r"|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z]s(?![a-z]))"
-    r"|(?<=[0-9])(?=[A-Z]{2})"
+    # ...unless it makes a word between two others (NPCIsAlive, Slot1IsFree).
+    r"|(?:(?<=[A-Z]{2})|(?<=[0-9]))(?=[AI]s[A-Z])"
+    # One capital stays with its digit (Is3DSound), and more are a word (Player1HP).
+    r"|(?<=[0-9])(?=[A-Z]{2}s?(?![a-z]))"
 )
 _CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl")
 

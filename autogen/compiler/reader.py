@@ -40,7 +40,9 @@ def read_document(path: Path, content: bytes | str, target: Target) -> Document:
         return document
     schema = schema_for("Types" if is_types_file(path.name) else "Component")
     # The text is decoded already, so its declaration has nothing more to say.
-    text = _DECLARATION.sub(lambda m: re.sub(".", " ", m[0]), document.text, count=1)
+    text = document.text
+    if declaration := _DECLARATION.match(text):
+        text = re.sub(".", " ", declaration[0]) + text[declaration.end() :]
     try:
         element = etree.fromstring(text.encode(errors="replace"), _PARSER)
     except etree.XMLSyntaxError as error:
@@ -102,11 +104,16 @@ def _report_malformed(
         document.report("xml-syntax", extent, message, suggestion, fix)
     if document.diagnostics:
         return
+    offset = document.offset(*error.position)
+    for late in _DECLARATION.finditer(document.text, 1):
+        if late.start() <= offset <= late.end():
+            message = "XML allows nothing before its declaration, not even a blank line"
+            document.report("xml-syntax", late.span(), message, "move it to the top")
+            return
     if not document.scan.tags:
         message = f"the file has no <{schema.root}> element"
         document.report("xml-syntax", (0, 0), message, "add one, or delete the file")
         return
-    offset = document.offset(*error.position)
     document.report(
         "xml-syntax",
         (offset, offset),

@@ -215,7 +215,8 @@ _RULES = (
     _rule(
         "ineffective-attribute",
         "An attribute that can have no effect is probably a mistake: a Count without "
-        "a container, or IsPredictable on what only servers receive.",
+        "a container, an Init on a Vector, a Python OverrideInclude without an "
+        "Override flag, or IsPredictable on what only servers receive.",
         _property('ReplicateTo="@" IsPredictable="true"'),
         "Server",
         "Autonomous",

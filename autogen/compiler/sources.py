@@ -6,6 +6,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from autogen.compiler.diagnostics import CannotRunError
@@ -45,7 +46,14 @@ def read_sources(paths: Iterable[str | os.PathLike[str]]) -> dict[Path, bytes]:
 
 
 def find_sources(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
-    return sorted({file for given in paths for file in _discover(Path(given))})
+    paths = list(paths)
+    files = sorted({file for given in paths for file in _discover(Path(given))})
+    if len(paths) == 1:
+        return files
+    # One path may link to another's folder.
+    real = cache(os.path.realpath)
+    places = {(real(os.path.dirname(f)), os.path.basename(f)): f for f in files}
+    return sorted(places.values())
 
 
 def read_templates(folder: Path | None) -> dict[Path, bytes]:
@@ -59,12 +67,29 @@ def read_templates(folder: Path | None) -> dict[Path, bytes]:
 
 
 def walk(top: Path) -> Iterator[tuple[str, list[str]]]:
-    """Yield each folder that is searched, with its files' names."""
-    for folder, folders, names in os.walk(absolute(top), onerror=_unlistable):
+    """Yield each folder that is searched, with its files' names.
+
+    A link is followed, unless it leads into or above what is searched already.
+    """
+    searched = [top.resolve()]
+
+    def is_new(folder: str) -> bool:
+        if not os.path.islink(folder):
+            return True
+        real = Path(folder).resolve()
+        if any(real.is_relative_to(s) or s.is_relative_to(real) for s in searched):
+            return False
+        searched.append(real)
+        return True
+
+    tree = os.walk(absolute(top), onerror=_unlistable, followlinks=True)
+    for folder, folders, names in tree:
         folders[:] = [
             name
-            for name in folders
-            if not name.startswith(".") and name not in _SKIPPED_FOLDERS
+            for name in sorted(folders)
+            if not name.startswith(".")
+            and name not in _SKIPPED_FOLDERS
+            and is_new(os.path.join(folder, name))
         ]
         # Hidden files are editors' locks and macOS's resource forks.
         yield folder, [name for name in names if not name.startswith(".")]

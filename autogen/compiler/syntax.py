@@ -30,6 +30,21 @@ _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|[0-9]+)(?:u?l{0,2}|l{1,2}u)")
 _REAL = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?)[fl]?")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", '"': '"', "'": "'"}
 _C_TYPE_WORDS = {"unsigned", "signed", "short", "long", "int", "char", "double"}
+# What people write from habit, mostly Python's, and what to write here.
+_HABITS = {
+    "invalid-type": {
+        r"\w+\[[0-9]": 'give the element\'s type, with Container="Array" and a Count',
+        r"\w+\[": "write vector&lt;T&gt;, array&lt;T, N&gt; or pair&lt;A, B&gt;",
+        r"[A-Za-z_]\w*\.": "write :: in place of the dot",
+    },
+    "invalid-init": {
+        r"-?[0-9]+,[0-9]+f?$": "write a decimal point, not a comma",
+        r"\[|-?[0-9.]+f?,": "put the parts in braces: {1, 2, 3}",
+        r"-?[0-9]+_": "write the number without underscores",
+        r"[A-Za-z_]\w*\.": "write :: in place of the dot",
+        r"\w*[({]\s*\w+\s*=": "give the parts in order, without their names",
+    },
+}
 
 
 class ExpressionError(Exception):
@@ -72,6 +87,7 @@ class Call(NamedTuple):
 
     name: Name | None
     arguments: tuple[Expression, ...]
+    braced: bool = True
 
 
 class Negated(NamedTuple):
@@ -157,7 +173,7 @@ class _Parser:
         name = None if self._token in ("{", "(") else self.name()
         for opening, closing in ("{}", "()"):
             if self._accept(opening):
-                return Call(name, self._values(closing))
+                return Call(name, self._values(closing), opening == "{")
         assert name is not None
         return name
 
@@ -209,9 +225,10 @@ class _Parser:
         found = (
             f"{quote(self._token)} is unexpected" if self._token else "it ends early"
         )
-        advice = self._advice
-        if re.fullmatch(r"-?[0-9]+,[0-9]+f?", self._text):
-            advice = "write a decimal point, not a comma"
+        habits = _HABITS[self._rule].items()
+        advice = next(
+            (tip for habit, tip in habits if re.match(habit, self._text)), self._advice
+        )
         return self._error(f"cannot read {quote(self._text)}: {found}", advice)
 
     def _error(self, message: str, advice: str) -> ExpressionError:

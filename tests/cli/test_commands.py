@@ -156,3 +156,15 @@ with Session([Prefab("p", Rider, Mount)]) as session:
     Path("game/rider.py").write_text("mine")
     autogen("scaffold")
     assert Path("game/rider.py").read_text() == "mine"
+
+
+def test_one_file_is_checked_as_part_of_its_project():
+    autogen("init")
+    types = Path("definitions/Game.AutoTypes.xml")
+    types.write_text(
+        '<Types Namespace="Game"><Alias Name="Real" Type="float"/>'
+        '<Alias Name="Broken" Type="flaot"/></Types>'
+    )
+    edit(BOAT, '"float"', '"Real"')
+    assert "Checked 1 file: no problems" in autogen("check", str(BOAT)).stderr
+    assert "flaot" in autogen("check", str(types), exit_code=1).stdout

@@ -43,6 +43,8 @@ def test_an_installed_copy_makes_and_runs_a_project(route, tmp_path):
     assert str(site) in run(
         *python, "-c", "import autogen_stock as s; print(s.__file__)", **options
     )
-    run(*python, "-m", "autogen", "init", **options)
-    run(*python, "-m", "autogen", "generate", **options)
+    command = shutil.which("autogen", path=site / "bin")
+    assert command
+    run(*python, command, "init", **options)
+    run(*python, command, "generate", **options)
     assert "onlooker 8.00 m" in run(*python, "play.py", **options)

@@ -1,6 +1,7 @@
 import random
 import re
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import pytest
 
@@ -9,6 +10,7 @@ from autogen.compiler.rules import RULES
 
 FILE = Path("/project/A.AutoComponent.xml")
 SETTING = '<ArchetypeProperty Type="{}" Name="A" Init="{}"/>'
+VECTOR = '<ArchetypeProperty Type="int" Name="A" Container="Vector" Count="2" {}/>'
 PROPERTY = '<NetworkProperty Type="bool" Name="A" ReplicateFrom="Authority" {}/>'
 
 
@@ -75,6 +77,9 @@ def test_a_rule_reports_its_wrong_example_once_and_accepts_the_right_one(rule):
         (SETTING.format("Vector3", "Vector3(1, 2)"), "invalid-init", "Init"),
         (SETTING.format("Vector3", "Vector2(1, 2)"), "invalid-init", "Init"),
         (SETTING.format("int", "print(1).x"), "invalid-init", "Init"),
+        (SETTING.format("vector&lt;int>", "vector&lt;int>(4)"), "invalid-init", "Init"),
+        ('<Include File="Game.AutoType.xml"/>', "missing-include", "File"),
+        (VECTOR.format('Init="5"'), "ineffective-attribute", "Init"),
         (SETTING.format("int", "{" * 999), "limit-exceeded", "Init"),
     ],
 )
@@ -143,6 +148,99 @@ def test_the_o3de_target_leaves_cpp_to_cpp_but_wants_its_attributes():
     ]
     found = findings(member.format("uint8_t", "300"), "o3de")
     assert "invalid-init" in [d.rule for d in found]
+
+
+def gem_findings(body):
+    return [d.rule for d in findings(body, "o3de") if d.rule != "missing-attribute"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "init"),
+    [
+        ("char", "'a'"),
+        ("AZ::Crc32", "'name'"),
+        ("uint8_t", "static_cast<uint8_t>(-1)"),
+        ("Multiplayer::NetEntityId", "Multiplayer::NetEntityId{ -1 }"),
+        ("AZ::Vector3", "-AZ::Vector3::CreateAxisZ()"),
+        ("AZ::Vector4", "AZ::Vector4(AZ::Vector3(1, 2, 3), 1)"),
+        ("AZ::Transform", "AZ::Transform::CreateUniformScale(2.f)"),
+        ("AZ::Color", "AZ::Color::CreateFromVector3(AZ::Vector3(1, 0, 0))"),
+        ("AZ::Data::AssetId", "AZ::Data::AssetId(AZ::Uuid::CreateNull(), 0)"),
+        ("AZStd::array<float, 3>", "{0}"),
+        ("AZStd::vector<AZ::Vector3>", "AZStd::vector<AZ::Vector3>(4)"),
+    ],
+)
+def test_a_gem_may_use_casts_and_overloads_that_python_cannot(kind, init):
+    member = SETTING.format(escape(kind), escape(init))
+    assert gem_findings(member) == []
+    assert [found.rule for found in findings(member)] == ["invalid-init"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "init"),
+    [
+        ("float", "'text'"),
+        ("AZ::Vector3", "0.f"),
+        ("AZ::Vector3", "AZ::Vector3(1, 2)"),
+        ("AZ::Vector3", "AZ::Quaternion::CreateIdentity()"),
+    ],
+)
+def test_a_gem_still_hears_of_a_plainly_wrong_init(kind, init):
+    assert gem_findings(SETTING.format(kind, init)) == ["invalid-init"]
+
+
+def test_a_gem_may_list_an_array_of_unknown_length():
+    array = 'Container="Array" Count="Gem::Size" Init="{1, 2}"'
+    assert gem_findings(f'<ArchetypeProperty Type="int" Name="A" {array}/>') == []
+
+
+def test_in_a_gem_an_rpc_may_share_the_name_of_a_property():
+    rpc = '<RemoteProcedure Name="A" InvokeFrom="Authority" HandleOn="Client"/>'
+    setting = SETTING.format("int", "0")
+    assert gem_findings(setting + rpc) == []
+    assert gem_findings(rpc * 2) == gem_findings(setting * 2) == ["duplicate-name"]
+
+
+def test_two_of_o3des_project_templates_may_hold_the_same_component():
+    flags = 'OverrideComponent="0" OverrideController="0"'
+    text = f'<Component Name="Door" Namespace="${{Name}}" {flags}/>'
+    sources = {Path(f"/{folder}/{FILE.name}"): text for folder in "ab"}
+    assert analyse(sources, "o3de").diagnostics == []
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        (SETTING.format("list[int]", ""), "vector&lt;T&gt;"),
+        (SETTING.format("int[4]", ""), 'Container="Array"'),
+        (SETTING.format("int", "Team.Red"), "::"),
+        (SETTING.format("int", "1_000"), "underscores"),
+        (SETTING.format("float", "1,5"), "decimal point"),
+        (SETTING.format("Vector3", "[1, 2, 3]"), "braces"),
+        (SETTING.format("Vector3", "1, 2, 3"), "braces"),
+        (SETTING.format("Vector3", "Vector3(x=1)"), "in order"),
+        (VECTOR.format('Init="{1, 2}"'), "no Container"),
+    ],
+)
+def test_a_habit_from_elsewhere_is_told_what_to_write(body, advice):
+    [found] = findings(body)
+    assert advice in found.suggestion
+
+
+@pytest.mark.parametrize(
+    ("include", "rules"), [("game/door.py", ["ineffective-attribute"]), ("Door.h", [])]
+)
+def test_an_override_module_without_a_flag_is_a_warning(include, rules):
+    text = f'<Component Name="Door" Namespace="Game" OverrideInclude="{include}"/>'
+    assert [found.rule for found in analyse({FILE: text}).diagnostics] == rules
+
+
+@pytest.mark.parametrize("before", ["\n", "<!-- Licence -->\n"])
+def test_a_late_declaration_is_refused_as_other_parsers_refuse_it(before):
+    text = f'{before}<?xml version="1.0"?>\n<Component Name="A" Namespace="Game"/>'
+    [found] = analyse({FILE: text}).diagnostics
+    assert (found.rule, found.span[:2]) == ("xml-syntax", (2, 1))
+    assert found.suggestion == "move it to the top"
 
 
 def test_half_typed_text_gives_findings_and_never_an_exception():

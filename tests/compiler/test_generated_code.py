@@ -26,6 +26,9 @@ TYPES = """
 <Struct Name="Hit"><Field Type="Team" Name="Team" Init="Blue"/><Field Type="int" Name="Replace"/></Struct>
 <Enum Name="Team"><Value Name="Red"/><Value Name="Blue" Value="5"/><Value Name="I" Value="5"/></Enum>
 <Flags Name="Buffs"><Value Name="Haste"/><Value Name="Shield"/></Flags>
+<Constant Name="Low" Type="int" Value="-4"/>
+<Enum Name="Wide"><Value Name="A" Value="Low"/><Value Name="B"/></Enum>
+<Enum Name="Huge"><Value Name="Top" Value="0xffffffffffffffff"/></Enum>
 <Struct Name="hit"><Field Type="Hit" Name="Hit"/></Struct>
 """
 INITS = [
@@ -122,13 +125,29 @@ def add_long_names(project):
         project.component(f"C{name}", body, 'Description="\u65e5 \\"')
 
 
-def test_inits_have_their_values_and_inspect_has_the_runtimes_hash(project):
+def test_inits_have_their_values(project):
     add_inits(project)
     game = project.load()
     assert [a.init for a in game.Inits.definition.archetypes] == [i[2] for i in INITS]
     assert (game.MAX_HITS, game.Hit().team, game.Hit(replace_=3).replace_) == (2, 5, 3)
-    [model] = analyse(read_sources([project.definitions])).project.components
-    assert definition_of(model).hash == game.Inits.definition.hash
+    assert [member.value for member in game.Wide] == [-4, -3]
+    assert game.Huge.TOP == 2**64 - 1
+
+
+def assert_inspect_has_the_runtimes_hashes(definitions, package):
+    components = analyse(read_sources([definitions])).project.components
+    assert components
+    for model in components:
+        module = f"{package}.{names.package_name(model.namespace)}"
+        cls = getattr(
+            importlib.import_module(module), model.classes.generated_component
+        )
+        assert definition_of(model).hash == cls.definition.hash, model.name
+
+
+def test_inspect_has_the_runtimes_hash_of_every_stock_component():
+    definitions = PYPROJECT.with_name("definitions")
+    assert_inspect_has_the_runtimes_hashes(definitions, "autogen_stock")
 
 
 def test_inits_reach_every_peer_and_a_setting_only_its_prefab(project):
@@ -195,17 +214,29 @@ def test_every_public_name_of_the_base_classes_is_reserved():
     assert public <= names.RESERVED_FOR_MEMBERS
 
 
-def test_snake_case():
-    given = ["SpawnAIEntity", "RPC_LaunchBall", "hitPoints", "TargetIDs", "Is3D", "_x_"]
-    expected = [
-        "spawn_ai_entity",
-        "rpc_launch_ball",
-        "hit_points",
-        "target_ids",
-        "is3d",
-        "x",
-    ]
-    assert list(map(names.snake_case, given)) == expected
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("SpawnAIEntity", "spawn_ai_entity"),
+        ("RPC_LaunchBall", "rpc_launch_ball"),
+        ("hitPoints", "hit_points"),
+        ("_x_", "x"),
+        ("TargetIDs", "target_ids"),
+        ("IDsInUse", "ids_in_use"),
+        ("UsedAPIs", "used_apis"),
+        ("NPCIsAlive", "npc_is_alive"),
+        ("ShowHUDAsText", "show_hud_as_text"),
+        ("Slot1IsFree", "slot1_is_free"),
+        ("Is3D", "is3d"),
+        ("Is3DSound", "is3d_sound"),
+        ("P2PLink", "p2p_link"),
+        ("Player1HP", "player1_hp"),
+        ("Player1HPBar", "player1_hp_bar"),
+        ("Team2IDs", "team2_ids"),
+    ],
+)
+def test_snake_case(given, expected):
+    assert names.snake_case(given) == expected
 
 
 def assert_passes_the_checkers(folder, package):
@@ -220,6 +251,7 @@ def test_varied_output_passes_black_ruff_and_mypy(project):
     add_awkward_names(project)
     add_long_names(project)
     project.load()
+    assert_inspect_has_the_runtimes_hashes(project.definitions, project.package)
     assert_passes_the_checkers(project.folder, project.package)
 
 
@@ -230,6 +262,7 @@ def test_the_corpus(project, shared):
     assert generate([shared / "corpus"], project.output).ok
     for namespace in ("multiplayer", "multiplayer_sample", "automated_testing"):
         assert importlib.import_module(f"{project.package}.{namespace}").__all__
+    assert_inspect_has_the_runtimes_hashes(shared / "corpus", project.package)
     assert_passes_the_checkers(project.folder, project.package)
 
 

@@ -147,3 +147,15 @@ def test_a_module_follows_changes_to_what_it_relates_to_and_uses(project):
     project.types('<Constant Name="Most" Type="int" Value="22"/>')
     project.generate()
     assert b"init=22" in project.files()[DOOR]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_linked_folder_is_searched_once_and_a_loop_is_not_followed(project):
+    door = project.component("Door", INPUT)
+    library = door.parent.rename(project.folder / "library")
+    (project.definitions / "linked").symlink_to(library)
+    (project.definitions / "twice").symlink_to(library)
+    (library / "loop").symlink_to(project.folder)
+    assert project.generate().sources == [project.definitions / "linked" / door.name]
+    assert generate([project.definitions, library], project.output).ok
+    assert DOOR in project.files()
