@@ -190,17 +190,20 @@ def test_drive_into_the_sea_get_out_and_swim_while_the_passenger_drowns(session)
     driver.get_in_or_out()
     session.run(1.5)
     assert driver.rider.state.phase is MountPhase.ON_FOOT and car.owner is None
-    driver.walk(0, up=1)
+    driver.walk(driver.bearing((18, -1)), up=1)
     session.run_until(lambda: driver.swimmer.state_tags == SwimState.SWIMMING)
     corrections = driver.world.stats.corrections
-    session.run_until(lambda: driver.swimmer.state_tags == SwimState.WADING, seconds=15)
-    assert driver.world.stats.corrections == corrections
 
     session.run_until(lambda: SwimEffect.REVIVED in story)
+    session.run(0.5)
     assert passenger.rider.mount is None and passenger.sailor.rescues == 1
     assert passenger.position.z == terrain.QUAY_HEIGHT
     wreck = census(session.server)[car.id]
     assert wreck["dents"] and census(passenger.world)[car.id] == wreck
+
+    session.run_until(lambda: driver.swimmer.state_tags == SwimState.WADING)
+    assert driver.world.stats.corrections == corrections
+    driver.walk(None)
 
     session.run_until(lambda: not car.get(Chassis).is_flooded)
     assert not car.get(LatticeDeformationComponent).lattice.any()

@@ -13,4 +13,9 @@
         <Value Name="Finished"/>
         <Value Name="Reported"/>
     </Enum>
+    <Enum Name="Order" Description="What the server wants of that bot.">
+        <Value Name="Wait"/>
+        <Value Name="Play"/>
+        <Value Name="Report"/>
+    </Enum>
 </Types>

@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <Component Name="RollCallComponent" Namespace="Harbor"
-           Description="Ends a headless match, with every peer reporting before any leaves.">
+           Description="Starts a headless match once all have joined, and ends it with all reporting before any leaves.">
     <NetworkProperty Type="Progress" Name="Progress" ReplicateFrom="Autonomous" ReplicateTo="Authority"/>
-    <NetworkProperty Type="bool" Name="Called" ReplicateFrom="Authority" ReplicateTo="Autonomous"/>
+    <NetworkProperty Type="Order" Name="Order" ReplicateFrom="Authority" ReplicateTo="Autonomous"/>
 </Component>

@@ -15,6 +15,8 @@ from .rules import open_harbor
 def main() -> None:
     parser = _parser()
     options = parser.parse_args()
+    if options.latency < 0 or not 0 <= options.loss <= 100:
+        parser.error("--latency must be 0 or more, and --loss from 0 to 100")
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         worlds: list[World] = []
         join_string: str = options.join_string

@@ -1,7 +1,8 @@
 """A match without windows, which ends with every peer printing its state as JSON.
 
-Each bot plays its tour once. The server then waits for the harbor to come to rest, and
-calls the roll. Nobody leaves until all have reported, since leaving changes the state.
+Once all have joined, each bot plays its tour. The server then waits for the harbor to
+come to rest, and calls the roll. Nobody leaves until all have reported, since leaving
+changes the state.
 """
 
 import json
@@ -13,7 +14,7 @@ from autogen.runtime import Client, Server, World
 from . import bots
 from .census import census
 from .components.chat import ChatLog
-from .generated.harbor import Progress, RollCallComponent
+from .generated.harbor import Order, Progress, RollCallComponent
 from .loop import frames
 
 # Frames and not seconds, so that a process that is starved of time waits longer.
@@ -49,6 +50,12 @@ def _call_the_roll(server: Server, players: int) -> bots.Steps:
         ):
             yield
 
+    def give(order: Order) -> None:
+        for call in server.each(RollCallComponent):
+            call.controller.order = order
+
+    yield from wait_for(Progress.PLAYING)
+    give(Order.PLAY)
     yield from wait_for(Progress.FINISHED)
     for sea in server.each(SeaComponent):  # Or whatever floats would never rest.
         sea.controller.primary_waves = sea.controller.breaking_waves = Waves()
@@ -57,17 +64,20 @@ def _call_the_roll(server: Server, players: int) -> bots.Steps:
         yield
         before, state = state, census(server)
         quiet = quiet + 1 if state == before else 0
-    for call in server.each(RollCallComponent):
-        call.controller.called = True
+    give(Order.REPORT)
     yield from wait_for(Progress.REPORTED)
     _report(server)
 
 
 def _answer_the_roll(client: Client, tour: bots.Tour) -> bots.Steps:
+    while not client.owned:
+        yield
+    call = client.owned[0].get(RollCallComponent)
+    while call.order < Order.PLAY:
+        yield
     yield from bots.play(client, tour, repeat=False)
-    (call,) = (each for each in client.each(RollCallComponent) if each.is_autonomous)
     call.controller.progress = Progress.FINISHED
-    while not call.called:
+    while call.order < Order.REPORT:
         yield
     yield from repeat(None, _QUIET_FRAMES)
     _report(client)

@@ -47,7 +47,7 @@ class BallComponentController(BallComponentControllerBase):
         self.velocity -= (0, 0, terrain.GRAVITY * dt)
         x, y, z = transform.translation + self.velocity * dt
         floor = max(terrain.ground(x, y), 0.0)
-        transform.translation = Vector3(x, y, max(z, floor))
+        transform.translation = x, y, max(z, floor)
         if z <= floor:
             self.burst_time = now
             self._splash(transform.translation)

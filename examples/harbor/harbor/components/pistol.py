@@ -6,7 +6,7 @@ its player was drawing, so the targets are already where that player saw them.
 
 import math
 
-from autogen.components.swimming import SwimmingComponent, SwimState
+from autogen.components.swimming import SwimControl, SwimmingComponent
 from autogen.runtime import Event, Quaternion, Vector3
 
 from ..generated.harbor import (
@@ -38,17 +38,20 @@ class PistolComponentController(PistolComponentControllerBase):
         )
 
     def create_input(self, dt: float) -> PistolComponentInput:
-        has_drowned = SwimState.DROWNED in self.entity.get(SwimmingComponent).state_tags
-        return PistolComponentInput() if has_drowned else self._held
+        return self._held
 
     def process_input(self, input: PistolComponentInput, dt: float) -> None:
         if self.cooldown:
             self.cooldown -= 1
-        elif input.trigger and self.tank:
+        elif input.trigger and self.tank and not self._is_limp():
             self.tank -= 1
             self.cooldown = self.reload_ticks
             if not self.is_replaying:
                 self._squirt(input.aim)
+
+    def _is_limp(self) -> bool:
+        """The drowned are. Unlike their state, this tag is safe to predict with."""
+        return SwimControl.RAGDOLL in self.entity.get(SwimmingComponent).control_tags
 
     def _squirt(self, aim: float) -> None:
         victim, end = self._trace(aim)

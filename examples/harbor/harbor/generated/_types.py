@@ -14,6 +14,14 @@ class Progress(rt.IntEnum):
     REPORTED = 2
 
 
+class Order(rt.IntEnum):
+    """What the server wants of that bot."""
+
+    WAIT = 0
+    PLAY = 1
+    REPORT = 2
+
+
 FULL_TANK: rt.Final = 20
 
 MAX_BALLS: rt.Final = 3

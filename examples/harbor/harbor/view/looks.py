@@ -136,7 +136,7 @@ def _layers(entity: Entity, rotation: Quaternion) -> list[Mesh]:
     return [models.ball() if entity.find(BallComponent) else models.pickup()]
 
 
-def _stance(entity: Entity) -> tuple[models.Stance, float]:
+def _stance(entity: Entity) -> tuple[models.Stance, int]:
     tags, time = entity.get(SwimmingComponent).state_tags, entity.world.time
     if entity.get(RiderComponent).state.phase in (
         MountPhase.SEATED,
@@ -146,10 +146,10 @@ def _stance(entity: Entity) -> tuple[models.Stance, float]:
     if SwimState.DROWNED in tags:
         return "limp", 0
     if SwimState.SWIMMING in tags:
-        return "swimming", round(time * 10) / 2
+        return "swimming", round(time * 10) % models.STRIDE_FRAMES
     transform = entity.get(NetworkTransformComponent)
     is_walking = transform.render_translation.distance(transform.translation) > 0.01
-    return "standing", round(time * 20) / 2 if is_walking else 0
+    return "standing", round(time * 20) % models.STRIDE_FRAMES if is_walking else 0
 
 
 def _vehicle(entity: Entity, rotation: Quaternion) -> list[Mesh]:

@@ -13,6 +13,7 @@ from .mesh import Colour, Mesh, box, join, lathe, panel, sphere
 
 Stance = Literal["standing", "seated", "swimming", "limp"]
 
+STRIDE_FRAMES = 12
 WHITE = 244, 242, 235
 DARK = 44, 48, 60
 GLASS = 150, 208, 230
@@ -138,15 +139,16 @@ def bus(paint: Colour) -> VehicleMeshes:
     )
 
 
-def sailor(shirt: Colour, stance: Stance, stride: float) -> Mesh:
-    """`stride` is the phase of the limbs, in radians."""
+@cache
+def sailor(shirt: Colour, stance: Stance, frame: int) -> Mesh:
+    """`frame` is from 0 to under `STRIDE_FRAMES`."""
     parts = [
         box((-0.16, -0.26, 0.75), (0.16, 0.26, 1.35), shirt),
         sphere(0.24, _SKIN).moved((0, 0, 1.58)),
         lathe([(0.27, 1.68), (0.25, 1.82), (0, 1.86)], WHITE, 8),
     ]
     for side in (-1, 1):
-        swing = math.sin(stride) * side * 0.7
+        swing = math.sin(frame / STRIDE_FRAMES * math.tau) * side * 0.7
         reach = {
             "standing": swing,
             "seated": -1.1,

@@ -8,6 +8,7 @@ from .._types import (
     MAX_NAME_BYTES,
     Heading,
     Line,
+    Order,
     Progress,
 )
 from ._ball_component import BallComponentBase, BallComponentControllerBase
@@ -32,6 +33,7 @@ __all__ = [
     "ChatComponentControllerBase",
     "Heading",
     "Line",
+    "Order",
     "PickupComponent",
     "PickupComponentControllerBase",
     "PistolComponentBase",

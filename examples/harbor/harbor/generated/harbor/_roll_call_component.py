@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from autogen.runtime import v1 as rt
 
-from .._types import Progress
+from .._types import Order, Progress
 
 _DEFINITION = rt.Definition(
     name="RollCallComponent",
     namespace="Harbor",
-    description="Ends a headless match, with every peer reporting before any leaves.",
+    description="Starts a headless match once all have joined, and ends it with all reporting before any leaves.",
     properties=(
         rt.Property(
             "progress",
@@ -18,20 +18,22 @@ _DEFINITION = rt.Definition(
             rt.Role.AUTONOMOUS,
             rt.Role.AUTHORITY,
         ),
-        rt.Property("called", rt.BOOL, rt.Role.AUTHORITY, rt.Role.AUTONOMOUS),
+        rt.Property("order", rt.EnumOf(Order), rt.Role.AUTHORITY, rt.Role.AUTONOMOUS),
     ),
 )
 
 
 class RollCallComponent(rt.Component):
-    """Ends a headless match, with every peer reporting before any leaves."""
+    """Starts a headless match once all have joined, and ends it with all reporting
+    before any leaves.
+    """
 
     __slots__ = ()
     definition = _DEFINITION
     controller: rt.ReadOnly[RollCallComponentController]
 
     progress: rt.ReadOnly[Progress] = _DEFINITION.reader("progress")
-    called: rt.ReadOnly[bool] = _DEFINITION.reader("called")
+    order: rt.ReadOnly[Order] = _DEFINITION.reader("order")
 
     @classmethod
     def configure(
@@ -51,4 +53,4 @@ class RollCallComponentController(rt.Controller):
     component: rt.ReadOnly[RollCallComponent]
 
     progress: rt.Writable[Progress, Progress] = _DEFINITION.writer("progress")
-    called: rt.Writable[bool, bool] = _DEFINITION.writer("called")
+    order: rt.Writable[Order, Order] = _DEFINITION.writer("order")
