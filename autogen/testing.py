@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack
-from weakref import WeakKeyDictionary
 
-from autogen.runtime import Client, ConnectError, Prefab, Server
+from autogen.cluster import Cluster, Zone
+from autogen.cluster.memory import MemoryDirectory, MemoryStore
+from autogen.runtime import Client, ConnectError, Prefab, Server, UsageError
+from autogen.runtime.catalog import Catalog
 from autogen.transport.conditions import Conditions, check_conditions
 from autogen.transport.simulated import Link, SimulatedNetwork
 
@@ -17,6 +20,7 @@ class Session:
     """The real Server and Client, for tests. The same seed gives the same run.
 
     Other keywords go to the Server: `tick_rate`, `host_plays`, `context` and so on.
+    With `zones` it is a cluster with one server for each, and `server` is the first.
     An exception in a handler is raised once the tick that it happened in is over.
     """
 
@@ -32,6 +36,7 @@ class Session:
         reordering: float = 0.0,
         bandwidth: float | None = None,
         seed: int = 0,
+        zones: Iterable[Zone] = (),
         **settings: Any,
     ) -> None:
         self._conditions = Conditions(
@@ -46,12 +51,57 @@ class Session:
         check_conditions(self._conditions)
         self._network = SimulatedNetwork(seed)
         self._raise_errors = settings.pop("raise_errors", True)
-        self.server = Server(
-            prefabs, self._network.server, raise_errors=self._raise_errors, **settings
-        )
-        self._links: WeakKeyDictionary[Client, Link] = WeakKeyDictionary()
+        self._prefabs = Catalog(prefabs).prefabs
+        self._settings = settings
         self._speeds: dict[Client, float] = {}
         self._stalls: dict[Server | Client, tuple[float, float]] = {}
+        self._zones = list(zones)
+        self._addresses: dict[Server, str] = {}
+        self._started = 0
+        self.servers: dict[str, Server] = {}
+        """With `zones`: the server that was started for each, by the zone's name."""
+        self.clusters: dict[str, Cluster] = {}
+        self.redis = MemoryStore(lambda: self._network.now)
+        """Stands in for Redis. Set `is_up`, or make it `forget()` its data."""
+        if self._zones:
+            self.server, *_ = [self.start_server(zone.name) for zone in self._zones]
+            self.run_until(self._is_formed, seconds=60)
+        else:
+            self.server = self._new_server("")
+
+    def start_server(self, home: str) -> Server:
+        """Add a server to a session with `zones`, for example in place of a killed one."""
+        self._started += 1
+        address = f"{home} {self._started}"
+        server = self.servers[home] = self._new_server(address)
+        self.clusters[home] = Cluster(
+            server,
+            self._zones,
+            home=home,
+            redis=MemoryDirectory(self.redis),
+            address=address,
+            dial=lambda address: self._network.join(address, **self._conditions)[0],
+        )
+        return server
+
+    def kill(self, world: Server | Client) -> None:
+        """Stop a peer for good, with no goodbye."""
+        self.stall(world, math.inf)
+
+    def _new_server(self, address: str) -> Server:
+        transport = self._network.listen(address)
+        server = Server(
+            self._prefabs, transport, raise_errors=self._raise_errors, **self._settings
+        )
+        self._addresses[server] = address
+        return server
+
+    def _is_formed(self) -> bool:
+        nodes = [cluster._node for cluster in self.clusters.values()]
+        return all(
+            len(node.leases.holders) == len(nodes) == len(node.mesh.links) + 1
+            for node in nodes
+        )
 
     @property
     def clients(self) -> tuple[Client, ...]:
@@ -66,6 +116,7 @@ class Session:
         prefabs: Iterable[Prefab] | None = None,
         drift: float = 0.0,
         wait: bool = True,
+        server: Server | None = None,
         **conditions: Unpack[Conditions],
     ) -> Client:
         """Add a client and step until it is connected. Raise ConnectError if it is refused.
@@ -75,9 +126,11 @@ class Session:
         """
         if not drift > -1:
             raise ValueError(f"drift must be above -1, not {drift!r}")
-        transport, link = self._network.join(**self._conditions | conditions)
+        transport, _ = self._network.join(
+            self._addresses[server or self.server], **self._conditions | conditions
+        )
         client = Client(
-            self.server._catalog.prefabs if prefabs is None else prefabs,
+            self._prefabs if prefabs is None else prefabs,
             transport,
             token=token,
             context=context,
@@ -86,7 +139,7 @@ class Session:
         )
         client._lockstep = not drift
         client.disconnected.connect(lambda disconnect: self._speeds.pop(client, None))
-        self._links[client], self._speeds[client] = link, 1 + drift
+        self._speeds[client] = 1 + drift
         while wait and not client.is_connected:
             if client.ended is not None:
                 raise ConnectError(client.ended)
@@ -95,7 +148,10 @@ class Session:
 
     def link(self, client: Client) -> Link:
         """Return a client's link, to change its conditions or to cut it."""
-        return self._links[client]
+        link: Link | None = getattr(client._transport, "link", None)
+        if link is None:
+            raise UsageError("the client is between two servers, and has no link")
+        return link
 
     def stall(self, world: Server | Client, seconds: float) -> None:
         """Freeze a peer's process. Its next update then gets all the time that passed."""
@@ -126,7 +182,10 @@ class Session:
         """Update every peer once, by any time at all: to test drawing between ticks."""
         now = self._network.now = self._network.now + seconds
         errors = []
-        for world, speed in [(self.server, 1.0), *self._speeds.items()]:
+        for world, speed in [
+            *dict.fromkeys(self._addresses, 1.0).items(),
+            *self._speeds.items(),
+        ]:
             elapsed = seconds
             if world in self._stalls:
                 if now < self._stalls[world][1]:
@@ -144,7 +203,8 @@ class Session:
             for client in list(self._speeds):
                 client.close()
         finally:
-            self.server.close()
+            for server in self._addresses:
+                server.close()
 
     def __enter__(self) -> Self:
         return self

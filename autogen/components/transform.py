@@ -144,8 +144,7 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self._place(*local)
         self._leave_parent()
         self.parent_entity_id = parent.id
-        if self.is_authority:
-            target.controller._children += (self,)
+        self._join_parent()
 
     def detach(self) -> None:
         """Leave the parent, and stay in the same place in the world."""
@@ -153,6 +152,10 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
             self._place(*self.component.world_transform)
         self._leave_parent()
         self.parent_entity_id = INVALID_ENTITY_ID
+
+    def on_activate(self, migrating: bool) -> None:
+        if migrating:
+            self._join_parent()
 
     def on_deactivate(self, migrating: bool) -> None:
         if self.is_authority and not migrating:
@@ -176,12 +179,19 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         ]
         return max(below, default=0)
 
+    def _join_parent(self) -> None:
+        if parent := self._parent_controller():
+            parent._children += (self,)
+
     def _leave_parent(self) -> None:
+        if parent := self._parent_controller():
+            parent._children = tuple(c for c in parent._children if c is not self)
+
+    def _parent_controller(self) -> NetworkTransformComponentController | None:
+        """Return the parent's controller, if this server decides for the parent."""
         parent = self.world.entities.get(self.parent_entity_id)
         transform = parent.find(NetworkTransformComponent) if parent else None
-        if transform is not None and self.is_authority:
-            siblings = transform.controller._children
-            transform.controller._children = tuple(c for c in siblings if c is not self)
+        return transform.controller if transform and transform.is_authority else None
 
 
 def _parent_now(transform: NetworkTransformComponent) -> int:

@@ -117,7 +117,7 @@ class Entity:
     def always_relevant(self, value: bool) -> None:
         self._require_authority("always_relevant")
         self._always_relevant = bool(value)
-        self._world._relevance_changed(self)
+        self._world._setting_changed(self)
 
     @property
     def priority(self) -> float:
@@ -128,6 +128,7 @@ class Entity:
     def priority(self, value: float) -> None:
         self._require_authority("priority")
         self._priority = checked_priority(value)
+        self._world._setting_changed(self)
 
     @property
     def on_disconnect(self) -> OnDisconnect:
@@ -140,6 +141,7 @@ class Entity:
         if value not in ("despawn", "release"):
             raise ValueError(f'on_disconnect is "despawn" or "release", not {value!r}')
         self._on_disconnect = value
+        self._world._setting_changed(self)
 
     def find(self, cls: type[C]) -> C | None:
         """Return the component of a generated or derived class, or None."""

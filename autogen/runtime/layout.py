@@ -117,6 +117,9 @@ class Layout:
         self.public = self._mask(lambda p: Role.CLIENT in p.audience)
         self.private = self._mask(lambda p: Role.AUTONOMOUS in p.audience)
         """All that an owner receives, the public slots included."""
+        self.proxied = self._mask(lambda p: Role.SERVER in p.audience)
+        """All that another server receives."""
+        self.proxied_slots = tuple(slots_in(self.proxied))
         self.owner_written = self._mask(lambda p: p.replicate_from is Role.AUTONOMOUS)
         self.predictable = self._mask(lambda p: p.predictable)
         self.containers = self._mask(lambda p: p.container is not None)

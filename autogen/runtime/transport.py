@@ -27,6 +27,8 @@ class Cause(Enum):
     UNREACHABLE = 8
     UNTRUSTED = 9
     """The server's certificate is not the expected one."""
+    MOVED = 10
+    """In a cluster: the player belongs to another server now, and the client seeks it."""
 
 
 class Disconnect(NamedTuple):
@@ -61,7 +63,11 @@ class Closed(NamedTuple):
 
 
 class Transport(Protocol):
-    """One end of a network. A server's has many peers, and a client's has one."""
+    """One end of a network. A server's has many peers, and a client's has one.
+
+    A client's can follow a cluster if it also has `redial(address)`, which returns a
+    new transport of its kind.
+    """
 
     def poll(self) -> Iterable[Opened | Received | Closed]:
         """Return what has happened since the last call, without blocking."""
@@ -77,3 +83,22 @@ class Transport(Protocol):
 
     def close(self) -> None:
         """Release everything."""
+
+
+class Offline:
+    """A transport that leads nowhere."""
+
+    def poll(self) -> tuple[()]:
+        return ()
+
+    def send(self, peer: int, datagram: bytes) -> None:
+        pass
+
+    def flush(self) -> None:
+        pass
+
+    def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        pass
+
+    def close(self) -> None:
+        pass

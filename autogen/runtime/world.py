@@ -146,6 +146,10 @@ class World(ABC):
         """Give an entity to a connection or to nobody, on the server."""
         raise RoleError("only the server changes owners: ask it with an RPC")
 
+    def send_after(self, entity: Entity, other: Entity) -> None:
+        """Hand `entity` over to the server that has authority over `other`, if another has."""
+        raise RoleError("only a server hands entities over")
+
     def each(self, cls: type[T]) -> Iterator[T]:
         """Yield every component of a class. Spawning and despawning meanwhile is safe."""
         found = [
@@ -231,7 +235,7 @@ class World(ABC):
     @abstractmethod
     def _history_length(self, layout: Layout) -> int: ...
 
-    def _relevance_changed(self, entity: Any) -> None:
+    def _setting_changed(self, entity: Any) -> None:
         raise NotImplementedError
 
     def _despawned_error(self, entity: Entity, rpc: str) -> RoleError:
@@ -365,22 +369,24 @@ class World(ABC):
             self.emit(self.entity_added, entity)
             self._refresh_references(entity)
 
-    def _start(self, entity: Entity, members: Iterable[Attached]) -> None:
+    def _start(
+        self, entity: Entity, members: Iterable[Attached], migrating: bool = False
+    ) -> None:
         for member in members:
             if not entity._alive:
                 return
             member._active_ = True
             if type(member).on_activate is not Attached.on_activate:
-                self._guard(member.on_activate, False)
+                self._guard(member.on_activate, migrating)
 
-    def _stop(self, members: Iterable[Attached]) -> None:
+    def _stop(self, members: Iterable[Attached], migrating: bool = False) -> None:
         for member in reversed(list(members)):
             # A hook may remove its entity while others have yet to start or stop.
             if not getattr(member, "_active_", False):
                 continue
             member._active_ = False
             if type(member).on_deactivate is not Attached.on_deactivate:
-                self._guard(member.on_deactivate, False)
+                self._guard(member.on_deactivate, migrating)
 
     def _find_tickers(self, entity: Entity) -> None:
         hooks = [member.on_tick for member in entity._members() if ticks(member)]

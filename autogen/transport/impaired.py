@@ -48,6 +48,11 @@ class Impaired:
         for lane in (*self._inward.values(), *self._outward.values()):
             lane.set(**conditions)
 
+    def redial(self, address: str) -> Impaired:
+        """Return a transport to another server of a cluster, as bad as this one."""
+        transport = self._transport.redial(address)  # type: ignore[attr-defined]
+        return Impaired(transport, self._random, self._conditions)
+
     def poll(self) -> list[Opened | Received | Closed]:
         now = perf_counter()
         events: list[Opened | Received | Closed] = []

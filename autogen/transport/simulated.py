@@ -46,6 +46,14 @@ class _End:
         self._is_server = is_server
         self._links: dict[int, Link] = {}
         self._opened: list[Opened] = []
+        self.link: Link | None = None
+        """A client's one link."""
+
+    def redial(self, address: str) -> _End:
+        assert self.link is not None
+        end, link = self._network.join(address, **self.link.to_server.conditions)
+        link.partitioned = self.link.partitioned
+        return end
 
     def attach(self, peer: int, link: Link, address: str) -> None:
         self._links[peer] = link
@@ -90,20 +98,28 @@ class _End:
 
 
 class SimulatedNetwork:
-    """One server's transport, and a transport for each client that joins it."""
+    """Servers' transports by address, and a transport for each client that joins one."""
 
     def __init__(self, seed: int = 0) -> None:
         self.now = 0.0
         """Seconds. Nothing arrives until this is moved on."""
-        self.server = _End(self, is_server=True)
+        self._servers: dict[str, _End] = {}
         self._seed = seed
         self._peers = 0
 
-    def join(self, **conditions: Unpack[Conditions]) -> tuple[_End, Link]:
+    def listen(self, address: str = "") -> _End:
+        self._servers[address] = _End(self, is_server=True)
+        return self._servers[address]
+
+    def join(
+        self, address: str = "", **conditions: Unpack[Conditions]
+    ) -> tuple[_End, Link]:
         """Return a new client's transport, and the link that it uses."""
         self._peers += 1
-        link = Link(self, f"{self._seed} {self._peers}", conditions)
         client = _End(self, is_server=False)
+        link = client.link = Link(self, f"{self._seed} {self._peers}", conditions)
         client.attach(0, link, "simulated server")
-        self.server.attach(self._peers, link, f"simulated client {self._peers}")
+        self._servers[address].attach(
+            self._peers, link, f"simulated client {self._peers}"
+        )
         return client, link

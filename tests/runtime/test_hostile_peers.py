@@ -185,7 +185,7 @@ def test_a_claim_from_the_far_past_or_the_future_is_clamped(scene, shift):
 
 def test_an_input_far_ahead_is_refused_and_play_goes_on(scene):
     command = upstream.Command(
-        scene.outbox._serial + 30_000,
+        scene.outbox.serial + 30_000,
         0,
         0,
         scene.cheat.tick,

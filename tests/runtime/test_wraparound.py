@@ -17,7 +17,7 @@ def test_every_counter_passes_its_limit(limit):
         client._endpoint._sequence = link.endpoint._sequence = start
         session.run_until(lambda: client.is_connected)
         outbox, commands = client._outbox, link.commands
-        outbox._serial = outbox._last_frame = commands.done = commands._highest = start
+        outbox.serial = outbox._last_frame = commands.done = commands._highest = start
         spectator = join(session)
         entities = [server.spawn(PLAYER, owner=client.id) for _ in range(3)]
         session.run_until(lambda: len(client.owned) == 3)

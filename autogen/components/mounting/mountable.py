@@ -153,6 +153,10 @@ class MountableComponentController(MountableComponentControllerBase):
         if driver is not None and self.component.obeys_owner:
             self.world.service(Usher).answer(driver, sender, ticket, wanted)
 
+    def on_activate(self, migrating: bool) -> None:
+        if migrating:
+            self.world.service(Usher).resume(self.component)
+
     def on_deactivate(self, migrating: bool) -> None:
         if not self.is_authority:
             return

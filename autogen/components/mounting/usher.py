@@ -78,10 +78,19 @@ class Usher:
             verdict = judge(rider, wanted, rider.reach * (1 + rider.reach_tolerance))
         else:  # It was made for a state that has since been replaced.
             verdict = MountFailure.BUSY
+        if not isinstance(verdict, MountFailure) and self.must_travel(rider, verdict):
+            verdict = MountFailure.BUSY
         if isinstance(verdict, MountFailure):
             rider.controller.refuse(ticket, verdict, to=sender)
         else:
             self.begin(rider, verdict)
+
+    def must_travel(self, rider: RiderComponent, wanted: MountState) -> bool:
+        """If another server has the mount, send the rider there, to ask again."""
+        mountable = self._mountable(wanted)
+        if not mountable.is_authority:
+            self._server.send_after(rider.entity, mountable.entity)
+        return not mountable.is_authority
 
     def begin(self, rider: RiderComponent, wanted: MountState) -> None:
         """Start a transition that has been judged."""
@@ -123,6 +132,13 @@ class Usher:
     def adopt(self, rider: RiderComponent) -> None:
         """Look after a rider that came to this server already riding."""
         self._riding[rider] = None
+
+    def resume(self, mountable: MountableComponent) -> None:
+        """Look after a mount that came to this server, perhaps with a driver."""
+        if driver := mountable.driver:
+            player = mountable.entity.owner
+            possessed = player is not None and driver.entity.owner is None
+            self._controls[mountable] = _Control(driver, player, possessed)
 
     def forget(self, entity: Entity) -> None:
         """Let go of an entity that lives on, on another server."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .. import limits
@@ -21,6 +21,7 @@ from ..protocol.packet import widen
 from ..stats import ConnectionStats, Correction
 from ..transport import Cause, Closed, Disconnect, Opened, Received, Transport
 from ..world import Removal, World, logger
+from .follower import Follower
 from .outbox import Outbox
 from .predictor import Predictor
 from .replicas import Replicas
@@ -66,18 +67,11 @@ class Client(World):
         )
         self._ending: Disconnect | None = None
         self._corrections: deque[Correction] = deque(maxlen=limits.CORRECTION_LOG)
-        self._endpoint: Endpoint[list[int]] = Endpoint(
-            self._send_datagram,
-            self.stats,
-            bytes_per_second=_BYTES_PER_TICK * _HANDSHAKE_RATE,
-            largest_message=self._catalog.largest_from_server
-            + limits.MAX_BACKLOG_BYTES,
-            now=0.0,
+        self._endpoint = self._new_endpoint(
+            self._send_datagram, self.stats, self._hello(token)
         )
-        hello = upstream.Hello(
-            self._catalog.hash, upstream.TOKEN.checked(token, "token")
-        )
-        self._endpoint.outgoing.write(hello.pack())
+        self._awaits_welcome = True
+        self._follower: Follower | None = None
         self._outbox = Outbox(self._endpoint, self._clock)
         self._predictor = Predictor(self)
         self._replicas = Replicas(self)
@@ -124,11 +118,35 @@ class Client(World):
         clock, delay = self._clock, self._sync.delay if self._sync else 0.0
         return clock.tick + clock.fraction + (self._lead - delay) / clock.dt
 
+    def _hello(self, token: str) -> upstream.Hello:
+        return upstream.Hello(
+            self._catalog.hash, upstream.TOKEN.checked(token, "token")
+        )
+
+    def _new_endpoint(
+        self,
+        send: Callable[[bytes], None],
+        stats: ConnectionStats,
+        hello: upstream.Hello,
+    ) -> Endpoint[list[int]]:
+        endpoint: Endpoint[list[int]] = Endpoint(
+            send,
+            stats,
+            bytes_per_second=_BYTES_PER_TICK * _HANDSHAKE_RATE,
+            largest_message=self._catalog.largest_from_server
+            + limits.MAX_BACKLOG_BYTES,
+            now=self._clock.now,
+        )
+        endpoint.outgoing.write(hello.pack())
+        return endpoint
+
     # The tick.
 
     def _advance(self, dt: float) -> None:
         clock = self._clock
         self._poll()
+        if self._follower:
+            self._follower.update()
         if self._sync is None:
             self._handshake(dt)
         else:
@@ -139,24 +157,21 @@ class Client(World):
             for _ in range(clock.advance(elapsed, limits.CLIENT_CATCH_UP_SECONDS)):
                 if not self._closed:
                     self._tick(self._sync)
-        if (
-            self._ending is None
-            and not self._inbox
-            and clock.now - self._endpoint.last_heard > self._timeout
-        ):
-            if self._peer is None:
-                self._ending = Disconnect(
-                    Cause.UNREACHABLE, f"no server answered in {self._timeout:g} s"
-                )
-            else:
-                self._ending = Disconnect(
-                    Cause.TIMED_OUT, f"the server was silent for {self._timeout:g} s"
-                )
+        if self._ending is None and not self._inbox:
+            self._ending = self._silence()
         if self._ending is not None and not self._closed:
             self._receive()
             self.close()
         if not self._closed:
             self._transport.flush()
+
+    def _silence(self) -> Disconnect | None:
+        limit = max(self._timeout, self._follower.timeout if self._follower else 0)
+        if self._clock.now - self._endpoint.last_heard <= limit:
+            return None
+        if self._peer is None:
+            return Disconnect(Cause.UNREACHABLE, f"no server answered in {limit:g} s")
+        return Disconnect(Cause.TIMED_OUT, f"the server was silent for {limit:g} s")
 
     def _handshake(self, dt: float) -> None:
         due = self._clock.advance(dt, 0.0)
@@ -197,6 +212,7 @@ class Client(World):
                 replicas.newest * self.dt, newest_arrived, self.stats.round_trip
             )
         replicas.run_parked()
+        replicas.drop_inherited()
         self._predictor.reconcile()
 
     def _receive_packet(self, datagram: bytes, arrived: float) -> None:
@@ -206,7 +222,7 @@ class Client(World):
             if header is None:
                 return
             sections = downstream.read_sections(
-                datagram, self._catalog, endpoint.incoming
+                datagram, self._catalog, endpoint.incoming, self.is_server
             )
         except ProtocolError:
             self.stats.drops["malformed packet"] += 1
@@ -223,7 +239,9 @@ class Client(World):
                 and (data := endpoint.incoming.next_message()) is not None
             ):
                 self._receive_message(
-                    downstream.read_message(data, self._catalog), header.tick, arrived
+                    downstream.read_message(data, self._catalog, self.is_server),
+                    header.tick,
+                    arrived,
                 )
         except ProtocolError as error:
             self.stats.drops["malformed message"] += 1
@@ -249,12 +267,26 @@ class Client(World):
             reason = f"the definitions differ ({names}): generate both sides from the same files"
             self._ending = Disconnect(Cause.MISMATCH, reason)
             self.close()
-        elif isinstance(message, downstream.Welcome) != (self._sync is None):
+        elif isinstance(message, downstream.Welcome) != self._awaits_welcome:
             raise ProtocolError("the welcome must come first, and once")
         elif isinstance(message, downstream.Welcome):
-            self._welcome(message, widen(packet_tick, message.tick), arrived)
-        else:
+            self._awaits_welcome = False
+            if self._sync is None:
+                self._welcome(message, widen(packet_tick, message.tick), arrived)
+        elif isinstance(message, downstream.Roster | downstream.Move):
+            self._follow(message)
+        elif not isinstance(message, downstream.Peer):
             self._replicas.apply_message(message)
+
+    def _follow(self, message: downstream.Roster | downstream.Move) -> None:
+        dial = getattr(self._transport, "redial", None)
+        if self._follower:
+            self._follower.take(message)
+        elif isinstance(message, downstream.Move):
+            reason = "the player was handed over, and this transport cannot redial"
+            self._ending = Disconnect(Cause.MOVED, reason)
+        elif dial is not None:
+            self._follower = Follower(self, dial, message)
 
     def _welcome(self, welcome: downstream.Welcome, tick: int, arrived: float) -> None:
         clock = self._clock
@@ -303,6 +335,8 @@ class Client(World):
             self._transport.send(self._peer, datagram)
 
     def _shut_down(self) -> None:
+        if self._follower:
+            self._follower.stop()
         by_choice = self._ending is None
         ending = self._ending = self._ending or Disconnect(
             Cause.CLOSED, "the player left"

@@ -19,7 +19,7 @@ from ..wire import varint
 # Room in a packet for an inputs section's own numbers.
 _FRAME_ROOM = MAX_BODY - 40
 _FRAME_OVERHEAD = 4
-_REPEATED_BYTES = 256
+_LOG_SECONDS = 10
 _BUSY_BYTES = 16_000
 
 
@@ -27,10 +27,13 @@ class Outbox:
     def __init__(self, endpoint: Endpoint[list[int]], clock: Clock) -> None:
         self._endpoint = endpoint
         self._clock = clock
-        self._serial = self._last_reliable = self._last_frame = 0
+        self.serial = self._last_reliable = self._last_frame = 0
         self._frames: dict[int, tuple[int, bytes]] = {}
         """Those not known to have arrived: each one's tick and bytes, by serial."""
         self._expired = 0
+        self._log: deque[Command] = deque()
+        """Recent frames and reliable calls, to send again if the server changes."""
+        self._reliable: set[int] = set()
         self._unreliable: deque[bytes] = deque()
         self._calls_this_tick = 0
         self.writes: dict[Entity, int] = {}
@@ -45,6 +48,7 @@ class Outbox:
             self._send_reliably(command)
         else:
             self._frames[command.serial] = command.tick, body
+            self._log.append(command)
         return command
 
     def count_call(self) -> None:
@@ -67,13 +71,27 @@ class Outbox:
             self._send_reliably(command)
         return command
 
+    def restart(self, endpoint: Endpoint[list[int]], processed: int) -> None:
+        """Send a new server all that came after the command `processed`."""
+        self._endpoint, endpoint.on_arrived = endpoint, self._on_arrived
+        self._frames.clear()
+        self._unreliable.clear()
+        for command in self._log:
+            if command.serial <= processed:
+                continue
+            if command.serial in self._reliable:
+                endpoint.outgoing.write(upstream.pack_command_message(command))
+            else:
+                self._frames[command.serial] = command.tick, command.pack()
+
     def fill(self) -> None:
         endpoint, stream = self._endpoint, self._endpoint.outgoing
         self._calls_this_tick = 0
+        self._trim_log()
         # On a stalled link the latest values wait, and do not queue up one by one.
         if self.writes and stream.written - stream.delivered < _BUSY_BYTES:
             self._write_properties()
-        endpoint.repeat_reliable(_REPEATED_BYTES)
+        endpoint.repeat_reliable()
         self._add_frames()
         endpoint.add_reliable()
         while self._unreliable:
@@ -86,11 +104,11 @@ class Outbox:
     def _next(
         self, view: float, rpc: int | None, payloads: list[tuple[int, bytes]]
     ) -> Command:
-        self._serial += 1
+        self.serial += 1
         tick = self._clock.tick
         lag = max(0, round((tick - view) * upstream.VIEW_STEPS))
         return Command(
-            self._serial,
+            self.serial,
             self._last_reliable,
             self._last_frame,
             tick,
@@ -101,7 +119,17 @@ class Outbox:
 
     def _send_reliably(self, command: Command) -> None:
         self._last_reliable = command.serial
+        self._log.append(command)
+        self._reliable.add(command.serial)
         self._endpoint.outgoing.write(upstream.pack_command_message(command))
+
+    def _trim_log(self) -> None:
+        clock, log = self._clock, self._log
+        # It counts from the server's last word, so a search loses nothing.
+        silence = clock.now - self._endpoint.last_heard
+        oldest = clock.tick - clock.ticks(_LOG_SECONDS + silence)
+        while log and log[0].tick < oldest:
+            self._reliable.discard(log.popleft().serial)
 
     def _write_properties(self) -> None:
         for entity, mask in self.writes.items():

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # A longer gap before a moving entity's record is taken for rest, and not for loss.
 _LONGEST_BLEND = 15
+_INHERITED_SECONDS = 2.0
 
 
 class Replicas:
@@ -35,7 +36,11 @@ class Replicas:
         self.newest = 0
         """The latest tick that any packet has had."""
         self._client = client
-        self._entities: dict[int, Entity] = client._by_id
+        self._entities: dict[int, Entity] = {}
+        """Those that the present server has sent."""
+        self._inherited: dict[int, Entity] = {}
+        """Those from an earlier server, which stay until this one has had its say."""
+        self._inherited_until = 0.0
         self._predictor = client._predictor
         self._owned = client._predictor.owned
         self._stray = 0
@@ -47,6 +52,21 @@ class Replicas:
     def start(self, tick: int, dropped: int) -> None:
         """Begin at the welcome's packet. Records up to tick `dropped` came before it."""
         self.newest, self._stray = max(tick, dropped), dropped
+
+    def begin_afresh(self) -> None:
+        """Turn to a new server, whose records build on nothing that is held."""
+        self._inherited |= self._entities
+        self._inherited_until = self._client._clock.now + _INHERITED_SECONDS
+        self._entities.clear()
+        self._wanted.clear()
+        self._reported_at.clear()
+        self._parked.clear()
+
+    def drop_inherited(self) -> None:
+        if self._inherited and self._client._clock.now > self._inherited_until:
+            for entity in list(self._inherited.values()):
+                if entity._alive:
+                    self.remove(entity, Removal.OUT_OF_INTEREST)
 
     # Records.
 
@@ -171,7 +191,10 @@ class Replicas:
         if isinstance(message, State) and message.kind == downstream.SPAWN:
             if entity is not None:
                 raise ProtocolError("an entity was spawned twice")
-            self._spawn(message)
+            if message.id in self._inherited:
+                self._renew(self._inherited.pop(message.id), message)
+            else:
+                self._spawn(message)
         elif (
             entity is None
             or getattr(message, "prefab", entity.prefab) is not entity.prefab
@@ -194,6 +217,8 @@ class Replicas:
         prediction = self._owned.get(entity)
         if prediction is not None:
             prediction.adopt_confirmed()
+        self._entities.pop(entity.id, None)
+        self._inherited.pop(entity.id, None)
         self._client._deactivate(entity, reason)
         self._disown(entity)
 
@@ -220,7 +245,32 @@ class Replicas:
             entity._alive, entity._retired = False, True
             self._disown(entity)
         else:
+            self._entities[entity.id] = entity
             client._activate(entity)
+
+    def _renew(self, entity: Entity, message: State) -> None:
+        """Take a new server's first word on an entity that is already here."""
+        if entity.prefab is not message.prefab:
+            raise ProtocolError("an entity changed its prefab")
+        self._entities[entity.id] = entity
+        if self._stray > message.tick:
+            self.want(entity, message.tick + 1)
+        prediction = self._owned.get(entity)
+        if (message.owner == self._client._player) != (prediction is not None):
+            self._hand_over(entity, message)
+        elif prediction is not None:
+            prediction.confirmed = self._whole_state(message)
+            prediction.processed = message.processed
+            self._predictor.unchecked[prediction] = None
+            if entity._layout.owner_written:
+                self._client._outbox.writes[entity] = entity._layout.owner_written
+        else:
+            gap = message.tick - self._held(entity)
+            entity._remember()[:] = self._whole_state(message)
+            entity._values[SPAN] = min(max(gap, 1), _LONGEST_BLEND)
+            if self._client._proximity:
+                self._client._proximity.moved.append(entity)
+            self._set_owner(entity, message.owner)
 
     def _hand_over(self, entity: Entity, message: State) -> None:
         client, layout = self._client, entity._layout

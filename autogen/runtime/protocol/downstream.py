@@ -12,14 +12,20 @@ from ..catalog import Catalog
 from ..errors import ProtocolError
 from ..prefab import Prefab
 from ..roles import Role
-from ..wire import DOUBLE, STRING, Reader, varint
+from ..wire import DOUBLE, STRING, Bytes, Reader, TupleOf, VectorOf, varint
 from ..world import Removal
 from . import packet
 from .fields import Fields, read_fields, read_mask
 from .records import Run, read_run
 from .stream import StreamReader
 
-WELCOME, MISMATCH, SPAWN, UPDATE, HANDOVER, OWNER, REMOVE, CALL = range(8)
+WELCOME, MISMATCH, SPAWN, UPDATE, HANDOVER, OWNER, REMOVE, CALL, ROSTER, MOVE, PEER = (
+    range(11)
+)
+
+SEARCH_PATIENCES: Final = 8
+"""For how many times a roster's patience a client seeks its server, and is awaited."""
+_ROSTER: Final = TupleOf(Bytes(32), DOUBLE, VectorOf(STRING, 64))
 
 MIN_TICK_RATE: Final = 1
 MAX_TICK_RATE: Final = 1000
@@ -119,17 +125,48 @@ def pack_call_section(
     return _numbers(packet.CALL, age, id, prefab, number) + payload
 
 
-Message = Welcome | Mismatch | State | Owner | Remove | Call
+class Roster(NamedTuple):
+    """How a player finds their server again in a cluster."""
+
+    ticket: bytes
+    patience: float
+    """Seconds of silence after which to ask the other servers."""
+    addresses: tuple[str, ...]
+
+    def pack(self) -> bytes:
+        return varint(ROSTER) + _ROSTER.pack(self)
 
 
-def read_message(data: bytes, catalog: Catalog) -> Message:
+class Move(NamedTuple):
+    """The player has been handed over, after the command `processed`."""
+
+    address: str
+    processed: int
+
+    def pack(self) -> bytes:
+        return varint(MOVE) + STRING.pack(self.address) + varint(self.processed)
+
+
+class Peer(NamedTuple):
+    """One server's word to another."""
+
+    data: bytes
+
+    def pack(self) -> bytes:
+        return varint(PEER) + self.data
+
+
+Message = Welcome | Mismatch | State | Owner | Remove | Call | Roster | Move | Peer
+
+
+def read_message(data: bytes, catalog: Catalog, is_server: bool = False) -> Message:
     reader = Reader(data)
-    message = _read_body(reader.byte(), reader, catalog)
+    message = _read_body(reader.byte(), reader, catalog, is_server)
     reader.finish()
     return message
 
 
-def _read_body(kind: int, reader: Reader, catalog: Catalog) -> Message:
+def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> Message:
     if kind in (SPAWN, UPDATE, HANDOVER):
         id, prefab = reader.varint(), catalog.read(reader)
         tick, owner, processed = (
@@ -138,7 +175,9 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog) -> Message:
             reader.varint(),
         )
         layout = prefab._layout
-        mask = read_mask(reader, layout, layout.private)
+        mask = read_mask(
+            reader, layout, layout.proxied if is_server else layout.private
+        )
         fields = read_fields(reader, layout, mask)
         return State(kind, id, prefab, tick, owner, processed, mask, fields)
     if kind == CALL:
@@ -160,6 +199,12 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog) -> Message:
         return Mismatch(
             {STRING.read(reader): STRING.read(reader) for _ in range(reader.varint())}
         )
+    if kind == ROSTER:
+        return Roster(*_ROSTER.read(reader))
+    if kind == MOVE:
+        return Move(STRING.read(reader), reader.count(1 << 62))
+    if kind == PEER and is_server:
+        return Peer(reader.take(reader.remaining))
     raise ProtocolError("an unknown message")
 
 
@@ -180,7 +225,10 @@ class Sections(NamedTuple):
 
 
 def read_sections(
-    datagram: bytes, catalog: Catalog, stream: StreamReader | None
+    datagram: bytes,
+    catalog: Catalog,
+    stream: StreamReader | None,
+    is_server: bool = False,
 ) -> Sections:
     """Parse a whole packet, and change nothing. Without a stream, segments are skipped."""
     reader = Reader(datagram, packet.HEADER.size)
@@ -188,7 +236,7 @@ def read_sections(
     while reader.position < len(datagram):
         tag = reader.byte()
         if tag >= packet.RUN:
-            found.runs.append(read_run(reader, tag, catalog))
+            found.runs.append(read_run(reader, tag, catalog, is_server=is_server))
         elif tag == packet.PRIVATE:
             processed = reader.varint()
             found.runs.append(read_run(reader, reader.byte(), catalog, processed))

@@ -27,6 +27,7 @@ _SEEN_WINDOW = 1024
 _SEEN_MASK = (1 << _SEEN_WINDOW) - 1
 _LOSS_SMOOTHING = 0.01
 _SILENCE_SECONDS = 1.0
+_REPEATED_BYTES = 256
 
 
 class Endpoint(Generic[Receipt]):
@@ -64,6 +65,13 @@ class Endpoint(Generic[Receipt]):
         self._segments: list[int] = []
         self._receipts: list[Receipt] = []
         self._room = MAX_BODY
+
+    def take_over(self, other: Endpoint[Receipt]) -> None:
+        """Go on with the conversation of an endpoint that has sent no data yet."""
+        other.incoming.largest = self.incoming.largest
+        self.incoming, self.last_heard = other.incoming, other.last_heard
+        self._sequence, self._seen = other._sequence, other._seen
+        self._newest, self._newest_at = other._newest, other._newest_at
 
     # Receiving: `inspect` changes nothing, so that a malformed packet leaves no trace.
 
@@ -196,9 +204,9 @@ class Endpoint(Generic[Receipt]):
             self.add(segment[1])
             self._segments.append(segment[0])
 
-    def repeat_reliable(self, room: int) -> None:
+    def repeat_reliable(self) -> None:
         """Repeat a little of what is unacknowledged, so that a loss costs no round trip."""
-        for number, section in self.outgoing.oldest(room):
+        for number, section in self.outgoing.oldest(_REPEATED_BYTES):
             self.add(section)
             self._segments.append(number)
 

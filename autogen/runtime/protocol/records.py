@@ -112,16 +112,20 @@ class Run(NamedTuple):
 
 
 def read_run(
-    reader: Reader, tag: int, catalog: Catalog, processed: int | None = None
+    reader: Reader,
+    tag: int,
+    catalog: Catalog,
+    processed: int | None = None,
+    *,
+    is_server: bool = False,
 ) -> Run:
     width = tag >> 1 & 3
     if tag & ~7 != packet.RUN or width >= len(_ID_CODES):
         raise ProtocolError("an unknown section")
     prefab = catalog.read(reader)
     layout = prefab._layout
-    mask = read_mask(
-        reader, layout, layout.public if processed is None else layout.private
-    )
+    audience = layout.public if processed is None else layout.private
+    mask = read_mask(reader, layout, layout.proxied if is_server else audience)
     codec = codec_for(layout, mask, width)
     return Run(
         prefab, codec, bool(tag & 1), codec.read(reader, reader.byte()), processed

@@ -14,7 +14,7 @@ from typing import Final, NamedTuple
 
 from ..errors import ProtocolError
 from ..limits import MAX_REPORTS_PER_PACKET, MAX_SECTIONS_PER_PACKET, MAX_TOKEN_BYTES
-from ..wire import Reader, Text, sized, varint
+from ..wire import UINT64, Bytes, Reader, Text, TupleOf, VectorOf, sized, varint
 from . import packet
 from .stream import StreamReader
 
@@ -23,15 +23,19 @@ HELLO, COMMAND, WRITE = range(3)
 VIEW_STEPS: Final = 64
 """The moment that a player was seeing is given in this fraction of a tick."""
 TOKEN: Final = Text(MAX_TOKEN_BYTES)
-_HASH: Final = Text(64)
+_HELLO: Final = TupleOf(Text(64), TOKEN, VectorOf(Bytes(32), 2), UINT64)
 
 
 class Hello(NamedTuple):
     hash: str
     token: str
+    tickets: tuple[bytes, ...] = ()
+    """In a cluster: what shows this to be a player who has moved, or another server."""
+    number: int = 0
+    """With tickets: the player's last processed command, or the server's number."""
 
     def pack(self) -> bytes:
-        return varint(HELLO) + _HASH.pack(self.hash) + TOKEN.pack(self.token)
+        return varint(HELLO) + _HELLO.pack(self)
 
 
 class Command(NamedTuple):
@@ -100,7 +104,7 @@ def read_message(data: bytes) -> Hello | Command | Write:
         return Write(reader.varint(), reader.take(reader.remaining))
     if kind == HELLO:
         # A later release may say more. Its hash differs, and it is told so.
-        return Hello(_HASH.read(reader), TOKEN.read(reader))
+        return Hello(*_HELLO.read(reader))
     raise ProtocolError("an unknown message")
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..component import Recipients
 from ..roles import Role
+from .connection import Connection
 from .hosted import Hosted
 
 
@@ -15,13 +16,14 @@ class OutgoingCall(NamedTuple):
     number: int
     payload: bytes
     to: frozenset[int] | None
-    newest_connection: int
+    newest_arrival: int
     """Whoever connects later, even within this tick, is a late joiner."""
+    is_relayed: bool = False
+    """Whether it came from another server, and so goes to this one's clients only."""
 
-    def is_for(self, connection: int) -> bool:
-        return connection <= self.newest_connection and (
-            self.to is None or connection in self.to
-        )
+    def is_for(self, connection: Connection) -> bool:
+        is_named = self.to is None or connection.id in self.to
+        return is_named and connection._arrival <= self.newest_arrival
 
 
 class LocalCall(NamedTuple):

@@ -41,6 +41,15 @@ class CommandQueue:
         self._highest, self._highest_at = 0, clock.tick
         self._input_tick = 0
 
+    @property
+    def bank(self) -> int:
+        return self._bank
+
+    def resume(self, done: int, bank: int) -> None:
+        """Go on from where the player's last server stopped."""
+        self.done = self._last_reliable = self._highest = done
+        self._bank = min(bank, self._capacity)
+
     def is_new(self, serial: int) -> bool:
         return (
             serial > self.done

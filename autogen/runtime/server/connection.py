@@ -37,6 +37,7 @@ class Connection:
         False hides the entity, and so does an exception. It must not change the world.
         """
         self._server = server
+        self._arrival = server._arrivals = server._arrivals + 1
         self._link: ClientLink | None = None
         self._owned: dict[Hosted, None] = {}
         self._viewpoint: Vector3 | None = None

@@ -18,25 +18,6 @@ Accept = Callable[[Connection], bool | str]
 """Returns True to admit a player. Text refuses with that reason, as all else does."""
 
 
-class Offline:
-    """The transport of a server that nobody can join."""
-
-    def poll(self) -> tuple[()]:
-        return ()
-
-    def send(self, peer: int, datagram: bytes) -> None:
-        pass
-
-    def flush(self) -> None:
-        pass
-
-    def disconnect(self, peer: int, disconnect: Disconnect) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
-
-
 class Gate:
     def __init__(
         self, server: Server, transport: Transport, accept: Accept | None
@@ -82,11 +63,15 @@ class Gate:
                 self.end(self.links[peer], disconnect)
 
     def end(self, link: ClientLink, disconnect: Disconnect) -> None:
-        if link.is_admitted:
+        if link.on_end is not None:
+            self.release(link, disconnect)
+            link.on_end()
+        elif link.is_admitted:
             self._server._disconnect(link.connection, disconnect)
         else:
             self.release(link, disconnect)
-            self._server.emit(self._server.refused, link.address, disconnect)
+            if disconnect.cause is not Cause.MOVED:
+                self._server.emit(self._server.refused, link.address, disconnect)
 
     def release(self, link: ClientLink, disconnect: Disconnect) -> None:
         if self.links.pop(link.peer, None) is not None:
@@ -94,6 +79,11 @@ class Gate:
             self._told_of_mismatch.discard(link)
             reason = disconnect.reason[: limits.MAX_REASON_LENGTH]
             self.transport.disconnect(link.peer, Disconnect(disconnect.cause, reason))
+
+    def enrol(self, stranger: ClientLink, link: ClientLink) -> None:
+        """Let a stranger in, as `link`: itself, or one that was made ready for it."""
+        del self._strangers[stranger]
+        self.links[stranger.peer] = link
 
     def _open(self, event: Opened) -> None:
         if len(self._strangers) >= limits.MAX_HANDSHAKES:
@@ -123,6 +113,8 @@ class Gate:
             # The client works out which names differ, and closes with them.
             self._told_of_mismatch.add(link)
             link.write(downstream.Mismatch(server._catalog.manifest).pack())
+        elif server._federation and server._federation.greet(link):
+            return
         elif len(server._connections) >= server._settings.max_connections:
             full = f"the server is full ({server._settings.max_connections} players)"
             self.end(link, Disconnect(Cause.FULL, full))
@@ -146,13 +138,9 @@ class Gate:
                 Disconnect(Cause.REFUSED, reason or "the server refused this player"),
             )
             return
-        del self._strangers[link]
-        connection._link = link
+        self.enrol(link, link)
         link.admit(connection)
-        link.write(
-            downstream.Welcome(
-                connection.id, server.tick, server._settings.tick_rate
-            ).pack()
-        )
         server._connections[connection.id] = connection
+        if server._federation:
+            server._federation.welcome(connection)
         server.emit(server.connected, connection)

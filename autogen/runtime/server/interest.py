@@ -63,6 +63,8 @@ class Interest:
         self.nowhere = Cell()
         """Holds an entity from its spawn to the end of that tick."""
         self.unplaced: list[Hosted] = []
+        self.moved: list[Hosted] | None = None
+        """If a list, it collects the entities that change cell."""
         self._entities = entities
         self._cells: dict[tuple[int, int], Cell] = {}
         self._children: dict[int, dict[Hosted, None]] = {}
@@ -95,11 +97,16 @@ class Interest:
         self.unplaced += [c for c in self._children.get(entity.id, ()) if c._alive]
 
     def ground_position(self, entity: Hosted) -> Point | None:
-        root = entity if entity._parent is None else self._root(entity)
+        root = entity if entity._parent is None else self.root_of(entity)
         if root._layout.position is None:
             return None
         position = root._values[root._layout.position]
         return position[0], position[1]
+
+    def relatives(self, entity: Hosted) -> list[Hosted]:
+        """Return an entity's parent and children."""
+        parent = self._entities.get(entity._parent or 0)
+        return [*([parent] if parent else []), *self._children.get(entity.id, ())]
 
     def has_moved(self, old: list[Point], new: list[Point]) -> bool:
         slack = (self.radius or 0) * _EYE_SLACK
@@ -158,7 +165,7 @@ class Interest:
         parent: int = INVALID_ENTITY_ID if slot is None else entity._values[slot]
         return None if parent == INVALID_ENTITY_ID else parent
 
-    def _root(self, entity: Hosted) -> Hosted:
+    def root_of(self, entity: Hosted) -> Hosted:
         for _ in range(MAX_PARENT_DEPTH):
             parent = self._entities.get(self._parent_id(entity) or 0)
             if parent is None or parent._layout.position is None:
@@ -183,6 +190,8 @@ class Interest:
             old.entities.pop(entity, None)
             new.entities[entity] = None
             entity._cell = new
+            if self.moved is not None:
+                self.moved.append(entity)
             for view in old.watchers.keys() ^ new.watchers.keys():
                 view.review[entity] = None
             self._prune(old)
@@ -194,7 +203,7 @@ class Interest:
     def _home(self, entity: Hosted) -> Cell:
         if self.radius is None or entity._always_relevant:
             return self.everywhere
-        root = self._root(entity)
+        root = self.root_of(entity)
         position = self.ground_position(root)
         if position is None or root._always_relevant:
             return self.everywhere

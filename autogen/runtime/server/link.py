@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .. import limits
 from ..errors import ProtocolError
-from ..protocol import upstream
+from ..protocol import downstream, upstream
 from ..protocol.endpoint import Endpoint
 from ..protocol.fields import merged, read_fields, read_mask
 from ..stats import ConnectionStats
 from ..transport import Cause, Disconnect
 from ..wire import Reader
 from .commands import CommandQueue
+from .interest import Interest
 from .scheduler import Receipt, Scheduler
 from .view import View
 
@@ -45,6 +47,8 @@ class ClientLink:
         self.opened_at = self.clock.now
         self.hello: upstream.Hello | None = None
         self.is_admitted = False
+        self.on_end: Callable[[], None] | None = None
+        """Set for a peer that is no player: another server, or one who has been handed over."""
         self.fault: Disconnect | None = None
         """Set when the connection cannot go on."""
         self._server = server
@@ -52,15 +56,26 @@ class ClientLink:
         self._packet_bank = limits.PACKET_BURST
         self._message_room = limits.MESSAGE_BYTES_PER_TICK
 
-    def admit(self, connection: Connection) -> None:
+    @property
+    def is_player(self) -> bool:
+        return self.is_admitted and self.on_end is None
+
+    def admit(
+        self,
+        connection: Connection,
+        view: Callable[[ClientLink, Interest], View] = View,
+    ) -> None:
         largest = self._server._catalog.largest_from_client
         self.is_admitted = True
         self.connection = connection
         self.commands = CommandQueue(self.clock, self.stats.drops, largest)
-        self.view = View(self, self._server._interest)
+        connection._link = self
+        self.view = view(self, self._server._interest)
         self.scheduler = Scheduler(self)
         self.endpoint.on_lost = self.scheduler.on_lost
         self.endpoint.incoming.largest = largest
+        rate = self._server._settings.tick_rate
+        self.write(downstream.Welcome(connection.id, self.clock.tick, rate).pack())
 
     def hold(self, datagram: bytes, arrived: float) -> None:
         """Keep a datagram for the next tick, unless this peer is flooding."""
@@ -86,7 +101,7 @@ class ClientLink:
     def send(self) -> None:
         clock, endpoint = self.clock, self.endpoint
         endpoint.begin(clock.tick, clock.now, clock.dt)
-        if self.is_admitted:
+        if self.is_admitted and self.connection._link:
             endpoint.budget.limit = self.connection._bytes_per_second
             self.scheduler.fill()
         else:

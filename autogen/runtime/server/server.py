@@ -10,7 +10,7 @@ from .. import limits
 from ..clock import Clock
 from ..component import Recipients
 from ..entity import Entity, OnDisconnect
-from ..errors import UsageError
+from ..errors import RoleError, UsageError
 from ..events import Event
 from ..history import values_at
 from ..layout import Layout
@@ -18,12 +18,13 @@ from ..prefab import Prefab
 from ..registry import Registry
 from ..roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
 from ..stats import ConnectionStats
-from ..transport import Cause, Disconnect, Transport
+from ..transport import Cause, Disconnect, Offline, Transport
 from ..world import Removal, World
 from . import sharing
 from .calls import LocalCall, OutgoingCall, recipients
 from .connection import Connection
-from .gate import Accept, Gate, Offline
+from .federation import Federation
+from .gate import Accept, Gate
 from .hosted import Hosted
 from .interest import Interest
 from .link import ClientLink
@@ -79,6 +80,8 @@ class Server(World):
         self._despawned: list[Hosted] = []
         self._outgoing_calls: list[OutgoingCall] = []
         self._local_calls: deque[LocalCall] = deque()
+        self._federation: Federation | None = None
+        self._arrivals = 0
         self._host: Connection | None = None
         self._host_announced = not host_plays
         if host_plays:
@@ -115,17 +118,19 @@ class Server(World):
             raise UsageError("the server is closed")
         prefab = self._catalog.find(prefab)
         self._require_connection(owner)
-        self._last_entity += 1
+        federation = self._federation
+        id = federation.new_entity_id() if federation else self._last_entity + 1
+        self._last_entity = id
         roles = self._roles_for(owner)
-        entity = Hosted(
-            self, self._last_entity, prefab, owner, roles, self._interest.nowhere
-        )
+        entity = Hosted(self, id, prefab, owner, roles, self._interest.nowhere)
         if on_disconnect is not None:
             entity.on_disconnect = on_disconnect
         with self._operation():
             self._construct(entity)
             self._initialise(entity, init)
             self._interest.unplaced.append(entity)
+            if federation:
+                federation.spawned(entity)
             if owner is not None:
                 self._give(entity, owner)
             self._activate(entity)
@@ -134,6 +139,7 @@ class Server(World):
     def despawn(self, entity: Entity) -> None:
         hosted = self._hosted(entity)
         if hosted._alive:
+            _require_authority(hosted, "despawned")
             with self._operation():
                 self._remove(hosted, Removal.DESPAWNED)
 
@@ -141,20 +147,32 @@ class Server(World):
         hosted = self._hosted(entity)
         if not hosted._alive:
             raise UsageError(f"{entity!r} was despawned, so it cannot change owner")
+        _require_authority(hosted, "given an owner")
         self._require_connection(owner)
+        if owner != hosted._owner:
+            self._change_owner(hosted, owner)
+
+    def send_after(self, entity: Entity, other: Entity) -> None:
+        hosted, target = self._hosted(entity), self._hosted(other)
+        _require_authority(hosted, "handed over")
+        if self._federation and hosted._alive and target._alive:
+            self._federation.follow(hosted, target)
+
+    def _change_owner(self, hosted: Hosted, owner: int | None) -> None:
         previous = hosted._owner
-        if owner == previous:
-            return
         self._take(hosted)
-        hosted._owner, hosted._roles = owner, self._roles_for(owner)
+        hosted._owner = owner
+        if hosted._roles & AUTHORITY_BIT:
+            hosted._roles = self._roles_for(owner)
+            self._setting_changed(hosted)
         for controller in hosted._controllers():
             controller._roles_ = hosted._roles
-        if owner is not None:
+        if owner is not None and hosted._roles & AUTHORITY_BIT:
             self._give(hosted, owner)
         for view in hosted._cell.watchers:
             view.review[hosted] = view.reowned[hosted] = None
         with self._operation():
-            self.emit(self.owner_changed, entity, previous)
+            self.emit(self.owner_changed, hosted, previous)
 
     def measure(self) -> Traffic:
         """Start counting bytes per component, property and RPC. Use it in a `with`."""
@@ -164,6 +182,8 @@ class Server(World):
 
     def _advance(self, dt: float) -> None:
         self._gate.poll()
+        if self._federation:
+            dt = self._federation.pace(dt)
         for _ in range(self._clock.advance(dt, limits.SERVER_CATCH_UP_SECONDS)):
             if not self._closed:
                 self._tick()
@@ -175,6 +195,8 @@ class Server(World):
         if self._host and not self._host_announced:
             self._host_announced = True
             self.emit(self.connected, self._host)
+        if self._federation:
+            self._federation.receive()
         self._gate.receive()
         self._run_local_calls()
         for entity in self.owned:
@@ -196,9 +218,11 @@ class Server(World):
                 self._process_inputs(entity, inputs)
 
     def _send(self) -> None:
-        links, changed = self._admitted(), self._changed
+        changed, federation = self._changed, self._federation
         self._interest.update(changed)
-        for link in links:
+        if federation and federation.hand_over(changed):
+            self._interest.update(changed)
+        for link in self._admitted():
             if link.connection._link:  # An earlier filter's error may have ended it.
                 link.view.look(self._filter_of(link.connection))
         for entity in changed:
@@ -210,12 +234,17 @@ class Server(World):
                     owner.scheduler.urgent[entity] = None
         if self._proximity:
             self._proximity.end_tick()
+        if federation:
+            federation.commit(changed)
         cells = sharing.publish(changed, self._clock.tick)
         changed.clear()
-        self._route_calls()
+        calls, self._outgoing_calls = self._outgoing_calls, []
+        self._route(calls)
         for entity in self._despawned:
             for view in entity._cell.watchers:
                 view.review[entity] = None
+        if federation:
+            federation.send(calls)
         for link in self._gate.links.values():
             link.send()
         sharing.clear(cells)
@@ -249,6 +278,9 @@ class Server(World):
             if rpc.invoke_from is Role.SERVER:
                 return
             raise self._despawned_error(entity, rpc.name)
+        if rpc.invoke_from is Role.SERVER and self._federation:
+            self._federation.call_authority(entity, number, payload)
+            return
         if rpc.handle_on is Role.AUTHORITY:
             sender = entity._owner if rpc.invoke_from is Role.AUTONOMOUS else None
             self._local_calls.append(LocalCall(entity, number, payload, sender))
@@ -258,9 +290,9 @@ class Server(World):
             if rpc.handle_on is Role.CLIENT
             else frozenset([entity._owner or 0])
         )
-        call = OutgoingCall(entity, number, payload, ids, self._last_connection)
+        call = OutgoingCall(entity, number, payload, ids, self._arrivals)
         self._outgoing_calls.append(call)
-        if self._player is not None and call.is_for(self._player):
+        if self._host and call.is_for(self._host):
             self._local_calls.append(LocalCall(entity, number, payload, None))
 
     def _run_local_calls(self) -> None:
@@ -291,15 +323,14 @@ class Server(World):
                     self._local_calls.remove(call)
                     self._run_local_call(call)
 
-    def _route_calls(self) -> None:
-        calls, self._outgoing_calls = self._outgoing_calls, []
+    def _route(self, calls: list[OutgoingCall]) -> None:
         for call in calls:
             views = dict(call.entity._cell.watchers)
             for id in call.to or [call.entity._owner]:
                 if link := self._link_of(id):
                     views[link.view] = None
             for view in views:
-                if call.is_for(view.id):
+                if call.is_for(view.connection):
                     view.calls.append(call)
 
     # Entities and their owners.
@@ -337,6 +368,8 @@ class Server(World):
         self._take(entity)
         self._despawned.append(entity)
         self._deactivate(entity, reason)
+        if self._federation:
+            self._federation.removed(entity)
 
     def _roles_for(self, owner: int | None) -> int:
         is_hosts = owner is not None and owner == self._player
@@ -352,14 +385,16 @@ class Server(World):
 
     def _take(self, entity: Hosted) -> None:
         if entity._owner in self._connections:
-            del self._connections[entity._owner]._owned[entity]
+            self._connections[entity._owner]._owned.pop(entity, None)
         if link := self._link_of(entity._owner):
             link.view.review[entity] = None
             link.view.parting[entity] = entity._values.copy()
 
-    def _relevance_changed(self, entity: Hosted) -> None:
+    def _setting_changed(self, entity: Hosted) -> None:
         if entity.id in self._by_id:
             self._interest.unplaced.append(entity)
+            if self._federation:
+                self._federation.touched(entity)
 
     def _drawn_values(self, entity: Hosted, slots: list[int]) -> list[Any]:
         moment = self._clock.tick - 1 + self._clock.fraction
@@ -383,20 +418,24 @@ class Server(World):
             )
 
     def _admitted(self) -> list[ClientLink]:
-        return [link for link in self._gate.links.values() if link.is_admitted]
+        return [link for link in self._gate.links.values() if link.is_player]
 
     def _link_of(self, id: int | None) -> ClientLink | None:
         connection = self._connections.get(id or 0)
         return connection._link if connection else None
+
+    def _unlink(self, connection: Connection) -> ClientLink | None:
+        link, connection._link = connection._link, None
+        if link is not None:
+            self._interest.forget(link.view)
+        return link
 
     def _disconnect(self, connection: Connection, disconnect: Disconnect) -> None:
         if connection is self._host:
             raise UsageError("the host cannot be disconnected: close the server")
         if self._connections.pop(connection.id, None) is None:
             return
-        if link := connection._link:
-            connection._link = None
-            self._interest.forget(link.view)
+        if link := self._unlink(connection):
             self._gate.release(link, disconnect)
         with self._operation():
             self.emit(self.disconnected, connection, disconnect)
@@ -409,9 +448,19 @@ class Server(World):
             connection._owned.clear()
 
     def _shut_down(self) -> None:
+        if self._federation:
+            self._federation.shut_down()
         for link in list(self._gate.links.values()):
             self._gate.end(link, Disconnect(Cause.CLOSED, "the server has shut down"))
         for entity in list(self._by_id.values()):
             if entity._alive:
                 self._remove(entity, Removal.DISCONNECTED)
         self._gate.transport.close()
+
+
+def _require_authority(entity: Hosted, done: str) -> None:
+    if not entity._roles & AUTHORITY_BIT:
+        raise RoleError(
+            f"{entity!r} is a proxy here, so it cannot be {done}: "
+            "ask its authority with a Server-to-Authority RPC"
+        )

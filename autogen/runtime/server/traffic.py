@@ -52,7 +52,9 @@ class Traffic:
 
     def _count_datagram(self, datagram: bytes) -> None:
         self.total += len(datagram)
-        sections = downstream.read_sections(datagram, self._catalog, None)
+        sections = downstream.read_sections(
+            datagram, self._catalog, None, is_server=True
+        )
         for run in sections.runs:
             for row in run.rows:
                 self._count_values(
@@ -62,7 +64,7 @@ class Traffic:
             self._count_call(call.prefab._layout, call.number, call.args)
 
     def _count_message(self, data: bytes) -> None:
-        message = downstream.read_message(data, self._catalog)
+        message = downstream.read_message(data, self._catalog, is_server=True)
         if isinstance(message, downstream.State):
             values = zip(slots_in(message.mask), message.fields, strict=True)
             self._count_values(message.prefab._layout, values)

@@ -39,7 +39,7 @@ _MOST_EYES_FOR_PRIORITY = 4
 class View:
     def __init__(self, link: ClientLink, interest: Interest) -> None:
         self._link = link
-        self._connection = link.connection
+        self.connection = link.connection
         self.id = link.connection.id
         self._clock = link.clock
         self._interest = interest
@@ -99,10 +99,10 @@ class View:
     def _current_eyes(self) -> list[Point]:
         eyes = [
             eye
-            for eye in map(self._interest.ground_position, self._connection._owned)
+            for eye in map(self._interest.ground_position, self.connection._owned)
             if eye
         ]
-        viewpoint = self._connection.viewpoint
+        viewpoint = self.connection.viewpoint
         return eyes if viewpoint is None else [viewpoint[:2], *eyes]
 
     def importance(self) -> Callable[[Hosted], float]:

@@ -52,12 +52,18 @@ def connect(
         )
     else:
         raise ValueError("trust is for a join string that has no fingerprint")
-    return Dialer(server, configuration)
+    return Dialer(server, configuration, trust)
 
 
 class Dialer:
-    def __init__(self, server: JoinString, configuration: QuicConfiguration) -> None:
+    def __init__(
+        self,
+        server: JoinString,
+        configuration: QuicConfiguration,
+        trust: str | os.PathLike[str] | None = None,
+    ) -> None:
         self._server = server
+        self._trust = trust
         self._configuration = configuration
         self._lookup: Future[list[SocketAddress]] | None = _look_up(server)
         self._untried: deque[SocketAddress] = deque()
@@ -66,6 +72,11 @@ class Dialer:
         self._chosen: _Attempt | None = None
         self._failure: Disconnect | None = None
         self._is_over = False
+
+    def redial(self, join_string: str) -> Transport:
+        """Return a transport to another server of a cluster."""
+        is_pinned = JoinString.parse(join_string).fingerprint is not None
+        return connect(join_string, trust=None if is_pinned else self._trust)
 
     def poll(self) -> Events:
         if self._is_over:

@@ -1,0 +1,226 @@
+"""Which of a server's entities it decides for, and turning proxies and authorities into each other.
+
+Every entity has an epoch. A hand-over raises it by one, and a recovery to the zone's
+new fence, which is above anything before it. Whoever claims an entity with an older
+epoch than the one known here is ignored, and a newer one displaces this server too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from autogen.runtime import Prefab, Removal
+from autogen.runtime.roles import AUTHORITY_BIT, SERVER_BIT
+from autogen.runtime.server.hosted import Hosted
+
+from . import records
+from .directory import TOMBSTONE_SECONDS, Entry
+
+if TYPE_CHECKING:
+    from .node import Node
+
+ORPHAN_SECONDS = 1.5
+"""How long a proxy outlives its source, so that a hand-over between others is seamless."""
+
+
+@dataclass(slots=True)
+class Standing:
+    epoch: int
+    zone: str | None = None
+    """Where it belongs, if this server is its authority."""
+    source: int | None = None
+    """For a proxy: the server that is thought to be its authority."""
+    located: str | None = None
+    """The zone that its position was last found in."""
+    handled: dict[int, int] = field(default_factory=dict)
+
+
+class Authority:
+    def __init__(self, node: Node) -> None:
+        self.standings: dict[Hosted, Standing] = {}
+        self._node = node
+        self._server = node.server
+        self._orphans: dict[Hosted, float] = {}
+        self._last_epochs: dict[int, tuple[int, float]] = {}
+        """Of entities that are no longer here, each with when to forget it."""
+
+    def epoch_of(self, id: int) -> int:
+        entity = self._server._by_id.get(id)
+        if entity in self.standings:
+            return self.standings[entity].epoch
+        return self._last_epochs.get(id, (0, 0))[0]
+
+    def pack(self, entity: Hosted) -> bytes:
+        player = self._node.players.describe(entity._owner)
+        return records.pack(entity, self.standings[entity].handled, player)
+
+    def removed(self, entity: Hosted) -> None:
+        standing = self.standings.pop(entity)
+        self._orphans.pop(entity, None)
+        self._last_epochs.pop(entity.id, None)
+        self._last_epochs[entity.id] = (
+            standing.epoch,
+            self._server._clock.now + TOMBSTONE_SECONDS,
+        )
+        if standing.zone is not None:
+            self._node.leases.unwritten[entity.id] = Entry(
+                entity.id, standing.epoch, standing.zone, None
+            )
+
+    def expire(self) -> None:
+        now = self._server._clock.now
+        for entity in [
+            entity for entity, until in self._orphans.items() if until < now
+        ]:
+            if entity._alive:
+                self._server._remove(entity, Removal.OUT_OF_INTEREST)
+        while self._last_epochs:
+            id = next(iter(self._last_epochs))
+            if self._last_epochs[id][1] > now:
+                break
+            del self._last_epochs[id]
+
+    # Proxies.
+
+    def accept_claim(
+        self,
+        source: int,
+        id: int,
+        epoch: int,
+        prefab: Prefab,
+        owner: int | None,
+        values: Sequence[Any],
+    ) -> Hosted | None:
+        """Return the proxy that a server may now feed, or None if its claim is stale."""
+        if epoch < self.epoch_of(id):
+            return None
+        entity: Hosted | None = self._server._by_id.get(id)
+        if entity is None:
+            return self._create(
+                id, prefab, owner, values, Standing(epoch, source=source)
+            )
+        standing = self.standings[entity]
+        if standing.zone is not None:
+            if epoch == standing.epoch:
+                return None
+            self.superseded(id, standing.epoch)
+        standing.epoch, standing.source = epoch, source
+        self._orphans.pop(entity, None)
+        return entity if entity._alive else None
+
+    def orphan(self, entity: Hosted, seconds: float = ORPHAN_SECONDS) -> None:
+        self._orphans[entity] = self._server._clock.now + seconds
+
+    def _create(
+        self,
+        id: int,
+        prefab: Prefab,
+        owner: int | None,
+        values: Sequence[Any],
+        standing: Standing,
+    ) -> Hosted:
+        server = self._server
+        entity = Hosted(server, id, prefab, owner, SERVER_BIT, server._interest.nowhere)
+        for slot in entity._layout.proxied_slots:
+            entity._values[slot] = values[slot]
+        self.standings[entity] = standing
+        server._construct(entity)
+        server._interest.unplaced.append(entity)
+        server._activate(entity)
+        return entity
+
+    # Gaining and losing authority.
+
+    def take_on(self, zone: str, entries: Iterable[tuple[int, int, bytes]]) -> None:
+        """Become the authority for some entities. All have their values before any hook runs."""
+        node, server = self._node, self._server
+        fresh = [
+            (id, epoch, data, records.unpack(data, server._catalog))
+            for id, epoch, data in entries
+            if epoch > self.epoch_of(id)
+        ]
+        entities = []
+        for id, epoch, data, record in fresh:
+            if id in server._by_id:
+                self.superseded(id, self.epoch_of(id))
+            owner = record.player.id if record.player else None
+            entity = server._by_id.get(id) or self._create(
+                id, record.prefab, owner, record.values, Standing(epoch)
+            )
+            if entity._alive:
+                node.leases.unwritten[id] = Entry(id, epoch, zone, data)
+                entities.append(
+                    (entity, record, Standing(epoch, zone, handled=record.handled))
+                )
+        arrivals = node.players.expect(
+            record.player for _, record, _ in entities if record.player
+        )
+        for entity, record, standing in entities:
+            self._promote(entity, record, standing)
+        for entity, _, _ in entities:
+            self.standings[entity].located = node.zone_at(entity)
+            server._construct_controllers(entity)
+        for entity, _, _ in entities:
+            if entity._alive:
+                server._find_tickers(entity)
+                server._start(entity, entity._controllers(), migrating=True)
+        for connection in arrivals:
+            server.emit(node.cluster.arrived, connection)
+
+    def _promote(
+        self, entity: Hosted, record: records.Record, standing: Standing
+    ) -> None:
+        server = self._server
+        for slot, value in enumerate(record.values):
+            entity._store(slot, value)
+        owner = record.player.id if record.player else None
+        if owner != entity._owner:
+            server._change_owner(entity, owner)
+        self.standings[entity] = standing
+        self._orphans.pop(entity, None)
+        entity._roles = AUTHORITY_BIT
+        entity._always_relevant, entity._priority = (
+            record.always_relevant,
+            record.priority,
+        )
+        entity._on_disconnect = "release" if record.stays_on_disconnect else "despawn"
+        entity._bind_controllers()
+        if owner is not None:
+            server._give(entity, owner)
+        server._setting_changed(entity)
+
+    def stop(self, entities: Iterable[Hosted]) -> None:
+        """Deactivate controllers. They may still write, so records are made after this."""
+        for entity in entities:
+            if entity._alive:
+                self._server._stop(entity._controllers(), migrating=True)
+
+    def demote(self, entity: Hosted, source: int | None, seconds: float) -> None:
+        standing = self.standings[entity]
+        standing.zone, standing.source, standing.handled = None, source, {}
+        entity._unbind_controllers()
+        entity._roles = SERVER_BIT
+        self._server._find_tickers(entity)
+        self._node.mesh.touched[entity] = None
+        self.orphan(entity, seconds)
+
+    def give_up(self, entities: list[Hosted]) -> None:
+        """Stop acting for entities that another server has taken, or soon will."""
+        self.stop(entities)
+        for entity in entities:
+            if entity._alive and self.standings[entity].zone is not None:
+                self._node.players.dismiss(entity._owner)
+                self.demote(entity, None, self._node.recovery_seconds)
+
+    def superseded(self, id: int, epoch: int) -> None:
+        entity = self._server._by_id.get(id)
+        standing = self.standings.get(entity) if entity else None
+        if (
+            entity
+            and standing
+            and standing.zone is not None
+            and standing.epoch == epoch
+        ):
+            self.give_up([entity])
