@@ -35,6 +35,8 @@ class Standing:
     located: str | None = None
     """The zone that its position was last found in."""
     handled: dict[int, int] = field(default_factory=dict)
+    is_spent: bool = False
+    """Whether this server has acted on this epoch, and has passed the entity on."""
 
 
 class Authority:
@@ -43,14 +45,25 @@ class Authority:
         self._node = node
         self._server = node.server
         self._orphans: dict[Hosted, float] = {}
-        self._last_epochs: dict[int, tuple[int, float]] = {}
+        self._departed: dict[int, tuple[Standing, float]] = {}
         """Of entities that are no longer here, each with when to forget it."""
 
     def epoch_of(self, id: int) -> int:
+        return self._last_known(id).epoch
+
+    def _last_known(self, id: int) -> Standing:
         entity = self._server._by_id.get(id)
         if entity in self.standings:
-            return self.standings[entity].epoch
-        return self._last_epochs.get(id, (0, 0))[0]
+            return self.standings[entity]
+        return self._departed[id][0] if id in self._departed else Standing(0)
+
+    def _is_news(self, id: int, epoch: int) -> bool:
+        # The same epoch comes again if its first receiver lost the zone before it had
+        # written a checkpoint. Only if it was acted on here is it a mere repeat.
+        known = self._last_known(id)
+        return epoch > known.epoch or (
+            epoch == known.epoch and known.zone is None and not known.is_spent
+        )
 
     def pack(self, entity: Hosted) -> bytes:
         player = self._node.players.describe(entity._owner)
@@ -59,9 +72,9 @@ class Authority:
     def removed(self, entity: Hosted) -> None:
         standing = self.standings.pop(entity)
         self._orphans.pop(entity, None)
-        self._last_epochs.pop(entity.id, None)
-        self._last_epochs[entity.id] = (
-            standing.epoch,
+        self._departed.pop(entity.id, None)
+        self._departed[entity.id] = (
+            standing,
             self._server._clock.now + TOMBSTONE_SECONDS,
         )
         if standing.zone is not None:
@@ -76,11 +89,11 @@ class Authority:
         ]:
             if entity._alive:
                 self._server._remove(entity, Removal.OUT_OF_INTEREST)
-        while self._last_epochs:
-            id = next(iter(self._last_epochs))
-            if self._last_epochs[id][1] > now:
+        while self._departed:
+            id = next(iter(self._departed))
+            if self._departed[id][1] > now:
                 break
-            del self._last_epochs[id]
+            del self._departed[id]
 
     # Proxies.
 
@@ -106,7 +119,7 @@ class Authority:
             if epoch == standing.epoch:
                 return None
             self.superseded(id, standing.epoch)
-        standing.epoch, standing.source = epoch, source
+        standing.epoch, standing.source, standing.is_spent = epoch, source, False
         self._orphans.pop(entity, None)
         return entity if entity._alive else None
 
@@ -139,7 +152,7 @@ class Authority:
         fresh = [
             (id, epoch, data, records.unpack(data, server._catalog))
             for id, epoch, data in entries
-            if epoch > self.epoch_of(id)
+            if self._is_news(id, epoch)
         ]
         entities = []
         for id, epoch, data, record in fresh:
@@ -200,6 +213,7 @@ class Authority:
     def demote(self, entity: Hosted, source: int | None, seconds: float) -> None:
         standing = self.standings[entity]
         standing.zone, standing.source, standing.handled = None, source, {}
+        standing.is_spent = source is not None
         entity._unbind_controllers()
         entity._roles = SERVER_BIT
         self._server._find_tickers(entity)

@@ -36,8 +36,8 @@ class Handovers:
         self.wanted: dict[Hosted, str] = {}
         """Entities that should be in another zone, as soon as it can take them."""
         self.unlocated: list[Hosted] = []
-        self.leaving: dict[Hosted, int] = {}
-        """Handed over in this tick, each with the epoch that it had here."""
+        self.leaving: dict[Hosted, None] = {}
+        """Handed over in this tick."""
         self._node = node
         self._unsecured: dict[int, _Unsecured] = {}
         self._transfers = 0
@@ -58,7 +58,7 @@ class Handovers:
         for player, address in self._departures:
             node.players.send_on(player, address)
         self._departures.clear()
-        node.mesh.touched.update(dict.fromkeys(self.leaving))
+        node.mesh.touched.update(self.leaving)
         self.leaving.clear()
         for pending in self._unsecured.values():
             holder = node.leases.holders.get(pending.transfer.zone)
@@ -183,8 +183,7 @@ class Handovers:
         ]
         for each in group:
             self.wanted.pop(each, None)
-            self.leaving[each] = authority.standings[each].epoch
-            authority.standings[each].epoch += 1
+            self.leaving[each] = None
             authority.demote(each, holder, node.leases.seconds)
         self._transfers += 1
         self._unsecured[self._transfers] = _Unsecured(

@@ -67,8 +67,7 @@ class NeighbourView(View):
         super()._spawn(entity)
 
     def _claim(self, entity: Hosted) -> None:
-        node = self._node
-        epoch = node.handovers.leaving.get(entity) or node.authority.epoch_of(entity.id)
+        epoch = self._node.authority.epoch_of(entity.id)
         claim = messages.Claim(
             entity.id, epoch, entity._always_relevant, entity._priority
         )

@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 from autogen.runtime import Cause, Connection, Disconnect
 from autogen.runtime.protocol import downstream
+from autogen.runtime.protocol.upstream import MAX_SERIAL
 from autogen.runtime.server.link import ClientLink
 
 from .records import Player
@@ -99,7 +100,8 @@ class Players:
                 link.address = link.connection.address = stranger.address
                 link.endpoint.take_over(stranger.endpoint)
                 link.commands.resume(
-                    max(link.commands.done, hello.number), link.commands.bank
+                    min(max(link.commands.done, hello.number), MAX_SERIAL),
+                    link.commands.bank,
                 )
                 link.hello = hello
                 self._server._gate.enrol(stranger, link)

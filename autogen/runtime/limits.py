@@ -20,7 +20,7 @@ CLIENT_CATCH_UP_SECONDS: Final = 1.0
 """One update runs the ticks of at most this long a stall, and skips the rest."""
 
 # What one client may ask of a server.
-PACKETS_PER_TICK: Final = 16
+PACKETS_PER_TICK: Final = 8
 PACKET_BURST: Final = 128
 MESSAGE_BYTES_PER_TICK: Final = 5 * MAX_DATAGRAM
 """Of reliable messages read. An honest client sends at most four datagrams a tick."""
@@ -28,6 +28,9 @@ INPUTS_PER_TICK: Final = 16
 CALLS_PER_TICK: Final = 128
 MAX_QUEUED_COMMANDS: Final = 4096
 MAX_QUEUED_COMMAND_BYTES: Final = 1 << 20
+WASTE_BURST: Final = 20_000
+WASTE_PER_TICK: Final = 50
+"""Refused or needless items. A client that goes on sending more is disconnected."""
 MAX_REPORTS_PER_PACKET: Final = 64
 MAX_SECTIONS_PER_PACKET: Final = 128
 

@@ -85,6 +85,13 @@ class Transport(Protocol):
         """Release everything."""
 
 
+def require_transport(transport: object, made_by: str) -> None:
+    if isinstance(transport, type) or not hasattr(transport, "poll"):
+        raise TypeError(
+            f"expected a transport, such as autogen.transport.{made_by}, not {transport!r}"
+        )
+
+
 class Offline:
     """A transport that leads nowhere."""
 

@@ -123,8 +123,9 @@ def test_crossing_a_border_hands_over_with_hysteresis():
         entity = west.spawn(TARGET, init=at(-5, 0, 0))
         ledger = entity.get(Ledger).controller
         ledger.plan, ledger.items, entity.priority = "kept", [Item(3)], 4
+        session.step()
         for x, holder in [(1.5, "west"), (2.5, "east"), (-1.5, "east"), (-2.5, "west")]:
-            (name,) = authorities(session, entity) or ["west"]
+            (name,) = authorities(session, entity)
             on(session.servers[name], entity, Transform).controller.translation = (
                 x,
                 0,
@@ -371,7 +372,7 @@ def test_a_long_redis_outage_is_recovered_from():
 
 
 @pytest.mark.parametrize("victim", ["west", "east"])
-@pytest.mark.parametrize("ticks", [1, 2, 3, 5])
+@pytest.mark.parametrize("ticks", range(1, 7))
 def test_a_death_in_the_middle_of_a_hand_over_leaves_one_authority(victim, ticks):
     with cluster(THREE, latency=0.05) as session:
         client, player, _ = populated(session)

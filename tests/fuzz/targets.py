@@ -62,13 +62,16 @@ class Table:
 
     def __init__(self):
         self.uses = 0
+        self.errors = []
         self.client = None
 
     def ready(self):
         self.uses += 1
         if self.client is None or not self.client.is_connected or self.uses % 200 == 0:
-            self.session = session = play(interest_radius=50)
+            self.session = session = play(interest_radius=50, raise_errors=False)
             self.client = session.connect()
+            for world in (session.server, self.client):
+                world.error.connect(self.errors.append)
             self.entity = session.server.spawn(PLAYER, owner=self.client.id)
             self.crate = session.server.spawn(CRATE)
             self.link = session.server.connections[self.client.id]._link
@@ -123,6 +126,9 @@ def _deliver(data, endpoint_of, read_packet, read_message):
     endpoint = endpoint_of(table)
     endpoint.outgoing.write(body) if is_message else endpoint.add(body)
     table.session.step(2)
+    # The game's own sums may overflow on the values that it is sent, and nothing else.
+    assert all(type(error) is ValueError for error in table.errors), table.errors
+    table.errors.clear()
     if table.client.is_connected:
         for transform in table.client.each(Transform):
             assert len(transform.render_transform) == 3

@@ -1,6 +1,6 @@
 import pytest
 
-from autogen.runtime import Cause, ConnectError, Prefab, Server, v1
+from autogen.runtime import Cause, Client, ConnectError, Prefab, Server, v1
 from autogen.testing import Session
 from tests.game.generated.lab import Mover
 from tests.game.prefabs import (
@@ -155,3 +155,20 @@ def test_traffic_is_counted_by_component_property_and_rpc():
         assert traffic.inputs == {"Mover": 3 * 17}
         assert traffic.components == {"Ledger": 16, "Mover": 63}
         assert "6  Ledger.label" in str(traffic)
+
+
+def test_a_long_first_frame_is_not_the_servers_silence():
+    with play() as session:
+        client = session.connect(wait=False)
+        client.update(12)
+        session.run(1)
+        assert client.is_connected
+
+
+def test_a_forgotten_transport_is_named():
+    with pytest.raises(
+        TypeError, match=r"connect\(join_string\), not '127.0.0.1:7777'"
+    ):
+        Client(PREFABS, "127.0.0.1:7777")
+    with pytest.raises(TypeError, match=r"listen\(\)"):
+        Server(PREFABS, 7777)

@@ -270,8 +270,8 @@ def test_messages_saved_up_behind_a_gap_are_read_over_many_ticks(scene):
 
 def test_messages_sent_faster_than_they_are_read_end_the_connection(scene):
     endpoint = scene.cheat._endpoint
-    for _ in range(150):
-        for _ in range(15):
+    for _ in range(900):
+        for _ in range(limits.PACKETS_PER_TICK - 1):
             endpoint.outgoing.write(upstream.Write(scene.hers.id, bytes(1100)).pack())
         endpoint.add_reliable(reserve=-math.inf)
         scene.session.step()
@@ -291,3 +291,35 @@ def test_acknowledgements_that_fall_ever_further_behind_hold_no_more_memory(scen
     scene.session.run(30)
     endpoint = scene.server.connections[scene.cheat.id]._link.endpoint
     assert len(endpoint._in_flight) * scene.server.dt <= limits.LOST_AFTER_SECONDS + 1
+
+
+@pytest.mark.parametrize("kind", ["frames", "payloads", "writes"])
+def test_a_client_that_keeps_wasting_the_servers_time_is_dropped(scene, kind):
+    endpoint = scene.cheat._endpoint
+    write = upstream.Write(
+        scene.his.id, varint(PLAYER._layout.owner_written) + bytes(4)
+    )
+    for _ in range(90):
+        if not scene.cheat.is_connected:
+            break
+        for _ in range(6):
+            if kind == "writes":
+                for _ in range(100):
+                    endpoint.outgoing.write(write.pack())
+                continue
+            payloads = [(scene.his.id, b"")] * (500 if kind == "payloads" else 0)
+            frames = [
+                scene.outbox._next(0, None, payloads)
+                for _ in range(1 if payloads else 70)
+            ]
+            endpoint.add(
+                upstream.pack_inputs_section(
+                    0, 0, [(f.serial, f.pack()) for f in frames]
+                )
+            )
+            endpoint.finish()
+        scene.session.step()
+    assert scene.cheat.ended == (
+        Cause.OVERLOADED,
+        "this client keeps sending what is refused",
+    )

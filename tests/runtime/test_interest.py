@@ -191,3 +191,17 @@ def test_light_random_loss_is_not_taken_for_congestion():
         session.run(10)
         assert session.server.connections[client.id].stats.budget > 150_000
         assert not client.stats.drops
+
+
+def test_a_filter_never_hides_what_is_attached_to_the_players_own():
+    with play() as session:
+        server, client = session.server, join(session)
+        car, rider, _ = (
+            server.spawn(ROCK, owner=client.id),
+            server.spawn(ROCK),
+            server.spawn(ROCK),
+        )
+        rider.get(Transform).controller.attach(car)
+        server.connections[client.id].filter = lambda entity: False
+        session.step(2)
+        assert set(client.entities) == {car.id, rider.id}

@@ -252,6 +252,8 @@ class RiderComponent(RiderComponentBase, Validated):
         )
 
     def _ask(self, verdict: seating.Verdict) -> MountFailure | None:
+        if self.is_authority:
+            verdict = self.world.service(Usher).here(self, verdict)
         if isinstance(verdict, MountFailure):
             self.world.emit(self.request_failed, verdict)
             return verdict
@@ -325,6 +327,9 @@ class RiderComponentController(RiderComponentControllerBase):
         mountable = states.as_mountable(mount)
         if mountable is None:
             return MountFailure.NO_SEAT
+        if not mountable.is_authority:
+            self.world.send_after(self.entity, mount)
+            return MountFailure.BUSY
         failure = seating.vacancy_failure(rider, mountable, seat)
         if failure is None:
             usher.place(rider, mountable, seat)

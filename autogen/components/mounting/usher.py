@@ -29,7 +29,7 @@ from autogen.runtime import (
 from autogen_stock.mounting import ControlMode, MountFailure, MountPhase, MountState
 
 from . import states
-from .seating import as_seen, judge
+from .seating import Verdict, as_seen, judge
 
 if TYPE_CHECKING:
     from .mountable import MountableComponent
@@ -78,19 +78,18 @@ class Usher:
             verdict = judge(rider, wanted, rider.reach * (1 + rider.reach_tolerance))
         else:  # It was made for a state that has since been replaced.
             verdict = MountFailure.BUSY
-        if not isinstance(verdict, MountFailure) and self.must_travel(rider, verdict):
-            verdict = MountFailure.BUSY
+        verdict = self.here(rider, verdict)
         if isinstance(verdict, MountFailure):
             rider.controller.refuse(ticket, verdict, to=sender)
         else:
             self.begin(rider, verdict)
 
-    def must_travel(self, rider: RiderComponent, wanted: MountState) -> bool:
-        """If another server has the mount, send the rider there, to ask again."""
-        mountable = self._mountable(wanted)
-        if not mountable.is_authority:
-            self._server.send_after(rider.entity, mountable.entity)
-        return not mountable.is_authority
+    def here(self, rider: RiderComponent, verdict: Verdict) -> Verdict:
+        """Refuse a mount that another server has, and send the rider there to ask again."""
+        if isinstance(verdict, MountFailure) or self._mountable(verdict).is_authority:
+            return verdict
+        self._server.send_after(rider.entity, self._mountable(verdict).entity)
+        return MountFailure.BUSY
 
     def begin(self, rider: RiderComponent, wanted: MountState) -> None:
         """Start a transition that has been judged."""

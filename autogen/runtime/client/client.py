@@ -19,7 +19,15 @@ from ..protocol import downstream, upstream
 from ..protocol.endpoint import Endpoint
 from ..protocol.packet import widen
 from ..stats import ConnectionStats, Correction
-from ..transport import Cause, Closed, Disconnect, Opened, Received, Transport
+from ..transport import (
+    Cause,
+    Closed,
+    Disconnect,
+    Opened,
+    Received,
+    Transport,
+    require_transport,
+)
 from ..world import Removal, World, logger
 from .follower import Follower
 from .outbox import Outbox
@@ -27,9 +35,10 @@ from .predictor import Predictor
 from .replicas import Replicas
 from .sync import Sync
 
-# A quarter of what a server takes from one client, whatever the tick rate.
-_BYTES_PER_TICK = limits.PACKETS_PER_TICK // 4 * limits.MAX_DATAGRAM
+# Half of what a server takes from one client, whatever the tick rate.
+_BYTES_PER_TICK = limits.PACKETS_PER_TICK // 2 * limits.MAX_DATAGRAM
 _HANDSHAKE_RATE = 30
+_LONGEST_HANDSHAKE_FRAME = 0.5
 
 
 class Client(World):
@@ -52,6 +61,7 @@ class Client(World):
             raise ValueError(
                 f"timeout must be a number of seconds above 0, not {timeout!r}"
             )
+        require_transport(transport, "connect(join_string)")
         super().__init__(prefabs, Clock(_HANDSHAKE_RATE), context, raise_errors)
         self.connected: Event[()] = Event()
         self.disconnected: Event[Disconnect] = Event()
@@ -175,6 +185,8 @@ class Client(World):
 
     def _handshake(self, dt: float) -> None:
         due = self._clock.advance(dt, 0.0)
+        # A handshake takes several frames, so a long one, as after loading, is no silence.
+        self._endpoint.last_heard += max(dt - _LONGEST_HANDSHAKE_FRAME, 0.0)
         self._receive()
         if self._peer is not None and (due or not self.stats.packets_sent):
             self._send()

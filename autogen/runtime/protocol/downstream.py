@@ -202,7 +202,7 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> 
     if kind == ROSTER:
         return Roster(*_ROSTER.read(reader))
     if kind == MOVE:
-        return Move(STRING.read(reader), reader.count(1 << 62))
+        return Move(STRING.read(reader), reader.varint())
     if kind == PEER and is_server:
         return Peer(reader.take(reader.remaining))
     raise ProtocolError("an unknown message")

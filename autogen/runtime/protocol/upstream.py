@@ -20,6 +20,7 @@ from .stream import StreamReader
 
 HELLO, COMMAND, WRITE = range(3)
 
+MAX_SERIAL: Final = 1 << 60
 VIEW_STEPS: Final = 64
 """The moment that a player was seeing is given in this fraction of a tick."""
 TOKEN: Final = Text(MAX_TOKEN_BYTES)
@@ -68,6 +69,8 @@ class Command(NamedTuple):
 
 
 def read_command(serial: int, body: bytes) -> Command:
+    if serial > MAX_SERIAL:
+        raise ProtocolError("an impossible serial")
     reader = Reader(body)
     number = reader.varint
     last_reliable, last_frame = serial - number(), serial - number()

@@ -32,7 +32,7 @@ class Connection:
         self.data: Any = None
         """For the game's own use, such as the account that the token stands for."""
         self.filter: Callable[[Entity], bool] | None = None
-        """Asked every tick about each entity in range that is not the player's own.
+        """Asked every tick about each entity in range but the player's own and their children.
 
         False hides the entity, and so does an exception. It must not change the world.
         """

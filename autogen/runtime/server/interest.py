@@ -103,6 +103,13 @@ class Interest:
         position = root._values[root._layout.position]
         return position[0], position[1]
 
+    def ancestors(self, entity: Hosted) -> Iterator[Hosted]:
+        for _ in range(MAX_PARENT_DEPTH):
+            parent = self._entities.get(self._parent_id(entity) or 0)
+            if parent is None or parent._layout.position is None:
+                return
+            yield (entity := parent)
+
     def relatives(self, entity: Hosted) -> list[Hosted]:
         """Return an entity's parent and children."""
         parent = self._entities.get(entity._parent or 0)
@@ -166,12 +173,8 @@ class Interest:
         return None if parent == INVALID_ENTITY_ID else parent
 
     def root_of(self, entity: Hosted) -> Hosted:
-        for _ in range(MAX_PARENT_DEPTH):
-            parent = self._entities.get(self._parent_id(entity) or 0)
-            if parent is None or parent._layout.position is None:
-                break
-            entity = parent
-        return entity
+        *_, root = entity, *self.ancestors(entity)
+        return root
 
     def _adopt(self, entity: Hosted, parent: int | None) -> None:
         if entity._parent is not None:

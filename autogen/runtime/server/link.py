@@ -54,6 +54,7 @@ class ClientLink:
         self._server = server
         self._inbox: list[tuple[bytes, float]] = []
         self._packet_bank = limits.PACKET_BURST
+        self._waste = self._dropped = self._writes = 0
         self._message_room = limits.MESSAGE_BYTES_PER_TICK
 
     @property
@@ -97,6 +98,8 @@ class ClientLink:
             if self.fault is None:
                 self._receive_packet(datagram, arrived)
         self._inbox.clear()
+        if self.stats.drops or self._writes:
+            self._weigh_waste()
 
     def send(self) -> None:
         clock, endpoint = self.clock, self.endpoint
@@ -123,6 +126,19 @@ class ClientLink:
         for meter in self._server._meters:
             meter._count_message(message)
         self.endpoint.outgoing.write(message)
+
+    def _weigh_waste(self) -> None:
+        """Refusing things costs time too, which is the other players'."""
+        drops = self.stats.drops
+        dropped = drops.total() - drops["unreliable RPC over budget"]
+        owned = len(self.connection._owned) if self.is_admitted else 0
+        wasted = dropped - self._dropped + max(self._writes - owned, 0)
+        self._waste = max(self._waste + wasted - limits.WASTE_PER_TICK, 0)
+        self._dropped, self._writes = dropped, 0
+        if self._waste > limits.WASTE_BURST:
+            self.fault = Disconnect(
+                Cause.OVERLOADED, "this client keeps sending what is refused"
+            )
 
     def _send(self, datagram: bytes) -> None:
         for meter in self._server._meters:
@@ -201,6 +217,7 @@ class ClientLink:
             )
 
     def _write_properties(self, write: upstream.Write) -> None:
+        self._writes += 1
         entity = self._server._by_id.get(write.id)
         if entity is None or entity._owner != self.connection.id:
             self.stats.drops["not the owner"] += 1

@@ -18,7 +18,7 @@ from ..prefab import Prefab
 from ..registry import Registry
 from ..roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
 from ..stats import ConnectionStats
-from ..transport import Cause, Disconnect, Offline, Transport
+from ..transport import Cause, Disconnect, Offline, Transport, require_transport
 from ..world import Removal, World
 from . import sharing
 from .calls import LocalCall, OutgoingCall, recipients
@@ -73,7 +73,9 @@ class Server(World):
         self._connections: dict[int, Connection] = {}
         self.connections: Mapping[int, Connection] = Registry(self._connections)
 
-        self._gate = Gate(self, transport or Offline(), accept)
+        transport = Offline() if transport is None else transport
+        require_transport(transport, "listen()")
+        self._gate = Gate(self, transport, accept)
         self._interest = Interest(interest_radius, self._by_id)
         self._meters: list[Traffic] = []
         self._last_entity = self._last_connection = 0

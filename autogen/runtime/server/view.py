@@ -87,14 +87,19 @@ class View:
                 entity: None
                 for cell in self.cells
                 for entity in cell.entities
-                if passes is not None
-                and entity._owner != self.id
-                and not passes(entity)
+                if passes is not None and not (self._is_own(entity) or passes(entity))
             }
             for entity in (*hidden, *self.hidden):
                 if (entity in hidden) != (entity in self.hidden):
                     self.review[entity] = None
             self.hidden = hidden
+
+    def _is_own(self, entity: Hosted) -> bool:
+        """Whether an entity is the player's, or is attached to one that is."""
+        return entity._owner == self.id or (
+            entity._parent is not None
+            and any(each._owner == self.id for each in self._interest.ancestors(entity))
+        )
 
     def _current_eyes(self) -> list[Point]:
         eyes = [
