@@ -224,6 +224,14 @@ class Controller(Member):
         """`input_tick` in seconds: the same in prediction, in replay and on the authority."""
         return self.input_tick * self._entity_._world._clock.dt
 
+    def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
+        if self._component_._controller_ is not self:
+            raise RoleError(
+                f"{self.definition.name}.{name} cannot be called on a controller that has "
+                f"lost {self._entity_!r}: ask the component for its present one"
+            )
+        super()._call_(name, args, to)
+
     def _refuse_write_(self, index: int) -> NoReturn:
         prop = self.definition.properties[index]
         label = f"{self.definition.name}.{prop.name}"

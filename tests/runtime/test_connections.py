@@ -172,3 +172,8 @@ def test_a_forgotten_transport_is_named():
         Client(PREFABS, "127.0.0.1:7777")
     with pytest.raises(TypeError, match=r"listen\(\)"):
         Server(PREFABS, 7777)
+
+
+def test_a_disconnect_inside_the_accept_hook_refuses():
+    with play(accept=lambda connection: connection.disconnect("no") or True) as session:
+        assert refusal(session) == (Cause.REFUSED, "no")

@@ -270,7 +270,7 @@ def test_messages_saved_up_behind_a_gap_are_read_over_many_ticks(scene):
 
 def test_messages_sent_faster_than_they_are_read_end_the_connection(scene):
     endpoint = scene.cheat._endpoint
-    for _ in range(900):
+    for _ in range(1200):
         for _ in range(limits.PACKETS_PER_TICK - 1):
             endpoint.outgoing.write(upstream.Write(scene.hers.id, bytes(1100)).pack())
         endpoint.add_reliable(reserve=-math.inf)

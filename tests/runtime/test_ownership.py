@@ -44,6 +44,10 @@ def test_ownership_moves_the_controller_and_the_private_values():
         )
         with pytest.raises(RoleError, match="no longer owned"):
             old.sensitivity = 1.0
+        session.server.set_owner(entity, first.id)
+        session.step()
+        with pytest.raises(RoleError, match="controller that has lost"):
+            old.request(1)
 
 
 def test_a_new_driver_takes_over_within_a_round_trip_and_the_old_one_is_ignored():

@@ -2,7 +2,8 @@ from random import Random
 
 import pytest
 
-from autogen.runtime import Server
+from autogen.runtime import Prefab, Server
+from tests.game.behaviour import MoverController
 from tests.game.generated.lab import Lamp, Mover
 from tests.game.prefabs import (
     LAMP,
@@ -276,3 +277,21 @@ def test_a_client_soon_follows_a_server_whose_loop_drops_the_time_of_a_stall():
         session.stall(session.server, 3)
         session.run(15)
         assert abs(client.time - session.server.time) < 0.15
+
+
+class Tower(MoverController):
+    def process_input(self, input, dt):
+        super().process_input(input, dt)
+        for lamp in self.world.each(Lamp):
+            self.world.context.append((self.is_replaying, lamp.controller.is_replaying))
+
+
+def test_a_replay_is_flagged_on_the_players_other_entities_too():
+    tower = Prefab("tower", Transform, Mover.configure(controller=Tower))
+    with play(tower, latency=0.1) as session:
+        client = join(session)
+        entity, _ = (session.server.spawn(p, owner=client.id) for p in (tower, LAMP))
+        session.run(1)
+        entity.get(Transform).controller.teleport((9, 0, 0))
+        session.run(1)
+        assert set(client.context) == {(False, False), (True, True)}

@@ -39,6 +39,7 @@ class Connection:
         self._server = server
         self._arrival = server._arrivals = server._arrivals + 1
         self._link: ClientLink | None = None
+        self._kicked_for: str | None = None
         self._owned: dict[Hosted, None] = {}
         self._viewpoint: Vector3 | None = None
         self._bytes_per_second = server._settings.bytes_per_second
@@ -74,6 +75,7 @@ class Connection:
         """Send the player away, with a reason that they are told."""
         if not isinstance(reason, str):
             raise TypeError(f"a reason is text, not {reason!r}")
+        self._kicked_for = reason
         self._server._disconnect(self, Disconnect(Cause.KICKED, reason))
 
     def __repr__(self) -> str:

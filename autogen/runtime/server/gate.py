@@ -131,6 +131,8 @@ class Gate:
             server._report(error)
         if link.peer not in self.links:  # The hook closed the server.
             return
+        if connection._kicked_for is not None:
+            verdict = connection._kicked_for
         if verdict is not True:
             reason = verdict if isinstance(verdict, str) else ""
             self.end(
