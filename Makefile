@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 AUTOGEN := "$(abspath $(BIN))/autogen"
 # Those whose generated code is checked in.
-PROJECTS := . tests/game benchmarks/game examples/quickstart examples/networking
+PROJECTS := . tests/game benchmarks/game examples/quickstart examples/networking examples/harbor
 
 .PHONY: run test lint generate bench
 
@@ -21,6 +21,7 @@ lint: $(READY)
 	$(BIN)/black --check --quiet .
 	$(BIN)/mypy
 	$(BIN)/mypy --explicit-package-bases benchmarks
+	cd examples/harbor && "$(abspath $(BIN))/mypy"
 	$(BIN)/lint-imports
 	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate --check) || exit 1; done
 
