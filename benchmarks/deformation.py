@@ -1,8 +1,11 @@
 """What a hit costs in time and in bytes, and how fast a mesh deforms."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle
 from random import Random
+from time import process_time
+from timeit import timeit
 
 import numpy as np
 
@@ -18,7 +21,7 @@ from autogen.components.deformation.material import PaintedMaterial
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, Server, Vector3
 from autogen.testing import Session
-from benchmarks.timing import cpu_seconds, report
+from benchmarks.timing import report
 
 ROUNDS = 15
 LOW, HIGH = (-2.3, -1.0, 0.0), (2.3, 1.0, 1.5)
@@ -48,7 +51,7 @@ def fastest(jobs: dict[str, Callable[[], object]], calls: int) -> dict[str, floa
     best = dict.fromkeys(jobs, float("inf"))
     for _ in range(ROUNDS):
         for name, job in jobs.items():
-            seconds = cpu_seconds(lambda job=job: [job() for _ in range(calls)])
+            seconds = timeit(job, timer=process_time, number=calls)
             best[name] = min(best[name], seconds / calls)
     return best
 
@@ -122,12 +125,13 @@ def count_bytes(prefab: Prefab, *, moving: bool) -> None:
 def time_meshes() -> None:
     vertices = np.random.default_rng(1).uniform(LOW, HIGH, (50_000, 3))
     vertices = vertices.astype(np.float32)
-    server, jobs = Server([LATTICE, HISTORY]), {}
+    server = Server([LATTICE, HISTORY])
+    jobs: dict[str, Callable[[], object]] = {}
     for prefab in LATTICE, HISTORY:
         body = server.spawn(prefab).get(Deformable)
         for hit in hits(300):
             body.hit(*hit)
-        jobs[prefab.name] = lambda body=body: body.deform(vertices)
+        jobs[prefab.name] = partial(body.deform, vertices)
     for name, each in fastest(jobs, calls=3).items():
         report(f"50,000 vertices after 300 hits, {name}", f"{each * 1e3:.1f} ms")
 
