@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+from types import FunctionType
 from typing import TypeVar
 
 from .component import Component, Controller, Member
@@ -11,6 +12,9 @@ from .errors import PrefabError
 from .roles import Role
 
 M = TypeVar("M", bound=Member)
+
+_CALLED_BY_NAME = ("handle_", "predict_", "on_")
+_HAS_STAR_ARGS = 0x04
 
 
 def resolve(
@@ -87,16 +91,35 @@ def _require_input_methods(definition: Definition, cls: type[Controller]) -> Non
 
 def _refuse_stray_handlers(cls: type[Member], base: type[Member]) -> None:
     """A misspelt or misplaced handler would never be called, and nothing would say so."""
-    added = [name for name in dir(cls) if not hasattr(base, name)]
-    for name in added:
-        if name.startswith(("handle_", "predict_", "on_")) and callable(
-            getattr(cls, name)
-        ):
-            problem = _misplaced(name, base.definition) or _misspelt(name, cls, base)
+    for name in dir(cls):
+        method = getattr(cls, name, None)
+        if not isinstance(method, FunctionType):
+            continue
+        if not hasattr(base, name):
+            problem = _misplaced(name, base.definition) or _misspelt(
+                name, method, cls, base
+            )
             if problem:
                 raise PrefabError(
                     f"{cls.__name__}.{name} would never be called: {problem}"
                 )
+        elif name.startswith(_CALLED_BY_NAME) and method is not getattr(base, name):
+            _require_parameters(f"{cls.__name__}.{name}", method, getattr(base, name))
+
+
+def _parameters(function: FunctionType) -> tuple[str, ...]:
+    return function.__code__.co_varnames[: function.__code__.co_argcount]
+
+
+def _require_parameters(label: str, method: FunctionType, original: object) -> None:
+    if (
+        not isinstance(original, FunctionType)
+        or method.__code__.co_flags & _HAS_STAR_ARGS
+    ):
+        return
+    wanted, most = _parameters(original), len(_parameters(method))
+    if not most - len(method.__defaults__ or ()) <= len(wanted) <= most:
+        raise PrefabError(f"{label} must take ({', '.join(wanted)})")
 
 
 def _misplaced(name: str, definition: Definition) -> str | None:
@@ -109,18 +132,25 @@ def _misplaced(name: str, definition: Definition) -> str | None:
     return None
 
 
-def _misspelt(name: str, cls: type, base: type) -> str | None:
+def _misspelt(name: str, method: FunctionType, cls: type, base: type) -> str | None:
+    takes_sender = _parameters(method)[1:2] == ("sender",)
+    if name.startswith("_") or not (takes_sender or name.startswith(_CALLED_BY_NAME)):
+        return None
     from difflib import get_close_matches  # Slow to import, and rarely needed.
 
-    prefix, _, rest = name.partition("_")
-    unused = [
-        other.removeprefix(f"{prefix}_")
+    prefix, _, rest = name.lower().partition("_")
+    unused = {
+        other.partition("_")[2]: other
         for other in dir(base)
-        if other.startswith(f"{prefix}_")
-        and callable(getattr(base, other))
+        if other.startswith("handle_" if takes_sender else f"{prefix}_")
+        and isinstance(getattr(base, other), FunctionType)
         and not overrides(cls, base, other)
-    ]
-    close = get_close_matches(rest, unused, n=1, cutoff=0.8)
-    if not close:
-        return None
-    return f"did you mean {prefix}_{close[0]}? If it is a helper, give it another name"
+    }
+    close = get_close_matches(rest, unused, n=1, cutoff=0.75)
+    if close:
+        return (
+            f"did you mean {unused[close[0]]}? If it is a helper, give it another name"
+        )
+    if takes_sender and prefix == "handle":
+        return "it takes a sender, but there is no such RPC. Has the RPC been renamed?"
+    return None

@@ -56,6 +56,10 @@ def _configured(entry: object) -> Configured:
         configured = entry
     elif isinstance(entry, type) and issubclass(entry, Component | LocalComponent):
         configured = Configured(entry, {})
+    elif isinstance(entry, Component | LocalComponent):
+        raise PrefabError(
+            f"list the class {type(entry).__name__}, not an instance of it"
+        )
     else:
         raise PrefabError(
             f"{entry!r} is not a component: list a generated component class, "

@@ -10,7 +10,13 @@ from autogen.runtime import (
 )
 from autogen.testing import Session
 from tests.game.behaviour import LedgerController, MoverController
-from tests.game.generated.lab import Health, LedgerBase, Mover, MoverControllerBase
+from tests.game.generated.lab import (
+    Health,
+    LedgerBase,
+    LedgerControllerBase,
+    Mover,
+    MoverControllerBase,
+)
 from tests.game.prefabs import BOOK, Ledger, Transform
 
 
@@ -31,6 +37,19 @@ def test_relations_give_the_other_component_or_none():
         is entity.get(Transform).controller
     )
     assert server.spawn(bare).get(Mover).controller.health_controller is None
+
+
+def having(**methods):
+    return Ledger.configure(controller=type("Mine", (LedgerControllerBase,), methods))
+
+
+def test_helpers_may_have_names_like_handlers():
+    helpers = having(
+        handle_collision=lambda self, other: 0,
+        on_hit=lambda self: 0,
+        punish=lambda self, sender: 0,
+    )
+    assert Prefab("p", helpers).components == (Ledger,)
 
 
 class Lazy(MoverControllerBase):
@@ -63,6 +82,26 @@ class Fussy(Mover, Validated):
         ),
         ([Ledger.configure(controller=Misspelt)], "did you mean on_activate"),
         ([Ledger.configure(controller=Misplaced)], "handled on the component"),
+        ([Ledger()], "list the class Ledger, not an instance"),
+        (
+            [having(handle_nugde=lambda self, sender, number: 0)],
+            "did you mean handle_nudge",
+        ),
+        (
+            [having(hanlde_audit=lambda self, sender, number: 0)],
+            "did you mean handle_audit",
+        ),
+        (
+            [having(handle_Audit=lambda self, sender, number: 0)],
+            "did you mean handle_audit",
+        ),
+        ([having(predict_nugde=lambda self, number: 0)], "did you mean predict_nudge"),
+        ([having(handle_shoot=lambda self, sender: 0)], "no such RPC"),
+        (
+            [having(handle_audit=lambda self, number: 0)],
+            r"must take \(self, sender, number\)",
+        ),
+        ([having(on_activate=lambda self: 0)], r"must take \(self, migrating\)"),
         ([LedgerController], "is not a component"),
         ([Transform, Fussy.configure(thrust=-1)], "Mover: thrust must not be negative"),
     ],
