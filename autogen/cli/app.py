@@ -223,7 +223,13 @@ def inspect(paths: Sequence[Path]) -> None:
     """Show each component's members, audiences, wire sizes and hash."""
     from autogen.cli.inspection import describe
 
-    if components := _checked_project(load_config(paths)).components:
+    config = load_config(paths)
+    project = project_of_files(paths, config)
+    components = _checked_project(project or config).components
+    if project:
+        chosen = set(map(absolute, paths))
+        components = tuple(each for each in components if each.source in chosen)
+    if components:
         click.echo("\n\n".join(map(describe, components)))
 
 

@@ -109,6 +109,17 @@ def test_inspect_and_explain():
     assert "missing-count?" in autogen("explain", "mising-count", exit_code=2).stderr
 
 
+def test_inspecting_one_file_sees_the_projects_types():
+    autogen("init")
+    types = '<Types Namespace="Game"><Alias Name="Level" Type="uint8"/></Types>'
+    member = '<ArchetypeProperty Type="Level" Name="Depth"/>'
+    Path("definitions/G.AutoTypes.xml").write_text(types)
+    path = Path("definitions/Dock.AutoComponent.xml")
+    path.write_text(f'<Component Name="Dock" Namespace="Game">{member}</Component>')
+    shown = autogen("inspect", str(path)).stdout
+    assert "depth" in shown and "Boat" not in shown
+
+
 def test_scaffolded_modules_that_name_each_other_run_unedited_and_are_kept():
     Path("definitions").mkdir()
     routes = [
