@@ -115,6 +115,8 @@ class SimulatedNetwork:
         self, address: str = "", **conditions: Unpack[Conditions]
     ) -> tuple[_End, Link]:
         """Return a new client's transport, and the link that it uses."""
+        if address not in self._servers:
+            raise ValueError(f"no simulated server listens at {address!r}")
         self._peers += 1
         client = _End(self, is_server=False)
         link = client.link = Link(self, f"{self._seed} {self._peers}", conditions)

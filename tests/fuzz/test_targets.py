@@ -4,7 +4,10 @@ from random import Random
 
 import pytest
 
+from autogen.runtime import Cause
+from autogen.runtime.protocol import downstream
 from tests.fuzz import targets
+from tests.game.prefabs import play
 
 
 @pytest.mark.parametrize("name", ["server", "client", "types", "inits"])
@@ -18,3 +21,13 @@ def test_no_input_raises(name):
                 [0, 1, 0x7F, 0xFF, *seed]
             )
         getattr(targets, name)(bytes(damaged))
+
+
+def test_a_move_to_an_address_that_does_not_exist_ends_the_search():
+    with play(timeout=1) as session:
+        client = session.connect()
+        link = session.server.connections[client.id]._link
+        link.write(downstream.Roster(b"ticket", 0.1, ()).pack())
+        link.write(downstream.Move("\t", 98).pack())
+        session.run(2)
+        assert client.ended.cause is Cause.UNREACHABLE
