@@ -146,7 +146,13 @@ class Authority:
 
     # Gaining and losing authority.
 
-    def take_on(self, zone: str, entries: Iterable[tuple[int, int, bytes]]) -> None:
+    def take_on(
+        self,
+        zone: str,
+        entries: Iterable[tuple[int, int, bytes]],
+        *,
+        is_recovery: bool = False,
+    ) -> None:
         """Become the authority for some entities. All have their values before any hook runs."""
         node, server = self._node, self._server
         fresh = [
@@ -172,10 +178,15 @@ class Authority:
         )
         for entity, record, standing in entities:
             self._promote(entity, record, standing)
-        for entity, _, _ in entities:
-            self.standings[entity].located = node.zone_at(entity)
+        promoted = [entity for entity, _, _ in entities if entity._alive]
+        # Children first, so that a parent's hooks find them at work.
+        promoted.sort(key=lambda each: -len(list(server._interest.ancestors(each))))
+        for entity in promoted:
+            # One that was waiting to cross a border when its server died still must.
+            root = server._interest.root_of(entity)
+            self.standings[entity].located = zone if is_recovery else node.zone_at(root)
             server._construct_controllers(entity)
-        for entity, _, _ in entities:
+        for entity in promoted:
             if entity._alive:
                 server._find_tickers(entity)
                 server._start(entity, entity._controllers(), migrating=True)

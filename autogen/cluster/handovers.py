@@ -14,10 +14,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from autogen.runtime import Connection
 from autogen.runtime.roles import AUTHORITY_BIT
 from autogen.runtime.server.hosted import Hosted
 
 from . import messages
+from .directory import Entry
 
 if TYPE_CHECKING:
     from .node import Node
@@ -36,27 +38,37 @@ class Handovers:
         self.wanted: dict[Hosted, str] = {}
         """Entities that should be in another zone, as soon as it can take them."""
         self.unlocated: list[Hosted] = []
+        """New here, or with a new owner."""
         self.leaving: dict[Hosted, None] = {}
         """Handed over in this tick."""
         self._node = node
+        self._strays: dict[Hosted, None] = {}
+        """Children whose parent may be on another server."""
         self._unsecured: dict[int, _Unsecured] = {}
         self._transfers = 0
-        self._departures: list[tuple[int, str]] = []
+        self._departures: list[tuple[Connection, str]] = []
 
     def run(self, changed: Iterable[Hosted]) -> bool:
-        self._watch_borders(
-            [*self.unlocated, *[e for e in changed if e._dirty & e._layout.placing]]
-        )
+        moved = [e for e in changed if e._dirty & e._layout.placing]
+        retied = [
+            *self.unlocated,
+            *[e for e in moved if e._dirty & e._layout.parenting],
+        ]
+        self._unite(retied)
+        self._watch_borders([*self.unlocated, *moved])
+        self._follow_parents(retied)
         self.unlocated = []
         for entity, zone in list(self.wanted.items()):
             if entity in self.wanted and self._try(entity, zone):
                 self.wanted.pop(entity, None)
+        for connection, _ in self._departures:  # They still get this tick's RPCs.
+            self._node.server._connections[connection.id] = connection
         return bool(self.leaving)
 
     def send(self) -> None:
         node, now = self._node, self._node.server._clock.now
-        for player, address in self._departures:
-            node.players.send_on(player, address)
+        for connection, address in self._departures:
+            node.players.send_on(connection.id, address)
         self._departures.clear()
         node.mesh.touched.update(self.leaving)
         self.leaving.clear()
@@ -90,6 +102,29 @@ class Handovers:
     def secured(self, number: int) -> None:
         self._unsecured.pop(number, None)
 
+    def abandon(self) -> None:
+        """Stop repeating transfers: whoever recovers this server's zones now decides."""
+        self._unsecured.clear()
+
+    def write_back(self, zone: str) -> None:
+        """Checkpoint what may not have arrived, at an epoch that yields to its receiver."""
+        for pending in self._unsecured.values():
+            for id, epoch, data in pending.transfer.entities:
+                if self._node.authority.epoch_of(id) < epoch:
+                    self._node.leases.unwritten[id] = Entry(id, epoch - 1, zone, data)
+
+    def _unite(self, entities: list[Hosted]) -> None:
+        """Keep each group in one zone, so that one server recovers all of it."""
+        node, standings = self._node, self._node.authority.standings
+        for entity in entities if len(node.leases.held) > 1 else ():
+            if entity._alive and entity._roles & AUTHORITY_BIT:
+                group = self._group(entity)
+                zone = standings[self._leader(group)].zone
+                for each in group:
+                    if standings[each].zone != zone:
+                        standings[each].zone = zone
+                        node.checkpoints.dirty[each] = None
+
     def _watch_borders(self, entities: list[Hosted]) -> None:
         node = self._node
         standings, interest = node.authority.standings, node.server._interest
@@ -110,9 +145,25 @@ class Handovers:
             if leaders[entity] is entity and (zone := node.zone_at(entity)):
                 standing.located = self.wanted[entity] = zone
 
-    def _group(self, start: Hosted) -> list[Hosted]:
+    def _follow_parents(self, entities: list[Hosted]) -> None:
+        """Send each child that was attached to a proxy after it, until they meet."""
         server = self._node.server
-        group, seen, owners = [start], {start}, set()
+        children, self._strays = [*self._strays, *entities], {}
+        for child in children:
+            parent = server._by_id.get(server._interest._parent_id(child) or 0)
+            if (
+                parent is not None
+                and not parent._roles & AUTHORITY_BIT
+                and child._alive
+                and child._roles & AUTHORITY_BIT
+            ):
+                self._strays[child] = None
+                self._node.follow(child, parent)
+
+    def _group(self, *start: Hosted) -> list[Hosted]:
+        """Return these entities, and after them all that is tied to them."""
+        server = self._node.server
+        group, seen, owners = list(start), set(start), set()
         for entity in group:
             others = server._interest.relatives(entity)
             if entity._owner not in owners and (
@@ -130,7 +181,7 @@ class Handovers:
         """Return the one whose position decides: the root of a player's oldest entity."""
         interest = self._node.server._interest
         placed = [entity for entity in group if entity._layout.position is not None]
-        first = min(placed, key=lambda entity: (entity._owner is None, entity.id))
+        first = min(placed or group, key=lambda each: (each._owner is None, each.id))
         root = interest.root_of(first)
         return root if root in group else first
 
@@ -165,12 +216,9 @@ class Handovers:
         while group:
             authority.stop(group)
             stopped += group
+            node.server._interest.update(node.server._changed)
             alive = [each for each in stopped if each._alive]
-            group = (
-                [each for each in self._group(alive[0]) if each not in stopped]
-                if alive
-                else []
-            )
+            group = self._group(*alive)[len(alive) :]
         group = [each for each in stopped if each._alive]
         records = tuple(
             (e.id, authority.standings[e].epoch + 1, authority.pack(e)) for e in group
@@ -178,8 +226,11 @@ class Handovers:
         players = dict.fromkeys(
             each._owner for each in group if each._owner is not None
         )
+        # Later hooks in this tick must not give anything to those who have left.
         self._departures += [
-            (id, node.leases.members[holder].address) for id in players
+            (node.server._connections.pop(id), node.leases.members[holder].address)
+            for id in players
+            if id in node.server._connections
         ]
         for each in group:
             self.wanted.pop(each, None)

@@ -165,7 +165,9 @@ class Node:
 
     def gain_zone(self, zone: str, entries: Sequence[Entry] | None) -> None:
         self.authority.take_on(
-            zone, [(id, epoch, data) for id, epoch, _, data in entries or () if data]
+            zone,
+            [(id, epoch, data) for id, epoch, _, data in entries or () if data],
+            is_recovery=True,
         )
         self.server.emit(self.cluster.zone_gained, zone, entries is not None)
 
@@ -175,6 +177,7 @@ class Node:
             [entity for entity, each in standings.items() if each.zone in zones]
         )
         if not self.leases.held:
+            self.handovers.abandon()
             for id in list(self.server._connections):
                 self.players.dismiss(id)
         self._announce_departures()
@@ -214,10 +217,10 @@ class Node:
     def spawned(self, entity: Hosted) -> None:
         zone, fence = next(iter(self.leases.held.items()))
         self.authority.standings[entity] = Standing(fence, zone)
-        self.handovers.unlocated.append(entity)
         self.touched(entity)
 
     def touched(self, entity: Hosted) -> None:
+        self.handovers.unlocated.append(entity)
         self.checkpoints.dirty[entity] = self.mesh.touched[entity] = None
 
     def removed(self, entity: Hosted) -> None:
@@ -239,5 +242,10 @@ class Node:
             self.handovers.wanted[entity] = beneath if beneath in theirs else theirs[0]
 
     def shut_down(self) -> None:
+        self.leases.check()
+        # What the controllers write as they stop belongs in the last checkpoint.
+        self.authority.stop(list(self.authority.standings))
+        if self.leases.held:
+            self.handovers.write_back(next(iter(self.leases.held)))
         self.leases.leave()
         self.mesh.close()

@@ -95,6 +95,9 @@ class Players:
         assert hello is not None
         for ticket in hello.tickets:
             link = self._awaited.pop(_digest(ticket), None)
+            if link is not None and (reason := link.connection._kicked_for) is not None:
+                self._server._gate.release(stranger, Disconnect(Cause.KICKED, reason))
+                return
             if link is not None and link.connection._link:
                 link.peer = stranger.peer
                 link.address = link.connection.address = stranger.address
@@ -123,7 +126,8 @@ class Players:
     def expire(self) -> None:
         latest = self._server._clock.now - self._node.recovery_seconds
         for digest, link in list(self._awaited.items()):
-            if link.opened_at < latest or not link.connection._link:
+            # One who was kicked on the way is still awaited, to be told why.
+            if link.opened_at < latest:
                 del self._awaited[digest]
                 late = Disconnect(
                     Cause.TIMED_OUT, "the player did not follow to this server"

@@ -460,3 +460,123 @@ def test_the_first_checkpoint_format_still_opens():
 def test_a_bad_map_is_refused(zones, home, message):
     with pytest.raises(ValueError, match=message):
         Cluster(Server([]), zones, home=home, redis="redis://127.0.0.1:1")
+
+
+@pytest.mark.parametrize("radius", [None, 10])
+def test_a_child_attached_after_its_spawn_goes_with_its_parent(radius):
+    with cluster(interest_radius=radius) as session:
+        parent, child = (session.server.spawn(ROCK, init=at(-1, 0, 0)) for _ in "ab")
+        session.run(0.2)
+        child.get(Transform).controller.attach(parent)
+        session.run(0.2)
+        session.clusters["west"].hand_over(parent, "east")
+        session.step()
+        assert (parent.role, child.role) == (Role.SERVER, Role.SERVER)
+
+
+def test_a_child_attached_to_a_proxy_goes_after_it():
+    with cluster() as session:
+        west, east = session.servers.values()
+        parent = east.spawn(ROCK, init=at(1, 0, 0))
+        child = west.spawn(ROCK, init=at(-1, 0, 0))
+        session.run(0.5)
+        child.get(Transform).controller.attach(west.entities[parent.id])
+        session.run(0.5)
+        assert authorities(session, child) == ["east"]
+        east.despawn(parent)
+        assert on(east, child, Transform).translation == (-1, 0, 0)
+
+
+def test_a_player_kicked_on_the_way_is_told_why():
+    with cluster(latency=0.03) as session:
+        client = join(session)
+        session.clusters["east"].arrived.connect(lambda each: each.disconnect("banned"))
+        session.server.spawn(PLAYER, owner=client.id, init=at(5, 0, 0))
+        session.run_until(lambda: client.ended, seconds=2)
+        assert (client.ended.cause, client.ended.reason) == (Cause.KICKED, "banned")
+
+
+class Hooked(LedgerController):
+    """Calls the server's context, as an entity moves."""
+
+    def on_activate(self, migrating):
+        if migrating and callable(self.world.context):
+            self.world.context(self.entity)
+
+    on_deactivate = on_activate
+
+
+HOOKED = Prefab("hooked", Transform, Ledger.configure(controller=Hooked))
+
+
+def test_a_hook_does_not_find_a_player_who_left_earlier_in_the_tick():
+    with Session([*PREFABS, HOOKED], zones=TWO) as session:
+        west, client, seen = session.server, join(session), []
+        west.context = lambda entity: seen.append(list(west.connections))
+        west.spawn(PLAYER, owner=client.id, init=at(5, 0, 0))
+        west.spawn(HOOKED, init=at(5, 0, 0))
+        session.step()
+        assert seen == [[]]
+
+
+def test_a_parent_despawned_as_it_arrives_leaves_its_child_in_place():
+    with Session([*PREFABS, HOOKED], zones=TWO) as session:
+        west, east = session.servers.values()
+        east.context = east.despawn
+        parent = west.spawn(HOOKED, init=at(5, 0, 0))
+        child = west.spawn(ROCK, init=at(6, 0, 0))
+        child.get(Transform).controller.attach(parent)
+        session.run(0.5)
+        assert on(east, child, Transform).translation == (6, 0, 0)
+
+
+def test_closing_keeps_what_a_controller_saves_as_it_stops():
+    with Session([*PREFABS, HOOKED], zones=TWO) as session:
+        west, east = session.servers.values()
+        entity = west.spawn(HOOKED, init=at(-5, 0, 0))
+        session.run(7)
+        west.context = lambda each: setattr(each.get(Ledger).controller, "level", 9)
+        west.close()
+        session.run(2)
+        assert on(east, entity, Ledger).controller.level == 9
+
+
+def test_closing_keeps_a_hand_over_that_has_not_arrived():
+    with cluster() as session:
+        west, east = session.servers.values()
+        session.run(7)
+        session.clusters["west"]._node.mesh.tell = lambda member, message: True
+        entity = west.spawn(ROCK, init=at(5, 0, 0))
+        session.step()
+        west.close()
+        session.run(2)
+        assert on(east, entity, Transform).is_authority
+        assert session.clusters["east"].zone_of(east.entities[entity.id]) == "east"
+
+
+def test_a_server_that_lost_its_lease_does_not_repeat_an_old_hand_over():
+    with cluster(tick_rate=5, latency=0.2) as session:
+        west, east = session.servers.values()
+        session.clusters["west"]._node.handovers.secured = lambda number: None
+        entity = west.spawn(ROCK, init=at(5, 0, 0))
+        session.run(1)
+        session.stall(west, 65)
+        east.despawn(east.entities[entity.id])
+        session.run(70)
+        assert not east.entities
+
+
+def test_what_a_player_owns_is_checkpointed_in_one_zone():
+    with cluster() as session:
+        west, east = session.servers.values()
+        east.close()
+        session.run_until(lambda: len(session.clusters["west"].zones) == 2)
+        client = join(session)
+        body = west.spawn(PLAYER, owner=client.id, init=at(5, 0, 0))
+        gift = west.spawn(ROCK, init=at(-5, 0, 0))
+        session.step()
+        book = west.spawn(BOOK, owner=client.id)
+        west.set_owner(gift, client.id)
+        session.step()
+        zones = set(map(session.clusters["west"].zone_of, (body, gift, book)))
+        assert zones == {"east"}

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from autogen.cluster import Zone
+from autogen.components import swimming
 from autogen.components.deformation import LatticeDeformationComponent as Body
 from autogen.components.mounting import (
     ControlMode,
@@ -95,3 +96,34 @@ def test_a_rider_is_sent_to_the_server_that_has_the_mount():
             session.run(3)
         assert failures == [MountFailure.BUSY]
         assert mine.state.phase is MountPhase.SEATED
+
+
+def test_a_swimmer_and_the_sea_survive_a_hand_over_and_a_recovery():
+    swell = swimming.spectral_waves(swimming.WaveSpectrum(seed=1))
+    sea_prefab = Prefab("sea", swimming.WaterBodyComponent, swimming.SeaComponent)
+    diver = Prefab(
+        "diver", Transform, swimming.SwimmingComponent, swimming.CharacterComponent
+    )
+    with Session([sea_prefab, diver], zones=ZONES, latency=0.03, loss=0.05) as session:
+        west, east = session.servers.values()
+        client = session.connect()
+        sea = west.spawn(sea_prefab)
+        sea.get(swimming.SeaComponent).controller.primary_waves = swell
+        entity = west.spawn(diver, owner=client.id, init=at(-1, 0, -10))
+        session.run(1)
+        mine = on(client, entity, swimming.SwimmingComponent)
+        effects, corrections = record(mine.effect), record(client.corrected)
+        on(client, entity, swimming.CharacterComponent).controller.steer(forward=1)
+        session.clusters["west"].hand_over(sea, "east")
+        session.run(4)
+        assert {east.entities[each.id].role for each in (sea, entity)} == {
+            Role.AUTHORITY
+        }
+        assert corrections == []
+        breath = mine.breath
+        session.kill(east)
+        session.run(6)
+        assert (sea.role, entity.role) == (Role.AUTHORITY, Role.AUTHORITY)
+        assert list(west.connections) == [client.id]
+        assert sea.get(swimming.SeaComponent).primary_waves == swell
+        assert effects == [] and 0 < mine.breath < breath < 1

@@ -42,6 +42,8 @@ class _Attempt:
                 self.peer = event.peer
             elif isinstance(event, Closed):
                 self.has_failed = True
+                if event.disconnect.cause is Cause.KICKED:
+                    self._client._ending = event.disconnect
             elif answer or self._is_answer(event.datagram):
                 answer.append(event)
         if self.peer is not None and not answer:

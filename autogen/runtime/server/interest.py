@@ -75,6 +75,9 @@ class Interest:
         for entity in unplaced:
             self._place(entity)
         if self.radius is None:
+            for entity in changed:
+                if entity._dirty & entity._layout.parenting and entity._alive:
+                    self._place(entity)
             return
         for entity in changed:
             layout = entity._layout
