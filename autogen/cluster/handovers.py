@@ -1,8 +1,8 @@
 """Moving entities to the server whose zone they have entered.
 
 What is tied together moves together: a parent with its children, and a player with all
-that they own. The sender stops acting for them before it sends, so there is never more
-than one authority. It keeps the transfer, and repeats it to whoever holds the zone,
+that they own. The sender stops acting for them before it sends, so the two are never
+authorities at once. It keeps the transfer, and repeats it to whoever holds the zone,
 until the receiver has put it in a checkpoint. So one side or the other can always
 bring them back.
 """

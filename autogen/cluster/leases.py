@@ -62,6 +62,8 @@ class Leases:
         self._origin = self._born = self._highest_fence = 0
         self._is_reachable = True
         self._mismatched: set[str] = set()
+        self._ever_held: set[str] = set()
+        """By any server. The directory forgets that if it loses its data."""
 
     def cluster_time(self) -> float | None:
         return None if self._offset is None else self._directory.now() + self._offset
@@ -72,6 +74,7 @@ class Leases:
 
     def check(self) -> None:
         if self._directory.now() >= self._deadline:
+            self._adopts_from = math.inf
             self._lose(list(self.held))
 
     def update(self, dt: float) -> None:
@@ -115,7 +118,13 @@ class Leases:
             entry for entry in self.unwritten.values() if entry.zone in self.held
         ]
         self.unwritten = {}
-        free = [zone for zone in self._node.zones if zone not in self.held]
+        free = [
+            zone
+            for zone in self._node.zones
+            if zone not in self.held
+            and (zone in self._home or now >= self._adopts_from)
+        ]
+        claims = [z for z in free if z in self._home or z in self._ever_held]
         return Request(
             number=self.number,
             member=self.me,
@@ -124,12 +133,8 @@ class Leases:
             origin=self._origin,
             highest_fence=self._highest_fence,
             held=dict(self.held),
-            claims=[zone for zone in free if zone in self._home],
-            adopts=[
-                zone
-                for zone in free
-                if zone not in self._home and now >= self._adopts_from
-            ],
+            claims=claims,
+            adopts=[zone for zone in free if zone not in claims],
             entries=entries,
         )
 
@@ -154,9 +159,11 @@ class Leases:
         self._born, self._origin = reply.born, reply.origin or self._origin
         if reply.origin and (self._offset is None or now - sent < _PROMPT_SECONDS):
             self._offset = (reply.now - reply.origin) / 1e6 - (sent + now) / 2
-            # Servers that start together each get their own zones first.
-            self._adopts_from = min(self._adopts_from, now + 2 * self.seconds)
             node.catch_up(dt)  # Before any zone is gained, and anything spawned.
+        if reply.origin:
+            # Servers that start or come back together each get their own zones first.
+            self._adopts_from = min(self._adopts_from, now + 2 * self.seconds)
+        self._ever_held.update(reply.leases)
         self._highest_fence = max(
             [self._highest_fence, *[f for _, f in reply.leases.values()]]
         )

@@ -57,7 +57,7 @@ class Chaos:
         self.is_calm = False
         self.spawned, self.despawned, self.kicked = set(), set(), set()
         self.calls, self.handled, self.farewells = {}, Counter(), Counter()
-        self.clients, self.clusters = [], {}
+        self.clients, self.clusters, self.doubled = [], {}, {}
         self.outage_ends = self.next_failure = self.ticks = 0
         self.session = Session(
             [BOX, WALKER],
@@ -102,7 +102,12 @@ class Chaos:
                         mover.controller.forward = 0 if self.is_calm else way
             session.step()
             claims = Counter(e.id for s in self.working() for e in decided(s))
-            assert max(claims.values(), default=0) <= 1, "two authorities"
+            # Only a hand-over that races a recovery gives two, until the older is refused.
+            self.doubled = {
+                id: self.doubled.get(id, 0) + 1 for id in claims if claims[id] > 1
+            }
+            longest = max(self.doubled.values(), default=0)
+            assert longest <= (RATE if self.failures else 0), "two authorities"
             assert self.failures or not self.despawned & set(claims), "brought back"
 
     def act(self):

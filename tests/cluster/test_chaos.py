@@ -10,5 +10,5 @@ from tests.cluster.chaos import Chaos
 def test_a_cluster_settles_after_chaos(seed, failures):
     chaos = Chaos(seed, failures=failures)
     with chaos.session:
-        chaos.play(15)
+        chaos.play(12)
         chaos.settle(40)

@@ -580,3 +580,25 @@ def test_what_a_player_owns_is_checkpointed_in_one_zone():
         session.step()
         zones = set(map(session.clusters["west"].zone_of, (body, gift, book)))
         assert zones == {"east"}
+
+
+@pytest.mark.parametrize("loses_data", [False, True])
+def test_each_server_gets_its_home_back_after_a_long_redis_outage(loses_data):
+    with cluster(THREE, tick_rate=10) as session:
+        session.run(7)
+        session.redis.is_up = False
+        session.run(5)
+        if loses_data:
+            session.redis.forget()
+        session.redis.is_up = True
+        session.run(8)
+        assert all(each.zones == (name,) for name, each in session.clusters.items())
+
+
+def test_a_dead_servers_zone_is_taken_even_if_redis_has_forgotten_it():
+    with cluster(tick_rate=10) as session:
+        gained = record(session.clusters["west"].zone_gained)
+        session.kill(session.servers["east"])
+        session.redis.forget()
+        session.run(8)
+        assert gained == [("east", False)]
