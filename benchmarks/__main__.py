@@ -16,6 +16,7 @@ ALL = [
     "mounting",
     "deformation",
     "swimming",
+    "cluster",
 ]
 
 for name in sys.argv[1:] or ALL:
