@@ -24,6 +24,7 @@ LEASE_SECONDS = 2
 
 class Peer:
     def __init__(self):
+        self.last_state = None
         self.process = subprocess.Popen(
             [sys.executable, PEER],
             stdin=subprocess.PIPE,
@@ -37,7 +38,7 @@ class Peer:
     def hear(self):
         answer = self.process.stdout.readline()
         assert answer, "the process has ended"
-        state = json.loads(answer)
+        state = self.last_state = json.loads(answer)
         return state | {"entities": dict(state["entities"])}
 
     def do(self, expression):
@@ -112,6 +113,7 @@ def world(redis, request):
         )
     finally:
         for peer in world.peers:
+            print(peer.last_state)  # Shown if the test fails.
             with peer.process:
                 peer.process.kill()
 
