@@ -142,3 +142,9 @@ def test_a_struct_is_immutable_checked_and_not_a_tuple():
         item.kind = 5
     with pytest.raises(ValueError, match=r"Item\.kind"):
         item.replace(kind=-1)
+
+
+def test_a_varint_holds_64_bits_and_no_more():
+    assert wire.Reader(wire.varint(2**64 - 1)).varint() == 2**64 - 1
+    with pytest.raises(ProtocolError):
+        wire.Reader(wire.varint(2**64)).varint()

@@ -72,6 +72,8 @@ class Reader:
                         raise ProtocolError("overlong integer")
                     part = data[position]
                     number |= (part & 0x7F) << shift
+                if number >> bits:
+                    raise ProtocolError("overlong integer")
         except IndexError:
             raise ProtocolError("truncated") from None
         self.position = position + 1
