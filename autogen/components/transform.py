@@ -14,6 +14,7 @@ from autogen.runtime import (
     Transform,
     UsageError,
     Vector3,
+    World,
 )
 from autogen_stock.multiplayer import (
     NetworkTransformComponentBase,
@@ -95,6 +96,10 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     def locate(self) -> Vector3:
         return self.world_translation
 
+    def on_deactivate(self, migrating: bool) -> None:
+        for child in self.world.service(_Families).children_of(self.entity):
+            child.detach()
+
     def _lineage(
         self, parent_of: Callable[[NetworkTransformComponent], int]
     ) -> Iterator[NetworkTransformComponent]:
@@ -109,10 +114,10 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
 
 class NetworkTransformComponentController(NetworkTransformComponentControllerBase):
-    __slots__ = ("_children",)
+    __slots__ = ()
 
     def __init__(self) -> None:
-        self._children: tuple[NetworkTransformComponentController, ...] = ()
+        self._join_parent()  # It has one already if it has come from another server.
 
     def teleport(
         self, translation: Iterable[float], rotation: Iterable[float] | None = None
@@ -153,16 +158,8 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self._leave_parent()
         self.parent_entity_id = INVALID_ENTITY_ID
 
-    def on_activate(self, migrating: bool) -> None:
-        if migrating:
-            self._join_parent()
-
     def on_deactivate(self, migrating: bool) -> None:
-        if self.is_authority and not migrating:
-            for child in self._children:
-                if child.entity.alive and child.parent_entity_id == self.entity.id:
-                    child.detach()
-            self._leave_parent()
+        self._leave_parent()
 
     def _place(
         self, translation: Iterable[float], rotation: Iterable[float], scale: float
@@ -172,26 +169,44 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self.scale = scale
 
     def _levels_below(self, most: int) -> int:
-        below = [
-            1 + child._levels_below(most - 1)
-            for child in self._children
-            if most and child.entity.alive and child.parent_entity_id == self.entity.id
-        ]
-        return max(below, default=0)
+        children = (
+            self.world.service(_Families).children_of(self.entity) if most else []
+        )
+        return max((1 + child._levels_below(most - 1) for child in children), default=0)
 
     def _join_parent(self) -> None:
-        if parent := self._parent_controller():
-            parent._children += (self,)
+        if self.is_authority and self.parent_entity_id != INVALID_ENTITY_ID:
+            self.world.service(_Families).join(self)
 
     def _leave_parent(self) -> None:
-        if parent := self._parent_controller():
-            parent._children = tuple(c for c in parent._children if c is not self)
+        self.world.service(_Families).leave(self)
 
-    def _parent_controller(self) -> NetworkTransformComponentController | None:
-        """Return the parent's controller, if this server decides for the parent."""
-        parent = self.world.entities.get(self.parent_entity_id)
-        transform = parent.find(NetworkTransformComponent) if parent else None
-        return transform.controller if transform and transform.is_authority else None
+
+class _Families:
+    """A server's children, by parent. The parent may be a proxy, with no controller."""
+
+    def __init__(self, world: World) -> None:
+        self._parents: dict[NetworkTransformComponentController, int] = {}
+        self._children: dict[int, list[NetworkTransformComponentController]] = {}
+
+    def children_of(self, parent: Entity) -> list[NetworkTransformComponentController]:
+        return [
+            child
+            for child in self._children.get(parent.id, ())
+            if child.entity.alive
+            and child.is_authority
+            and child.parent_entity_id == parent.id
+        ]
+
+    def join(self, child: NetworkTransformComponentController) -> None:
+        self._parents[child] = child.parent_entity_id
+        self._children.setdefault(child.parent_entity_id, []).append(child)
+
+    def leave(self, child: NetworkTransformComponentController) -> None:
+        if (parent := self._parents.pop(child, None)) is not None:
+            self._children[parent].remove(child)
+            if not self._children[parent]:
+                del self._children[parent]
 
 
 def _parent_now(transform: NetworkTransformComponent) -> int:

@@ -127,3 +127,21 @@ def test_a_swimmer_and_the_sea_survive_a_hand_over_and_a_recovery():
         assert list(west.connections) == [client.id]
         assert sea.get(swimming.SeaComponent).primary_waves == swell
         assert effects == [] and 0 < mine.breath < breath < 1
+
+
+def test_a_child_keeps_its_place_when_its_proxy_parent_is_despawned():
+    with Session([RIDER], zones=ZONES, latency=0.03) as session:
+        west, east = session.servers.values()
+        parent, child = east.spawn(RIDER, init=at(1, 0, 0)), west.spawn(
+            RIDER, init=at(-1, 0, 0)
+        )
+        session.run(1)
+        east.despawn(parent)
+        session.step()
+        session.clusters["west"]._node.mesh.links.clear()  # So that it cannot follow.
+        child.get(Transform).controller.attach(west.entities[parent.id])
+        session.run(1)
+        assert (child.get(Transform).translation, child.get(Transform).is_placed) == (
+            (-1, 0, 0),
+            True,
+        )

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from autogen.runtime import Prefab, v1
+from autogen.runtime import Prefab, Removal, v1
 from autogen.runtime.server.hosted import Hosted
 from autogen.testing import Session
 from tests.game.behaviour import LedgerController
@@ -292,3 +292,31 @@ def test_large_changes_that_wait_for_the_link_are_not_encoded_every_tick(monkeyp
             book.get(Ledger).controller.pages = [bytes(20_000)]
         session.run_until(lambda: all(on(client, b, Ledger).pages for b in books))
         assert len(encoded) <= 3 * len(books)
+
+
+def test_a_late_record_does_not_make_up_for_a_newer_one_that_came_too_soon():
+    with play() as session:
+        client = join(session)
+        link, held = session.link(client), []
+        link.to_client.intercept = held.append
+        entity = session.server.spawn(BOOK)
+        for level in range(3):
+            entity.get(Ledger).controller.level = level
+            session.step()
+        link.to_client.intercept = None
+        for index in (2, 0, 1):
+            link.inject(held[index], to_server=False)
+        session.run(1)
+        assert on(client, entity, Ledger).level == 2
+
+
+def test_a_despawn_out_of_sight_is_not_called_one_since_it_has_no_final_values():
+    with play() as session:
+        client = join(session)
+        entity = session.server.spawn(BOOK)
+        session.step()
+        removed = record(client.entity_removed)
+        session.server.connections[client.id].filter = lambda entity: False
+        session.server.despawn(entity)
+        session.step()
+        assert [reason for _, reason in removed] == [Removal.OUT_OF_INTEREST]

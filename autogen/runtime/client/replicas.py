@@ -239,7 +239,7 @@ class Replicas:
         if mine:
             self._own(entity, message)
         if self._stray > message.tick:
-            self.want(entity, message.tick + 1)
+            self.want(entity, self._stray)
         client._construct(entity)
         if client._closed:  # By a component's __init__.
             entity._alive, entity._retired = False, True
@@ -254,7 +254,7 @@ class Replicas:
             raise ProtocolError("an entity changed its prefab")
         self._entities[entity.id] = entity
         if self._stray > message.tick:
-            self.want(entity, message.tick + 1)
+            self.want(entity, self._stray)
         prediction = self._owned.get(entity)
         if (message.owner == self._client._player) != (prediction is not None):
             self._hand_over(entity, message)
@@ -298,7 +298,7 @@ class Replicas:
         if client._proximity:
             client._proximity.moved.append(entity)
         if self.newest > message.tick:
-            self.want(entity, message.tick + 1)
+            self.want(entity, self.newest)
         if mine:
             self._own(entity, message)
             entity._bind_controllers()

@@ -196,13 +196,14 @@ class View:
         return False
 
     def _lose(self, entity: Hosted) -> None:
+        reason = Removal.OUT_OF_INTEREST
         if self._wants(entity):
             if entity in self.owned and entity._owner != self.id:
                 self._send_whole(downstream.HANDOVER, entity)
             if entity._alive:
                 return
             self._catch_up(entity)
-        reason = Removal.OUT_OF_INTEREST if entity._alive else Removal.DESPAWNED
+            reason = Removal.DESPAWNED
         self._link.write(downstream.Remove(entity.id, reason).pack())
         del self.known[entity]
         self.owned.pop(entity, None)
