@@ -83,6 +83,7 @@ def generate(
     """
     folder = absolute(output)
     templates = None if templates is None else absolute(templates)
+    paths = list(paths)
     sources = read_sources(paths)
     settings = [repr(sorted((rules or {}).items())).encode()]
     for path, content in read_templates(templates).items():
@@ -95,6 +96,7 @@ def generate(
     from autogen.compiler.analysis import analyse
     from autogen.compiler.render import render_project
     from autogen.compiler.templates import Templates
+    from autogen.runtime.staleness import record_sources
 
     analysis = analyse(sources, "python", root, rules, progress=progress)
     diagnostics, included = analysis.diagnostics, analysis.included
@@ -116,4 +118,5 @@ def generate(
     if write:
         apply_changes(changes)
         stamp.record(files, included, diagnostics)
+        record_sources(folder, map(absolute, paths), {**sources, **included}, files)
     return Outcome(list(sources), list(included), diagnostics, changes)

@@ -40,11 +40,15 @@ else:
     }
 
     def __getattr__(name: str) -> Any:
+        if name[:1] == "v" and name[1:].isdecimal() and name != "v1":
+            raise ImportError(
+                f"this generated code needs runtime interface {name}, which this "
+                "autogen lacks: upgrade autogen, or run `autogen generate` again"
+            )
         if name not in _LOADED_ON_USE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        value = globals()[name] = getattr(
-            import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name
-        )
+        module = import_module(f"{__name__}.{_LOADED_ON_USE[name]}")
+        value = globals()[name] = getattr(module, name)
         return value
 
 

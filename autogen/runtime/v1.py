@@ -14,6 +14,7 @@ from .definition import Definition
 from .descriptors import ReadOnly, Signal, Writable
 from .members import Archetype, Constraint, Property, Relation, Rpc
 from .roles import Role
+from .staleness import warn_if_stale
 from .structs import DEFAULT, KEEP, Field, Struct, StructOf, field
 from .values import INVALID_ENTITY_ID, Quaternion, Transform, Vector2, Vector3, Vector4
 from .wire import (
@@ -120,4 +121,5 @@ __all__ = [
     "VectorView",
     "Writable",
     "field",
+    "warn_if_stale",
 ]

@@ -1,0 +1,109 @@
+"""Telling a developer who has edited a definition and not generated again.
+
+Without this the mistake shows as a missing name, or not at all: assigning to a property
+that was never generated just makes an attribute. The compiler leaves a record of what
+it read in the output's `__pycache__`, which is never committed or packaged, so a
+shipped game has nothing to check.
+"""
+
+import contextlib
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from glob import glob
+from hashlib import sha256
+from pathlib import Path
+
+_RECORD = Path("__pycache__", "autogen-sources.json")
+# New definitions are sought only so deep, to keep an import quick in any project.
+_PATTERNS = [
+    f"{'*/' * depth}*.Auto{kind}.xml"
+    for depth in (0, 1)
+    for kind in ("Component", "Types")
+]
+
+
+def record_sources(
+    output: Path,
+    searched: Iterable[Path],
+    definitions: Mapping[Path, bytes],
+    modules: Iterable[str],
+) -> None:
+    """Note that the `modules` in `output` were generated from these definitions."""
+    # On Windows there is no relative path to another drive.
+    with contextlib.suppress(OSError, ValueError):
+        folders = [os.path.relpath(path, output) for path in searched]
+        names = sorted(modules)
+        record = {
+            "folders": folders,
+            "found": _found(output, folders),
+            "definitions": {
+                os.path.relpath(path, output): _digest(content)
+                for path, content in definitions.items()
+            },
+            "modules": names,
+            "output": _output_digest(output, names),
+        }
+        (output / _RECORD).write_text(json.dumps(record), encoding="ascii")
+
+
+def warn_if_stale(package_file: str) -> None:
+    """Warn if a generated package's definitions have changed since it was written."""
+    try:
+        changed = _changed(Path(package_file).parent)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return
+    if changed:
+        more = f" and {len(changed) - 1} more" if changed[1:] else ""
+        warnings.warn(
+            f"the generated code is older than {os.path.basename(changed[0])}{more}: "
+            "run `autogen generate`",
+            stacklevel=3,
+        )
+
+
+def _changed(output: Path) -> list[str]:
+    record = json.loads((output / _RECORD).read_bytes())
+    known = record["definitions"]
+    edited = [name for name in known if _file_digest(output, name) != known[name]]
+    added = sorted(set(_found(output, record["folders"])).difference(record["found"]))
+    if not (edited or added):
+        return []
+    # The package was copied without its definitions.
+    if not any(os.path.exists(_join(output, name)) for name in [*known, *added]):
+        return []
+    # Version control has brought new definitions together with their output.
+    if _output_digest(output, record["modules"]) != record["output"]:
+        return []
+    return edited + added
+
+
+def _found(output: Path, folders: list[str]) -> list[str]:
+    return [
+        os.path.join(folder, name)
+        for folder in folders
+        for pattern in _PATTERNS
+        for name in glob(pattern, root_dir=_join(output, folder))
+    ]
+
+
+def _join(output: Path, name: str) -> str:
+    # By the text, as `relpath` goes: a link must not change where ".." leads.
+    return os.path.normpath(os.path.join(output, name))
+
+
+def _output_digest(output: Path, modules: list[str]) -> str:
+    return _digest(" ".join(_file_digest(output, name) for name in modules).encode())
+
+
+def _file_digest(output: Path, name: str) -> str:
+    try:
+        with open(_join(output, name), "rb", buffering=0) as file:
+            return _digest(file.readall())
+    except FileNotFoundError:
+        return ""
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()
