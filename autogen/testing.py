@@ -8,12 +8,38 @@ from typing import Any, Self, Unpack
 
 from autogen.cluster import Cluster, Zone
 from autogen.cluster.memory import MemoryDirectory, MemoryStore
-from autogen.runtime import Client, ConnectError, Prefab, Server, UsageError
+from autogen.runtime import (
+    Client,
+    ConnectError,
+    Entity,
+    Prefab,
+    Server,
+    UsageError,
+    World,
+)
 from autogen.runtime.catalog import Catalog
+from autogen.runtime.layout import slots_in
 from autogen.transport.conditions import Conditions, check_conditions
 from autogen.transport.simulated import Link, SimulatedNetwork
 
-__all__ = ["Session"]
+__all__ = ["Session", "snapshot"]
+
+
+def snapshot(world: World) -> dict[int, dict[str, Any]]:
+    """Return, by entity id, all that every client is told: equal on peers that agree.
+
+    Each entity has "prefab", "owner" and a key such as "HealthComponent.hit_points" for
+    each property that replicates to clients, with its value at wire precision.
+    """
+    return {id: _public_state(world.entities[id]) for id in sorted(world.entities)}
+
+
+def _public_state(entity: Entity) -> dict[str, Any]:
+    layout = entity._layout
+    return {"prefab": entity.prefab.name, "owner": entity.owner} | {
+        layout.label(slot): layout.properties[slot].type.round(entity._values[slot])
+        for slot in slots_in(layout.public)
+    }
 
 
 class Session:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from autogen.runtime import Prefab, Removal
+from autogen.runtime import Prefab, Removal, lifecycle
 from autogen.runtime.roles import AUTHORITY_BIT, SERVER_BIT
 from autogen.runtime.server.hosted import Hosted
 
@@ -139,9 +139,9 @@ class Authority:
         for slot in entity._layout.proxied_slots:
             entity._values[slot] = values[slot]
         self.standings[entity] = standing
-        server._construct(entity)
+        lifecycle.construct(entity)
         server._interest.unplaced.append(entity)
-        server._activate(entity)
+        lifecycle.activate(entity)
         return entity
 
     # Gaining and losing authority.
@@ -185,11 +185,11 @@ class Authority:
             # One that was waiting to cross a border when its server died still must.
             root = server._interest.root_of(entity)
             self.standings[entity].located = zone if is_recovery else node.zone_at(root)
-            server._construct_controllers(entity)
+            lifecycle.construct_controllers(entity)
         for entity in promoted:
             if entity._alive:
-                server._find_tickers(entity)
-                server._start(entity, entity._controllers(), migrating=True)
+                lifecycle.find_tickers(entity)
+                lifecycle.start(entity, entity._controllers(), migrating=True)
         for connection in arrivals:
             server.emit(node.cluster.arrived, connection)
 
@@ -219,7 +219,7 @@ class Authority:
         """Deactivate controllers. They may still write, so records are made after this."""
         for entity in entities:
             if entity._alive:
-                self._server._stop(entity._controllers(), migrating=True)
+                lifecycle.stop(entity, entity._controllers(), migrating=True)
 
     def demote(self, entity: Hosted, source: int | None, seconds: float) -> None:
         standing = self.standings[entity]
@@ -227,7 +227,7 @@ class Authority:
         standing.is_spent = source is not None
         entity._unbind_controllers()
         entity._roles = SERVER_BIT
-        self._server._find_tickers(entity)
+        lifecycle.find_tickers(entity)
         self._node.mesh.touched[entity] = None
         self.orphan(entity, seconds)
 

@@ -151,4 +151,4 @@ class Feed(Client):
                 server._arrivals,
                 is_relayed=True,
             )
-            server._outgoing_calls.append(call)
+            server._switchboard.outgoing.append(call)

@@ -11,9 +11,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .containers import ArrayView, ContainerView, VectorView
+from .containers import ArrayView, ContainerView, ReadOnlyView, VectorView
 from .descriptors import accessor
-from .errors import RoleError
+from .errors import ReadOnlyError, RoleError
 from .roles import Role
 from .wire import Integer
 from .wire.geometry import Coordinates, PackedQuaternion
@@ -29,15 +29,12 @@ def component_property(definition: Definition, index: int) -> Any:
     prop = definition.properties[index]
 
     def refuse(self: Member, value: object) -> NoReturn:
-        raise ReadOnlyError(
-            f"{definition.name}.{prop.name} is read-only on the component: "
-            f"write .controller.{prop.name}"
-        )
+        raise ReadOnlyError.of(definition.name, prop.name)
 
     read = _rewound_reader if prop.rewindable else _present_reader
     getter = _within_audience(read(index), definition, prop)
     if prop.container:
-        getter = _as_view(getter, ContainerView, index)
+        getter = _as_view(getter, ReadOnlyView, index)
     return accessor(getter, refuse, prop.description)
 
 
@@ -48,10 +45,6 @@ def controller_property(definition: Definition, index: int) -> Any:
         view = VectorView if prop.container.resizable else ArrayView
         getter = _as_view(getter, view, index)
     return accessor(getter, _writer(definition, index), prop.description)
-
-
-class ReadOnlyError(RoleError, AttributeError):
-    """A write to a component: wrong by role, and what Python calls a read-only attribute."""
 
 
 def _present_reader(index: int) -> Callable[[Any], Any]:

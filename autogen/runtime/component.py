@@ -57,7 +57,7 @@ class Attached:
 
     @property
     def is_autonomous(self) -> bool:
-        """Whether the player on this machine owns the entity."""
+        """Whether the player on this machine, or a bot of this server, owns the entity."""
         return bool(self._entity_._roles & AUTONOMOUS_BIT)
 
     def on_activate(self, migrating: bool) -> None:
@@ -164,6 +164,27 @@ def _controller_of(self: Component) -> Controller:
     return controller
 
 
+class _CalledOnController:
+    """Stands on a component where its controller has an RPC, to say so.
+
+    A `__getattr__` would do, but it makes every other attribute slower.
+    """
+
+    def __init__(self, owner: type[Component], name: str) -> None:
+        self._owner = owner
+        self._name = name
+
+    def __get__(self, component: Component | None, cls: type) -> Any:
+        try:
+            # A game's mixin may have a member of that name.
+            return getattr(super(self._owner, component or cls), self._name)
+        except AttributeError:
+            raise AttributeError(
+                f"{self._owner.definition.name}.{self._name} is called on the "
+                f"controller: use .controller.{self._name}"
+            ) from None
+
+
 class Component(Member):
     """The side of a networked component that every peer has. It only reads."""
 
@@ -178,6 +199,9 @@ class Component(Member):
         super().__init_subclass__(**options)
         if "definition" in vars(cls):
             cls.definition.component_class = cls
+            for rpc in cls.definition.rpcs:
+                if not hasattr(cls, rpc.name):
+                    setattr(cls, rpc.name, _CalledOnController(cls, rpc.name))
 
     @classmethod
     def _configure_(

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, overload
+
+from .errors import ReadOnlyError
 
 if TYPE_CHECKING:
     from .wire import SequenceOf
@@ -18,7 +20,7 @@ Write = TypeVar("Write")
 
 
 class ContainerView(Sequence[Read]):
-    """A container as the component shows it. It equals a list or tuple of its elements."""
+    """A container's live value. It equals a list or tuple of its elements."""
 
     __slots__ = ("_index", "_member", "_read")
 
@@ -53,6 +55,19 @@ class ContainerView(Sequence[Read]):
 
     def __repr__(self) -> str:
         return repr(list(self._items()))
+
+
+class ReadOnlyView(ContainerView[Read]):
+    """A container on the component, which sends a writer to the controller."""
+
+    __slots__ = ()
+
+    def _refuse(self, *edit: object) -> NoReturn:
+        definition = self._member.definition
+        raise ReadOnlyError.of(definition.name, definition.properties[self._index].name)
+
+    __setitem__ = __delitem__ = __iadd__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = property(_refuse)
 
 
 class ArrayView(ContainerView[Read], Generic[Read, Write]):

@@ -18,9 +18,6 @@ from typing import (
     overload,
 )
 
-if TYPE_CHECKING:
-    pass
-
 from .events import Event
 
 Read_co = TypeVar("Read_co", covariant=True)

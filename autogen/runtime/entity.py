@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from .component import Attached, Component, Controller, LocalComponent
@@ -160,6 +160,20 @@ class Entity:
             )
         return found
 
+    def when_drawn(self, callback: Callable[[], object]) -> None:
+        """Call `callback` once, in the frame whose drawing reaches the present values.
+
+        Drawing runs a little in the past, so an effect that is shown at once from a
+        handler or a removal comes too early. It works on a removed entity too.
+        """
+        if not callable(callback):
+            raise TypeError(f"when_drawn() takes a function, not {callback!r}")
+        world = self._world
+        if world._closed:
+            world._guard(callback)
+        elif not world.is_replaying:
+            world._cues.append((self, self._values[SINCE], callback))
+
     def __repr__(self) -> str:
         return f"<Entity {self.id} {self.prefab.name!r}>"
 
@@ -290,6 +304,9 @@ class Entity:
 
     def _describe_role(self) -> str:
         return f"the {self.role.value} copy of {self!r}"
+
+    def _gone_error(self, rpc: str) -> RoleError:
+        return RoleError(f"{rpc} cannot be called: {self!r} is no longer in this world")
 
     def _require_authority(self, name: str) -> None:
         if not self._roles & AUTHORITY_BIT:

@@ -1,5 +1,7 @@
 """Mistakes of the caller and violations by a peer, kept apart."""
 
+from typing import Self
+
 from .transport import Disconnect
 
 
@@ -13,6 +15,16 @@ class UsageError(AutogenError):
 
 class RoleError(UsageError):
     """A read, write or call that this peer's role does not allow."""
+
+
+class ReadOnlyError(RoleError, AttributeError):
+    """A write to a component: wrong by role, and what Python calls a read-only attribute."""
+
+    @classmethod
+    def of(cls, component: str, name: str) -> Self:
+        return cls(
+            f"{component}.{name} is read-only on the component: write .controller.{name}"
+        )
 
 
 class PrefabError(UsageError):

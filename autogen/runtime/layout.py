@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from .clock import Clock
 from .component import (
-    Attached,
     Component,
     Configured,
     Controller,
@@ -186,7 +185,10 @@ class Layout:
         part.snaps = tuple(map(part.slot, cls.snap_properties))
 
     def label(self, slot: int) -> str:
-        return f"{self.part_of[slot].definition.name}.{self.properties[slot].name}"
+        definition = self.part_of[slot].definition
+        namesakes = [p for p in self.parts if p.definition.name == definition.name]
+        component = definition.qualified_name if namesakes[1:] else definition.name
+        return f"{component}.{self.properties[slot].name}"
 
     def position_of(self, wanted: type) -> int | None:
         """Return where the component of a generated or derived class is."""
@@ -199,10 +201,6 @@ class Layout:
         matches = (i for i, cls in enumerate(self.classes) if issubclass(cls, wanted))
         found = self._positions[wanted] = next(matches, None)
         return found
-
-
-def ticks(member: Attached) -> bool:
-    return type(member).on_tick is not Attached.on_tick
 
 
 def exists_on(cls: type[LocalComponent], *, server: bool, client: bool) -> bool:

@@ -21,10 +21,23 @@ class ConnectionStats:
         self.packets_lost = 0
         self.bytes_sent = 0
         self.bytes_received = 0
+        self.send_rate = 0.0
+        """Bytes a second, measured once a second."""
+        self.receive_rate = 0.0
         self.corrections = 0
         """Times that the owner's prediction was wrong. A server has the client's word."""
         self.drops: Counter[str] = Counter()
         """What was refused, skipped or clamped, by reason."""
+        self._mark: tuple[float, int, int] | None = None
+
+    def _measure_rates(self, now: float) -> None:
+        if self._mark is not None:
+            began, sent, received = self._mark
+            if now - began < 1:
+                return
+            self.send_rate = (self.bytes_sent - sent) / (now - began)
+            self.receive_rate = (self.bytes_received - received) / (now - began)
+        self._mark = now, self.bytes_sent, self.bytes_received
 
     def __str__(self) -> str:
         drops = ", ".join(f"{count} {why}" for why, count in self.drops.most_common())

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, TypeVarTuple
 
 from .catalog import Catalog
 from .clock import Clock
-from .component import Attached, LocalComponent, Recipients
+from .component import Recipients
 from .entity import Entity, OnDisconnect
 from .errors import RoleError, UsageError
 from .events import Event
-from .layout import Layout, ticks
+from .history import values_at
+from .layout import Layout
 from .limits import REWIND_TICKS
 from .notices import Notices
 from .prefab import Prefab
@@ -70,6 +71,8 @@ class World(ABC):
         self._changed: list[Any] = []
         """The entities written to in this tick."""
         self._notices = Notices(self.emit)
+        self._cues: list[tuple[Entity, int, Callable[[], object]]] = []
+        """What waits for an entity to be drawn at a tick."""
         self._proximity: Proximity | None = None
         self._references: dict[int, list[EntityReference]] = {}
         self._services: dict[Callable[[World], Any], Any] = {}
@@ -111,7 +114,13 @@ class World(ABC):
 
     @property
     @abstractmethod
-    def is_server(self) -> bool: ...
+    def is_server(self) -> bool:
+        """Whether this is a Server, with or without a player of its own."""
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether inputs are being run again after a correction. Skip effects if so."""
+        return self._clock.replaying
 
     def update(self, dt: float) -> None:
         """Let `dt` seconds pass, and run the ticks that fall due. Call it every frame."""
@@ -125,6 +134,8 @@ class World(ABC):
             with self._operation():
                 self._clock.now += dt
                 self._advance(dt)
+                if self._cues:
+                    self._run_cues()
                 self.emit(self.after_update, dt)
 
     def spawn(
@@ -209,6 +220,7 @@ class World(ABC):
             self._closed = True
             with self._operation():
                 self._shut_down()
+                self._run_cues()
 
     def __enter__(self) -> Self:
         return self
@@ -230,18 +242,27 @@ class World(ABC):
     ) -> None: ...
 
     @abstractmethod
-    def _drawn_values(self, entity: Any, slots: list[int]) -> list[Any]: ...
-
-    @abstractmethod
     def _history_length(self, layout: Layout) -> int: ...
 
     def _setting_changed(self, entity: Any) -> None:
         raise NotImplementedError
 
-    def _despawned_error(self, entity: Entity, rpc: str) -> RoleError:
-        return RoleError(
-            f"{rpc} cannot be called: {entity!r} is no longer in this world"
-        )
+    # Drawing.
+
+    def _drawn_tick(self, entity: Entity) -> float:
+        return self._clock.tick - 1 + self._clock.fraction
+
+    def _drawn_values(self, entity: Entity, slots: list[int]) -> list[Any]:
+        return values_at(entity, slots, self._drawn_tick(entity))
+
+    def _run_cues(self) -> None:
+        cues, self._cues = self._cues, []
+        for cue in cues:
+            entity, tick, callback = cue
+            if self._closed or self._drawn_tick(entity) >= tick:
+                self._guard(callback)
+            else:
+                self._cues.append(cue)
 
     # Running a game's code.
 
@@ -338,83 +359,6 @@ class World(ABC):
                 except Exception as error:
                     self._report(error)
         entity._round_predictable()
-
-    # The life of an entity.
-
-    def _construct(self, entity: Entity) -> None:
-        """Give a new entity its components, and run their `__init__`."""
-        entity._bind(server=self.is_server, client=self._player is not None)
-        for component, entry in zip(
-            entity._components, entity._layout.entries, strict=True
-        ):
-            if component is not None:
-                local = isinstance(component, LocalComponent)
-                self._guard(component.__init__, **(entry.settings if local else {}))
-        self._construct_controllers(entity)
-
-    def _construct_controllers(self, entity: Entity) -> None:
-        for controller in entity._controllers():
-            self._guard(type(controller).__init__, controller)
-
-    def _activate(self, entity: Entity) -> None:
-        entity._seal()
-        self._by_id[entity.id] = entity
-        self._by_layout.setdefault(entity._layout, {})[entity] = None
-        if self._proximity:
-            self._proximity.add(entity)
-        self._find_tickers(entity)
-        self._start(entity, entity._members())
-        if entity._alive:
-            entity._added = True
-            self.emit(self.entity_added, entity)
-            self._refresh_references(entity)
-
-    def _start(
-        self, entity: Entity, members: Iterable[Attached], migrating: bool = False
-    ) -> None:
-        for member in members:
-            if not entity._alive:
-                return
-            member._active_ = True
-            if type(member).on_activate is not Attached.on_activate:
-                self._guard(member.on_activate, migrating)
-
-    def _stop(self, members: Iterable[Attached], migrating: bool = False) -> None:
-        for member in reversed(list(members)):
-            # A hook may remove its entity while others have yet to start or stop.
-            if not getattr(member, "_active_", False):
-                continue
-            member._active_ = False
-            if type(member).on_deactivate is not Attached.on_deactivate:
-                self._guard(member.on_deactivate, migrating)
-
-    def _find_tickers(self, entity: Entity) -> None:
-        hooks = [member.on_tick for member in entity._members() if ticks(member)]
-        if hooks:
-            self._tickers[entity] = hooks  # type: ignore[assignment]
-        else:
-            self._tickers.pop(entity, None)
-
-    def _deactivate(self, entity: Entity, reason: Removal) -> None:
-        entity._alive = False
-        self._notices.announce(entity)
-        self._stop(entity._members())
-        self._notices.before.pop(entity, None)
-        entity._retired = True
-        for controller in entity._controllers():
-            controller._roles_ = 0
-        del self._by_id[entity.id]
-        del self._by_layout[entity._layout][entity]
-        self._tickers.pop(entity, None)
-        if self._proximity:
-            self._proximity.remove(entity)
-        self._refresh_references(entity)
-        if entity._added:
-            self.emit(self.entity_removed, entity, reason)
-
-    def _refresh_references(self, entity: Entity) -> None:
-        for reference in tuple(self._references.get(entity.id, ())):
-            reference._refresh()
 
 
 def logger() -> Logger:

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from autogen.runtime import RoleError, Server, UsageError, Vector3
+from autogen.runtime import Prefab, RoleError, Server, UsageError, Vector3
 from tests.game.generated.lab import Health, Item, LedgerBase, Mover
 from tests.game.prefabs import (
     BOOK,
@@ -55,7 +55,7 @@ def test_nothing_can_be_edited_in_place_or_shared_by_default(crate):
         ledger.controller.items[0].kind = 2
     with pytest.raises(TypeError):
         ledger.controller.items[0].tags[0] = 2
-    with pytest.raises(TypeError):
+    with pytest.raises(RoleError):
         ledger.slots[0] = 1
     assert (other.get(Ledger).items, other.get(Ledger).slots) == ([], [0, 0, 0, 0])
 
@@ -121,3 +121,33 @@ def test_a_component_is_found_by_its_generated_or_derived_class(crate):
         UsageError, match=r"no Mover here; it has NetworkTransformComponent, Ledger"
     ):
         crate.get(Mover)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        ("ledger.announce(1)", "use .controller.announce"),
+        ("ledger.items.append(None)", "write .controller.items"),
+        ("ledger.slots[0] = 1", "write .controller.slots"),
+        ("del ledger.items[:]", "write .controller.items"),
+        ("ledger.items += [None]", "write .controller.items"),
+    ],
+)
+def test_using_the_component_for_its_controller_says_so(mistake, advice):
+    with play() as session:
+        ledger = session.server.spawn(BOOK).get(Ledger)
+        with pytest.raises(AttributeError, match=advice):
+            exec(mistake, {"ledger": ledger})
+
+
+def test_a_mixins_member_may_share_an_rpcs_name():
+    class Herald:
+        def announce(self):
+            return "hear ye"
+
+    class Crier(Ledger, Herald):
+        pass
+
+    prefab = Prefab("crier", Crier)
+    with play(prefab) as session:
+        assert session.server.spawn(prefab).get(Crier).announce() == "hear ye"

@@ -177,3 +177,18 @@ def test_a_forgotten_transport_is_named():
 def test_a_disconnect_inside_the_accept_hook_refuses():
     with play(accept=lambda connection: connection.disconnect("no") or True) as session:
         assert refusal(session) == (Cause.REFUSED, "no")
+
+
+def test_rates_follow_the_traffic():
+    with play() as session:
+        client = join(session)
+        ledger = session.server.spawn(BOOK).get(Ledger).controller
+        sender = session.server.connections[client.id].stats
+        session.run(3)
+        quiet = client.stats.receive_rate
+        for _ in range(90):
+            ledger.download(bytes(500))
+            session.step()
+        assert client.stats.receive_rate - quiet == pytest.approx(500 * 30, rel=0.05)
+        assert sender.send_rate == pytest.approx(client.stats.receive_rate, rel=0.05)
+        assert 0 < client.stats.send_rate < 1000

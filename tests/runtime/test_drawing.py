@@ -174,3 +174,53 @@ def test_a_child_is_drawn_in_its_place_while_its_parent_is_despawned():
         seen = on(client, child, Transform)
         server.despawn(parent)
         assert set(film(session, lambda: seen.render_translation)) == {(51, 0, 0)}
+
+
+@pytest.mark.parametrize("role", ["server", "owner", "other"])
+def test_when_drawn_waits_until_a_removed_entity_is_drawn_at_its_end(role):
+    with play(latency=0.1, jitter=0.02, seed=2) as session:
+        server, (owner, other) = session.server, join(session, 2)
+        world = {"server": server, "owner": owner, "other": other}[role]
+        rock = server.spawn(ROCK, owner=owner.id)
+        truth = rock.get(Transform).controller
+        session.run(1)
+        seen, at_removal, at_cue = on(world, rock, Transform), [], []
+
+        @server.before_tick.connect
+        def fly(dt):
+            if rock.alive:
+                truth.translation += (1, 0, 0)
+                if truth.translation.x == 20:
+                    server.despawn(rock)
+
+        @world.entity_removed.connect
+        def burst_on_time(entity, why):
+            at_removal.append(seen.render_translation.x)
+            entity.when_drawn(lambda: at_cue.append(seen.render_translation.x))
+
+        frames = film(session, lambda: (seen.render_translation.x, len(at_cue)), 2)
+        assert at_removal[0] < 19.9 and at_cue == [20]
+        assert all(cues == (x == 20) for x, cues in frames)
+
+
+def test_when_drawn_is_dropped_in_a_replay_and_never_lost_to_a_close(monkeypatch):
+    with play(latency=0.1) as session:
+        client = join(session)
+        player = session.server.spawn(PLAYER, owner=client.id)
+        session.run(1)
+        mover, cues, replaying = on(client, player, Mover).controller, [], []
+        process = mover.process_input
+
+        def process_and_cue(input, dt):
+            process(input, dt)
+            replaying.append(client.is_replaying)
+            mover.entity.when_drawn(lambda: cues.append(None))
+
+        monkeypatch.setattr(mover, "process_input", process_and_cue)
+        player.get(Transform).controller.teleport((5, 0, 0))
+        session.step(20)
+        assert True in replaying and len(cues) < 20
+        client.close()
+        assert len(cues) == replaying.count(False) == 20
+        mover.entity.when_drawn(cues.clear)
+        assert cues == []

@@ -4,7 +4,7 @@ import pytest
 
 from autogen.runtime import Prefab, Removal, v1
 from autogen.runtime.server.hosted import Hosted
-from autogen.testing import Session
+from autogen.testing import Session, snapshot
 from tests.game.behaviour import LedgerController
 from tests.game.generated.lab import Item
 from tests.game.prefabs import (
@@ -320,3 +320,19 @@ def test_a_despawn_out_of_sight_is_not_called_one_since_it_has_no_final_values()
         session.server.despawn(entity)
         session.step()
         assert [reason for _, reason in removed] == [Removal.OUT_OF_INTEREST]
+
+
+def test_snapshots_are_equal_just_when_peers_agree_on_what_is_public():
+    with play(latency=0.05) as session:
+        owner, other = join(session, 2)
+        book = session.server.spawn(BOOK, owner=owner.id)
+        session.run(1)
+        ledger = book.get(Ledger).controller
+        ledger.ratio, ledger.secret, ledger.plan = 0.1, "for one", "for none"
+        truth = snapshot(session.server)
+        assert truth != snapshot(other)
+        session.run(1)
+        assert truth == snapshot(owner) == snapshot(other)
+        facts = truth[book.id]
+        assert (facts["prefab"], facts["owner"]) == ("book", owner.id)
+        assert facts["Ledger.ratio"] == pytest.approx(0.1)

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .. import limits
+from .. import lifecycle, limits
 from ..clock import Clock
 from ..component import Recipients
 from ..entity import Entity
@@ -18,6 +18,7 @@ from ..prefab import Prefab
 from ..protocol import downstream, upstream
 from ..protocol.endpoint import Endpoint
 from ..protocol.packet import widen
+from ..roles import AUTONOMOUS_BIT
 from ..stats import ConnectionStats, Correction
 from ..transport import (
     Cause,
@@ -373,23 +374,36 @@ class Client(World):
         self._endpoint.finish()
         self._transport.flush()
 
+    # A cluster's feed replaces these three, to keep copies without components.
+
+    def _construct(self, entity: Entity) -> None:
+        lifecycle.construct(entity)
+
+    def _activate(self, entity: Entity) -> None:
+        lifecycle.activate(entity)
+
+    def _deactivate(self, entity: Entity, reason: Removal) -> None:
+        lifecycle.deactivate(entity, reason)
+
     # For components.
 
     def _call(
         self, entity: Entity, number: int, payload: bytes, to: Recipients
     ) -> None:
         if entity._retired:
-            raise self._despawned_error(
-                entity, entity._layout.procedures[number].rpc.name
-            )
+            raise entity._gone_error(entity._layout.procedures[number].rpc.name)
         with self._operation():
             self._predictor.call(entity, number, payload)
+
+    def _drawn_tick(self, entity: Entity) -> float:
+        is_predicted = entity._roles & AUTONOMOUS_BIT
+        return super()._drawn_tick(entity) if is_predicted else self._view_tick
 
     def _drawn_values(self, entity: Entity, slots: list[int]) -> list[Any]:
         prediction = self._predictor.owned.get(entity)
         if prediction is not None:
             return prediction.drawn(slots)
-        return values_at(entity, slots, self._view_tick)
+        return values_at(entity, slots, self._drawn_tick(entity))
 
     def _history_length(self, layout: Layout) -> int:
         return limits.REWIND_TICKS + 2

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .. import limits
+from .. import lifecycle, limits
 from ..entity import Entity
 from ..errors import ProtocolError
 from ..layout import SINCE, SPAN, slots_in
@@ -75,11 +75,8 @@ class Replicas:
             self._apply_private(run, tick, run.processed)
             return
         entities, owned, prefab = self._entities, self._owned, run.prefab
-        codec, continuing, proximity = (
-            run.codec,
-            run.continuing,
-            self._client._proximity,
-        )
+        codec, continuing = run.codec, run.continuing
+        proximity = self._client._proximity
         for row in run.rows:
             entity = entities.get(row[0])
             if entity is None or entity.prefab is not prefab:
@@ -148,9 +145,8 @@ class Replicas:
 
     def _held(self, entity: Entity) -> int:
         prediction = self._owned.get(entity)
-        held: int = (entity._values if prediction is None else prediction.confirmed)[
-            SINCE
-        ]
+        values = entity._values if prediction is None else prediction.confirmed
+        held: int = values[SINCE]
         return held
 
     # Reports.
@@ -279,7 +275,7 @@ class Replicas:
             raise ProtocolError("a hand-over that changes nothing")
         values = self._whole_state(message)
         if not mine:
-            client._stop(entity._controllers())
+            lifecycle.stop(entity, entity._controllers())
             entity._unbind_controllers()
             self._disown(entity)
         # Only what everyone sees can be said to have changed: the rest is new here.
@@ -289,9 +285,8 @@ class Replicas:
             for slot in slots_in((1 << len(layout.properties)) - 1 & ~layout.public):
                 before[slot] = values[slot]
         entity._values[:] = values
-        entity._history = entity._thawed = (
-            None  # An owner's past runs on its own clock.
-        )
+        # An owner's past runs on its own clock.
+        entity._history = entity._thawed = None
         entity._seal()
         entity._roles = AUTONOMOUS_BIT if mine else CLIENT_BIT
         previous, entity._owner = entity._owner, message.owner
@@ -302,10 +297,10 @@ class Replicas:
         if mine:
             self._own(entity, message)
             entity._bind_controllers()
-            client._construct_controllers(entity)
-            client._start(entity, entity._controllers())
+            lifecycle.construct_controllers(entity)
+            lifecycle.start(entity, entity._controllers())
         if entity._alive:
-            client._find_tickers(entity)
+            lifecycle.find_tickers(entity)
             client.emit(client.owner_changed, entity, previous)
 
     def _set_owner(self, entity: Entity, owner: int | None) -> None:

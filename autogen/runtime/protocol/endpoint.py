@@ -149,6 +149,7 @@ class Endpoint(Generic[Receipt]):
         stats = self.stats
         self.budget.refill(dt, stats.round_trip)
         stats.budget = self.budget.rate
+        stats._measure_rates(now)
         self.budget.allowance -= HEADER.size
         overdue = now - (stats.round_trip * 1.125 + 4 * stats.jitter + 1.5 * dt)
         overdue = max(overdue, now - LOST_AFTER_SECONDS + _SILENCE_SECONDS)

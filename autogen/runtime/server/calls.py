@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..component import Recipients
-from ..roles import Role
 from .connection import Connection
 from .hosted import Hosted
 
@@ -24,20 +23,6 @@ class OutgoingCall(NamedTuple):
     def is_for(self, connection: Connection) -> bool:
         is_named = self.to is None or connection.id in self.to
         return is_named and connection._arrival <= self.newest_arrival
-
-
-class LocalCall(NamedTuple):
-    """An RPC that is handled on this server: for the authority, or for a playing host."""
-
-    entity: Hosted
-    number: int
-    payload: bytes
-    sender: int | None
-
-    @property
-    def is_for_host(self) -> bool:
-        rpc = self.entity._layout.procedures[self.number].rpc
-        return rpc.invoke_from is Role.AUTHORITY
 
 
 def recipients(to: Recipients) -> frozenset[int] | None:

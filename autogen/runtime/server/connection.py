@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Connection:
-    """One player. A host that plays has one too, with no network behind it."""
+    """One player. A host that plays and a bot have one too, with no network behind it."""
 
     def __init__(
         self, server: Server, id: int, address: str, token: str, stats: ConnectionStats

@@ -1,4 +1,4 @@
-"""Running a remote player's commands, rewound to what that player was seeing."""
+"""Running players' inputs and RPCs: a remote one's rewound to what they were seeing."""
 
 from __future__ import annotations
 
@@ -8,11 +8,22 @@ from ..errors import ProtocolError
 from ..limits import REWIND_TICKS
 from ..protocol.upstream import Command
 from ..roles import Role
+from .connection import Connection
 from .hosted import Hosted
 from .link import ClientLink
 
 if TYPE_CHECKING:
     from .server import Server
+
+
+def run_local_inputs(server: Server, player: Connection) -> None:
+    for entity in list(player._owned):
+        # Any handler on the way may despawn the entity or hand it over.
+        if entity._layout.input_parts and entity in player._owned:
+            kind = entity._layout.inputs
+            inputs = kind.unpack(kind.pack(server._create_inputs(entity)))
+            if entity in player._owned:
+                server._process_inputs(entity, inputs)
 
 
 def run_commands(server: Server, link: ClientLink) -> None:

@@ -2,34 +2,33 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from .. import limits
+from .. import lifecycle, limits
 from ..clock import Clock
 from ..component import Recipients
 from ..entity import Entity, OnDisconnect
 from ..errors import RoleError, UsageError
 from ..events import Event
-from ..history import values_at
 from ..layout import Layout
 from ..prefab import Prefab
+from ..protocol.upstream import TOKEN
 from ..registry import Registry
-from ..roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
+from ..roles import AUTHORITY_BIT, AUTONOMOUS_BIT
 from ..stats import ConnectionStats
 from ..transport import Cause, Disconnect, Offline, Transport, require_transport
 from ..world import Removal, World
 from . import sharing
-from .calls import LocalCall, OutgoingCall, recipients
 from .connection import Connection
 from .federation import Federation
 from .gate import Accept, Gate
 from .hosted import Hosted
 from .interest import Interest
 from .link import ClientLink
-from .players import run_commands
+from .players import run_commands, run_local_inputs
 from .settings import Settings
+from .switchboard import Switchboard
 from .traffic import Traffic
 
 
@@ -80,15 +79,15 @@ class Server(World):
         self._meters: list[Traffic] = []
         self._last_entity = self._last_connection = 0
         self._despawned: list[Hosted] = []
-        self._outgoing_calls: list[OutgoingCall] = []
-        self._local_calls: deque[LocalCall] = deque()
+        self._switchboard = Switchboard(self)
         self._federation: Federation | None = None
         self._arrivals = 0
+        self._local_players: dict[int, Connection] = {}
+        """The host and the bots."""
         self._host: Connection | None = None
         self._host_announced = not host_plays
         if host_plays:
-            self._host = self._new_connection("host", "", ConnectionStats())
-            self._connections[self._host.id] = self._host
+            self._host = self._add_local_player("host", "")
             self._player = self._host.id
 
     @property
@@ -128,14 +127,14 @@ class Server(World):
         if on_disconnect is not None:
             entity.on_disconnect = on_disconnect
         with self._operation():
-            self._construct(entity)
+            lifecycle.construct(entity)
             self._initialise(entity, init)
             self._interest.unplaced.append(entity)
             if federation:
                 federation.spawned(entity)
             if owner is not None:
                 self._give(entity, owner)
-            self._activate(entity)
+            lifecycle.activate(entity)
         return entity
 
     def despawn(self, entity: Entity) -> None:
@@ -160,21 +159,21 @@ class Server(World):
         if self._federation and hosted._alive and target._alive:
             self._federation.follow(hosted, target)
 
-    def _change_owner(self, hosted: Hosted, owner: int | None) -> None:
-        previous = hosted._owner
-        self._take(hosted)
-        hosted._owner = owner
-        if hosted._roles & AUTHORITY_BIT:
-            hosted._roles = self._roles_for(owner)
-            self._setting_changed(hosted)
-        for controller in hosted._controllers():
-            controller._roles_ = hosted._roles
-        if owner is not None and hosted._roles & AUTHORITY_BIT:
-            self._give(hosted, owner)
-        for view in hosted._cell.watchers:
-            view.review[hosted] = view.reowned[hosted] = None
+    def add_bot(self, token: str = "") -> Connection:
+        """Add a player who is played by code on this server, and fire `connected`.
+
+        Its entities are authority and autonomous, as a playing host's are.
+        """
+        if self._closed:
+            raise UsageError("the server is closed")
+        if self._federation:
+            raise UsageError(
+                "a bot cannot move between servers: in a cluster, connect it as a client"
+            )
+        bot = self._add_local_player("bot", TOKEN.checked(token, "token"))
         with self._operation():
-            self.emit(self.owner_changed, hosted, previous)
+            self.emit(self.connected, bot)
+        return bot
 
     def measure(self) -> Traffic:
         """Start counting bytes per component, property and RPC. Use it in a `with`."""
@@ -200,24 +199,15 @@ class Server(World):
         if self._federation:
             self._federation.receive()
         self._gate.receive()
-        self._run_local_calls()
-        for entity in self.owned:
-            if entity._layout.input_parts:
-                self._run_host_input(entity)
+        self._switchboard.run_local()
+        for player in list(self._local_players.values()):
+            run_local_inputs(self, player)
         for link in self._admitted():
             run_commands(self, link)
         self._gate.see_off()
         self._simulate()
         self._send()
         self._notices.announce_all()
-
-    def _run_host_input(self, entity: Entity) -> None:
-        # Any handler on the way may despawn the entity or hand it over.
-        if entity._alive and entity._owner == self._player:
-            kind = entity._layout.inputs
-            inputs = kind.unpack(kind.pack(self._create_inputs(entity)))
-            if entity._owner == self._player:
-                self._process_inputs(entity, inputs)
 
     def _send(self) -> None:
         changed, federation = self._changed, self._federation
@@ -240,8 +230,7 @@ class Server(World):
             federation.commit(changed)
         cells = sharing.publish(changed, self._clock.tick)
         changed.clear()
-        calls, self._outgoing_calls = self._outgoing_calls, []
-        self._route(calls)
+        calls = self._switchboard.route()
         for entity in self._despawned:
             for view in entity._cell.watchers:
                 view.review[entity] = None
@@ -269,71 +258,10 @@ class Server(World):
 
         return passes
 
-    # RPCs.
-
     def _call(
         self, entity: Hosted, number: int, payload: bytes, to: Recipients
     ) -> None:
-        rpc = entity._layout.procedures[number].rpc
-        if entity._retired:
-            # Two shots may kill one victim in a tick, and the second is no mistake.
-            if rpc.invoke_from is Role.SERVER:
-                return
-            raise self._despawned_error(entity, rpc.name)
-        if rpc.invoke_from is Role.SERVER and self._federation:
-            self._federation.call_authority(entity, number, payload)
-            return
-        if rpc.handle_on is Role.AUTHORITY:
-            sender = entity._owner if rpc.invoke_from is Role.AUTONOMOUS else None
-            self._local_calls.append(LocalCall(entity, number, payload, sender))
-            return
-        ids = (
-            recipients(to)
-            if rpc.handle_on is Role.CLIENT
-            else frozenset([entity._owner or 0])
-        )
-        call = OutgoingCall(entity, number, payload, ids, self._arrivals)
-        self._outgoing_calls.append(call)
-        if self._host and call.is_for(self._host):
-            self._local_calls.append(LocalCall(entity, number, payload, None))
-
-    def _run_local_calls(self) -> None:
-        # A call that a handler makes waits for the next tick, so a loop cannot hang one.
-        for _ in range(len(self._local_calls)):
-            if self._local_calls:
-                self._run_local_call(self._local_calls.popleft())
-
-    def _run_local_call(self, call: LocalCall) -> None:
-        entity, number, payload, sender = call
-        rpc = entity._layout.procedures[number].rpc
-        if rpc.handle_on is not Role.AUTHORITY or (
-            entity._alive and sender in (None, entity._owner)
-        ):
-            self._handle(entity, number, sender, rpc.arguments.unpack(payload))
-
-    def _flush_host_calls(self, entity: Hosted) -> None:
-        """Give a playing host an entity's last RPCs before it goes, as clients get them."""
-        if self._player is not None:
-            calls = [call for call in self._local_calls if call.is_for_host]
-            # Earlier calls on other entities go too, to keep the order.
-            while calls and calls[-1].entity is not entity:
-                calls.pop()
-            for call in calls:
-                if (
-                    call in self._local_calls
-                ):  # A handler's own despawn may have run it.
-                    self._local_calls.remove(call)
-                    self._run_local_call(call)
-
-    def _route(self, calls: list[OutgoingCall]) -> None:
-        for call in calls:
-            views = dict(call.entity._cell.watchers)
-            for id in call.to or [call.entity._owner]:
-                if link := self._link_of(id):
-                    views[link.view] = None
-            for view in views:
-                if call.is_for(view.connection):
-                    view.calls.append(call)
+        self._switchboard.call(entity, number, payload, to)
 
     # Entities and their owners.
 
@@ -356,26 +284,37 @@ class Server(World):
             self._require_connection(entity._owner)
         except BaseException:
             entity._alive, entity._retired = False, True
-            self._outgoing_calls = [
-                call for call in self._outgoing_calls if call.entity is not entity
-            ]
-            self._local_calls = deque(
-                call for call in self._local_calls if call.entity is not entity
-            )
+            self._switchboard.withdraw(entity)
             raise
 
     def _remove(self, entity: Hosted, reason: Removal) -> None:
         entity._alive = False
-        self._flush_host_calls(entity)
+        self._switchboard.run_last(entity)
         self._take(entity)
         self._despawned.append(entity)
-        self._deactivate(entity, reason)
+        lifecycle.deactivate(entity, reason)
         if self._federation:
             self._federation.removed(entity)
 
+    def _change_owner(self, hosted: Hosted, owner: int | None) -> None:
+        previous = hosted._owner
+        self._take(hosted)
+        hosted._owner = owner
+        if hosted._roles & AUTHORITY_BIT:
+            hosted._roles = self._roles_for(owner)
+            self._setting_changed(hosted)
+        for controller in hosted._controllers():
+            controller._roles_ = hosted._roles
+        if owner is not None and hosted._roles & AUTHORITY_BIT:
+            self._give(hosted, owner)
+        for view in hosted._cell.watchers:
+            view.review[hosted] = view.reowned[hosted] = None
+        with self._operation():
+            self.emit(self.owner_changed, hosted, previous)
+
     def _roles_for(self, owner: int | None) -> int:
-        is_hosts = owner is not None and owner == self._player
-        return AUTHORITY_BIT | AUTONOMOUS_BIT if is_hosts else AUTHORITY_BIT
+        is_local = owner in self._local_players
+        return AUTHORITY_BIT | AUTONOMOUS_BIT if is_local else AUTHORITY_BIT
 
     def _give(self, entity: Hosted, owner: int) -> None:
         self._connections[owner]._owned[entity] = None
@@ -398,10 +337,6 @@ class Server(World):
             if self._federation:
                 self._federation.touched(entity)
 
-    def _drawn_values(self, entity: Hosted, slots: list[int]) -> list[Any]:
-        moment = self._clock.tick - 1 + self._clock.fraction
-        return values_at(entity, slots, moment)
-
     def _history_length(self, layout: Layout) -> int:
         return limits.REWIND_TICKS + 2 if layout.rewindable else 2
 
@@ -412,6 +347,11 @@ class Server(World):
     ) -> Connection:
         self._last_connection += 1
         return Connection(self, self._last_connection, address, token, stats)
+
+    def _add_local_player(self, address: str, token: str) -> Connection:
+        player = self._new_connection(address, token, ConnectionStats())
+        self._connections[player.id] = self._local_players[player.id] = player
+        return player
 
     def _require_connection(self, id: int | None) -> None:
         if id is not None and (not isinstance(id, int) or id not in self._connections):
@@ -437,6 +377,7 @@ class Server(World):
             raise UsageError("the host cannot be disconnected: close the server")
         if self._connections.pop(connection.id, None) is None:
             return
+        self._local_players.pop(connection.id, None)
         if link := self._unlink(connection):
             self._gate.release(link, disconnect)
         with self._operation():
