@@ -3,12 +3,17 @@
 import math
 
 import pytest
-from harbor import terrain
+from harbor import bots, terrain
 from harbor.census import census
 from harbor.components.ball import BallComponent
 from harbor.components.chassis import Chassis
 from harbor.components.chat import ChatLog
-from harbor.generated.harbor import FULL_TANK, MAX_BALLS, PickupComponent
+from harbor.generated.harbor import (
+    FULL_TANK,
+    MAX_BALLS,
+    PickupComponent,
+    SailorComponent,
+)
 from harbor.player import Player
 from harbor.prefabs import BUS, CAR, CRATE, PICKUP, PREFABS
 from harbor.rules import open_harbor
@@ -158,6 +163,24 @@ def test_a_crash_dents_at_once_sheds_a_part_and_is_repaired(session):
     watcher.sailor.repair()
     session.run(0.5)
     assert not seen.lattice.any() and parts.state("bumper") is PartState.ATTACHED
+
+
+def test_the_servers_bots_ride_crash_shoot_and_drown_for_all_to_see(session):
+    company = bots.company(session.server, len(bots.TOURS))
+    watcher, phases = session.connect(), set()
+    for _ in range(15 * 30):
+        session.step()
+        for bot in company:
+            next(bot)
+        phases |= {
+            (rider.entity.get(SailorComponent).name, rider.state.phase)
+            for rider in watcher.each(RiderComponent)
+        }
+    seated = {name for name, phase in phases if phase is MountPhase.SEATED}
+    assert seated == {"driver", "passenger", "busman"}
+    sailors = {sailor.name: sailor for sailor in watcher.each(SailorComponent)}
+    assert sailors["gunner"].score > 0 and sailors["diver"].rescues == 1
+    assert ("passenger", "That will buff out") in watcher.service(ChatLog).lines
 
 
 def test_ramming_the_bus_dents_both(session):

@@ -40,7 +40,11 @@ def test_every_peer_ends_in_the_same_state(project):
 
     # Agreeing is worth something only if things happened.
     entities = list(truth["entities"].values())
-    sailors = {each["name"]: each for each in entities if "name" in each}
+    sailors = {
+        each["SailorComponent.name"]: {k.split(".")[-1]: v for k, v in each.items()}
+        for each in entities
+        if each["prefab"] == "sailor"
+    }
     car = next(each for each in entities if each["prefab"] == "car")
     assert car["dents"] and car["parts"]["bumper"] == "DETACHED"
     assert car["owner"] == sailors["driver"]["owner"]

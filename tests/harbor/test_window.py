@@ -18,10 +18,7 @@ def test_it_draws_the_bots_and_takes_keys(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     with Session(PREFABS) as session:
         open_harbor(session.server)
-        company = [
-            bots.play(session.connect(), tour, repeat=True)
-            for tour in bots.TOURS.values()
-        ]
+        company = bots.company(session.server, len(bots.TOURS))
         client = session.connect(token="Ann", wait=False)
         with Window(client) as window:
 

@@ -8,6 +8,4 @@
 
     <NetworkProperty Type="NetEntityId" Name="Thrower" ReplicateFrom="Authority" ReplicateTo="Server"/>
     <NetworkProperty Type="Vector3" Name="Velocity" ReplicateFrom="Authority" ReplicateTo="Server"/>
-    <NetworkProperty Type="double" Name="BurstTime" ReplicateFrom="Authority" ReplicateTo="Client"
-                     Description="The server's time at which it landed, or 0 in flight."/>
 </Component>

@@ -20,17 +20,6 @@ def main() -> None:
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         worlds: list[World] = []
         join_string: str = options.join_string
-
-        def join(name: str) -> Client:
-            link = impair(
-                connect(join_string),
-                latency=options.latency / 2000,
-                loss=options.loss / 100,
-            )
-            client = Client(PREFABS, link, token=name, timeout=30, raise_errors=True)
-            worlds.append(stack.enter_context(client))
-            return client
-
         server = None
         try:
             if not join_string:
@@ -41,20 +30,24 @@ def main() -> None:
                 join_string = listener.join_string
                 print(f"Join with: python -m harbor {join_string}", flush=True)
             if not (server and options.headless):
-                client = join(
-                    options.name or (options.tour if options.headless else "")
-                )
+                client = _join(join_string, options)
+                worlds.append(stack.enter_context(client))
         except (OSError, ValueError) as error:
             parser.error(str(error))
 
         if not options.headless:
-            names = list(bots.TOURS)[: options.bots if server else 0]
-            company = [bots.play(join(n), bots.TOURS[n], repeat=True) for n in names]
-            _play(client, company, worlds)
+            _play(client, bots.company(server, options.bots) if server else [], worlds)
         elif server:
             headless.referee(server, options.bots)
         else:
             headless.compete(client, bots.TOURS[options.tour])
+
+
+def _join(join_string: str, options: argparse.Namespace) -> Client:
+    one_way, loss = options.latency / 2000, options.loss / 100
+    link = impair(connect(join_string), latency=one_way, loss=loss)
+    name = options.name or (options.tour if options.headless else "")
+    return Client(PREFABS, link, token=name, timeout=30, raise_errors=True)
 
 
 def _play(client: Client, company: list[bots.Steps], worlds: list[World]) -> None:
@@ -62,8 +55,8 @@ def _play(client: Client, company: list[bots.Steps], worlds: list[World]) -> Non
 
     with Window(client) as window:
         for seconds in frames(worlds):
-            if any(isinstance(world, Client) and world.ended for world in worlds):
-                raise SystemExit(f"Disconnected: {client.ended or 'a bot was lost'}")
+            if client.ended:
+                raise SystemExit(f"Disconnected: {client.ended}")
             for bot in company:
                 next(bot)
             if not window.show(seconds):

@@ -1,4 +1,4 @@
-"""Bots. Each is a client like any other, and plays a tour: a generator, resumed once a frame."""
+"""Bots, on the server or as clients. Each plays a tour: a generator, resumed once a frame."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from autogen.components.mounting import MountableComponent, MountPhase, VehicleComponent
 from autogen.components.swimming import SwimState
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Entity, Prefab, World
+from autogen.runtime import Connection, Entity, Prefab, Server, World
 
 from .generated.harbor import SailorComponent
 from .player import Player
@@ -112,16 +112,22 @@ TOURS: dict[str, Tour] = {
 }
 
 
-def play(world: World, tour: Tour, *, repeat: bool) -> Steps:
+def play(owner: World | Connection, tour: Tour, *, repeat: bool) -> Steps:
     """Wait for the harbor to arrive, and then play."""
-    while not (
-        (me := Player.of(world)) and len(list(world.each(VehicleComponent))) > 2
-    ):
+    while (me := Player.of(owner)) is None:
+        yield
+    while len(list(me.world.each(VehicleComponent))) < 3:
         yield
     yield from tour(me)
     while repeat:
         yield
         yield from tour(me)
+
+
+def company(server: Server, count: int) -> list[Steps]:
+    """Add that many bots to a server, each with a tour of its own to repeat."""
+    names = list(TOURS)[:count]
+    return [play(server.add_bot(name), TOURS[name], repeat=True) for name in names]
 
 
 def _first(world: World, prefab: Prefab) -> Entity:

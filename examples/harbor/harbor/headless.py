@@ -86,4 +86,5 @@ def _answer_the_roll(client: Client, tour: bots.Tour) -> bots.Steps:
 
 def _report(world: World) -> None:
     chat = list(world.service(ChatLog).lines)
-    print(json.dumps({"entities": census(world), "chat": chat}), flush=True)
+    report = {"entities": census(world), "chat": chat}
+    print(json.dumps(report, default=repr), flush=True)

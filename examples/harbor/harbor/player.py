@@ -10,7 +10,7 @@ from autogen.components.swimming import (
     SwimmingComponent,
 )
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Entity, Vector3, World
+from autogen.runtime import Connection, Entity, Vector3, World
 
 from .components.chat import ChatComponent
 from .components.pistol import PistolComponent
@@ -28,9 +28,9 @@ class Player:
         self.swimmer = entity.get(SwimmingComponent)
 
     @classmethod
-    def of(cls, world: World) -> "Player | None":
-        """This machine's player, once their sailor has arrived."""
-        sailors = (entity for entity in world.owned if entity.find(SailorComponent))
+    def of(cls, owner: World | Connection) -> "Player | None":
+        """A machine's player or a server's bot, once their sailor has arrived."""
+        sailors = (entity for entity in owner.owned if entity.find(SailorComponent))
         return next(map(cls, sailors), None)
 
     @property

@@ -1,7 +1,7 @@
 """A ball that bursts where it is drawn.
 
-Clients draw it a little in the past. An RPC or a despawn would burst it on arrival, in
-mid-air. So the server publishes when it landed, and each client waits for that moment.
+The server despawns it on landing. Clients hear of that while they still draw it in
+mid-air, so the burst waits for the drawing to catch up.
 """
 
 from autogen.runtime import Event, Vector3
@@ -13,44 +13,26 @@ from ..generated.harbor import (
     SailorComponent,
 )
 
-_LINGER_SECONDS = 1.0
-"""Longer than any client draws behind the server."""
-
 
 class BallComponent(BallComponentBase):
     def __init__(self) -> None:
         self.burst: Event[Vector3] = Event()
-        self.has_burst = False
-
-    def on_activate(self, migrating: bool) -> None:
-        self.world.after_update.connect(self._burst_on_time)
 
     def on_deactivate(self, migrating: bool) -> None:
-        self.world.after_update.disconnect(self._burst_on_time)
-
-    def _burst_on_time(self, seconds: float) -> None:
-        if not self.has_burst and 0 < self.burst_time <= self.world.view_time:
-            self.has_burst = True
-            self.world.emit(self.burst, self.network_transform_component.translation)
+        end = self.network_transform_component.translation
+        self.entity.when_drawn(lambda: self.world.emit(self.burst, end))
 
 
 class BallComponentController(BallComponentControllerBase):
     def on_tick(self, dt: float) -> None:
-        now = self.world.tick * dt
-        if not self.burst_time:
-            self._fly(dt, now)
-        elif now - self.burst_time > _LINGER_SECONDS:
-            self.world.despawn(self.entity)
-
-    def _fly(self, dt: float, now: float) -> None:
         transform = self.network_transform_controller
         self.velocity -= (0, 0, terrain.GRAVITY * dt)
         x, y, z = transform.translation + self.velocity * dt
         floor = max(terrain.ground(x, y), 0.0)
         transform.translation = x, y, max(z, floor)
         if z <= floor:
-            self.burst_time = now
             self._splash(transform.translation)
+            self.world.despawn(self.entity)
 
     def _splash(self, point: Vector3) -> None:
         thrower = self.world.entities.get(self.thrower)

@@ -104,8 +104,8 @@ class Looks:
 
 
 def _is_hidden(entity: Entity) -> bool:
-    ball, pickup = entity.find(BallComponent), entity.find(PickupComponent)
-    return bool((ball and ball.has_burst) or (pickup and not pickup.available))
+    pickup = entity.find(PickupComponent)
+    return pickup is not None and not pickup.available
 
 
 def _is_afloat(entity: Entity) -> bool:

@@ -1,6 +1,5 @@
 """Names, gauges, chat, and how the connection is doing."""
 
-from collections import deque
 from functools import cache, lru_cache
 
 import pygame
@@ -29,8 +28,6 @@ _KEYS = "WASD move    E in or out    Tab seat    R repair    C dive    Click squ
 class Overlay:
     def __init__(self, screen: pygame.Surface, client: Client) -> None:
         self._screen, self._client = screen, client
-        self._traffic: deque[tuple[float, int, int]] = deque()
-        client.after_update.connect(self._sample)
 
     def draw(self, camera: Camera, me: Player, typing: str | None) -> None:
         for sailor in self._client.each(SailorComponent):
@@ -45,22 +42,14 @@ class Overlay:
         self._panel(area.inflate(24, 14))
         self._screen.blit(keys, area)
 
-    def _sample(self, seconds: float) -> None:
-        """Keep the last second's byte counts."""
-        stats, now = self._client.stats, self._client.time
-        self._traffic.append((now, stats.bytes_received, stats.bytes_sent))
-        while self._traffic[0][0] < now - 1:
-            self._traffic.popleft()
-
     def _connection(self) -> None:
         stats = self._client.stats
-        _, received, sent = self._traffic[0]
         bodies = self._client.each(LatticeDeformationComponent)
         rows = {
             "Round trip": f"{stats.round_trip * 1000:.0f} ms",
             "Loss": f"{stats.loss:.0%}",
-            "Down": f"{(stats.bytes_received - received) / 1000:.1f} kB/s",
-            "Up": f"{(stats.bytes_sent - sent) / 1000:.1f} kB/s",
+            "Down": f"{stats.receive_rate / 1000:.1f} kB/s",
+            "Up": f"{stats.send_rate / 1000:.1f} kB/s",
             "Corrections": str(stats.corrections),
             "Pending dents": str(sum(body.pending_count for body in bodies)),
         }
@@ -100,9 +89,8 @@ class Overlay:
     def _name_tag(self, camera: Camera, sailor: SailorComponent) -> None:
         if not sailor.network_transform_component.is_placed:
             return
-        swimmer, rider = sailor.entity.get(SwimmingComponent), sailor.entity.get(
-            RiderComponent
-        )
+        swimmer = sailor.entity.get(SwimmingComponent)
+        rider = sailor.entity.get(RiderComponent)
         name, colour = sailor.name, _GOLD if sailor.is_autonomous else _INK
         if SwimState.DROWNED in swimmer.state_tags:
             name += " has drowned"

@@ -4,7 +4,7 @@ import pygame
 
 from autogen.components.mounting import MountPhase, RiderComponent
 from autogen.components.swimming import WaterBodyComponent
-from autogen.runtime import Entity, Vector3, World
+from autogen.runtime import Entity, Removal, Vector3, World
 
 from .. import terrain
 from . import scenery
@@ -20,11 +20,21 @@ class Scene:
         self._sea, self._looks, self._effects = Sea(), Looks(), Effects(world)
         self._quay, self._pier = scenery.quay(), scenery.pier()
         self._obstacles = scenery.obstacles()
-        world.entity_removed.connect(lambda entity, why: self._looks.forget(entity))
+        self._leaving: list[Entity] = []
+        """Removed, and still to be drawn to where that happened."""
+        world.entity_removed.connect(self._see_off)
+
+    def _see_off(self, entity: Entity, why: Removal) -> None:
+        def forget() -> None:
+            self._leaving.remove(entity)
+            self._looks.forget(entity)
+
+        self._leaving.append(entity)
+        entity.when_drawn(forget)
 
     def draw(self, screen: pygame.Surface, camera: Camera) -> None:
-        found = ((each, self._looks.of(each)) for each in self._world.entities.values())
-        looks = {entity: look for entity, look in found if look}
+        entities = *self._world.entities.values(), *self._leaving
+        looks = {each: look for each in entities if (look := self._looks.of(each))}
         ranked = [(_nearness(entity, looks), look) for entity, look in looks.items()]
         ranked += [(look.at.dot(TO_EYE), look) for look in self._obstacles]
         ordered = [look for _, look in sorted(ranked, key=lambda pair: pair[0])]

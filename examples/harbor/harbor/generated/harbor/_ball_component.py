@@ -35,13 +35,6 @@ _DEFINITION = rt.Definition(
     properties=(
         rt.Property("thrower", rt.ENTITY_ID, rt.Role.AUTHORITY, rt.Role.SERVER),
         rt.Property("velocity", rt.VECTOR3, rt.Role.AUTHORITY, rt.Role.SERVER),
-        rt.Property(
-            "burst_time",
-            rt.DOUBLE,
-            rt.Role.AUTHORITY,
-            rt.Role.CLIENT,
-            description="The server's time at which it landed, or 0 in flight.",
-        ),
     ),
 )
 
@@ -64,8 +57,6 @@ class BallComponentBase(rt.Component):
 
     thrower: rt.ReadOnly[int] = _DEFINITION.reader("thrower")
     velocity: rt.ReadOnly[rt.Vector3] = _DEFINITION.reader("velocity")
-    burst_time: rt.ReadOnly[float] = _DEFINITION.reader("burst_time")
-    """The server's time at which it landed, or 0 in flight."""
 
     @classmethod
     def configure(
@@ -98,5 +89,3 @@ class BallComponentControllerBase(rt.Controller):
     velocity: rt.Writable[rt.Vector3, rt.Iterable[float]] = _DEFINITION.writer(
         "velocity",
     )
-    burst_time: rt.Writable[float, float] = _DEFINITION.writer("burst_time")
-    """The server's time at which it landed, or 0 in flight."""
