@@ -1,4 +1,6 @@
-"""The compiler: XML, a checked model, a render plan, and files.
+"""Check definitions and generate their code, from a build script.
+
+The steps lead from XML, by a checked model and a render plan, to files:
 
     config     read a project's settings
     sources    find and decode the files
@@ -12,6 +14,16 @@ Importing this package loads none of the libraries that those steps need.
 """
 
 from autogen.compiler.commands import Outcome, check, generate
-from autogen.compiler.diagnostics import CannotRunError, Diagnostic
+from autogen.compiler.diagnostics import CannotRunError, Diagnostic, Fix, Span
+from autogen.compiler.output import Change
 
-__all__ = ["CannotRunError", "Diagnostic", "Outcome", "check", "generate"]
+__all__ = [
+    "CannotRunError",
+    "Change",
+    "Diagnostic",
+    "Fix",
+    "Outcome",
+    "Span",
+    "check",
+    "generate",
+]

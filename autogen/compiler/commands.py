@@ -31,6 +31,8 @@ StrPath = str | os.PathLike[str]
 
 
 class Outcome(NamedTuple):
+    """What a run read, found and changed."""
+
     sources: list[Path]
     """The definitions that were found."""
     included: list[Path]
@@ -41,6 +43,7 @@ class Outcome(NamedTuple):
 
     @property
     def ok(self) -> bool:
+        """Whether there are no errors. There may be warnings."""
         return not has_errors(self.diagnostics)
 
 

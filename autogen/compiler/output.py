@@ -26,7 +26,7 @@ INSIDE_FOLDER = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")
 
 
 class Change(NamedTuple):
-    """`old` is None for a new file, and `new` for one to remove."""
+    """A file's text before and after. `old` is None if it is new, and `new` if it goes."""
 
     path: Path
     old: str | None

@@ -10,6 +10,7 @@ CHANGE_WINDOW: Final = 4
 INPUT_SECONDS: Final = 2.0
 """How long an input is resent, and how much unused time a player may bank."""
 MAX_PARENT_DEPTH: Final = 16
+"""How many ancestors an entity may have."""
 MAX_TOKEN_BYTES: Final = 4096
 MAX_REASON_LENGTH: Final = 200
 HANDSHAKE_SECONDS: Final = 5.0

@@ -49,6 +49,8 @@ class Opened(NamedTuple):
 
 
 class Received(NamedTuple):
+    """A datagram has come from a peer."""
+
     peer: int
     datagram: bytes
     waited: float = 0.0

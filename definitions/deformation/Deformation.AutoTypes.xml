@@ -85,7 +85,7 @@
         <Field Type="Vector3" Name="Velocity"/>
         <Field Type="double" Name="Time" Description="The world's time when it broke."/>
     </Struct>
-    <Struct Name="FelledTree">
+    <Struct Name="FelledTree" Description="A tree that is falling, or has fallen.">
         <Field Type="uint16" Name="Tree"/>
         <Field Type="float" Name="Heading" Description="The way that it falls, in radians anticlockwise from X."/>
         <Field Type="double" Name="Time" Description="The world's time when it began to fall."/>

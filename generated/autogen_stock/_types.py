@@ -410,6 +410,8 @@ class BreakEvent(rt.Struct):
 
 
 class FelledTree(rt.Struct):
+    """A tree that is falling, or has fallen."""
+
     __slots__ = ()
     _fields_ = (
         rt.Field("tree", rt.UINT16),

@@ -11,7 +11,7 @@ from autogen_stock.deformation import (
 )
 
 from .breakable import BreakableComponent, BreakableComponentController
-from .deformable import Deformable
+from .deformable import Deformable, DeformableController
 from .history_component import (
     HistoryDeformationComponent,
     HistoryDeformationComponentController,
@@ -33,6 +33,7 @@ __all__ = [
     "BreakableComponentController",
     "DamageZone",
     "Deformable",
+    "DeformableController",
     "DeformationStats",
     "FelledTree",
     "FelledTreesComponent",

@@ -10,6 +10,8 @@ from autogen_stock.deformation import Refusal
 
 @dataclass(slots=True)
 class DeformationStats:
+    """One body's counters on one machine. They print as one line."""
+
     hits: int = 0
     """Hits and scrapes that were judged here."""
     over_budget: int = 0
