@@ -1,4 +1,4 @@
-"""The commands. Each imports what it needs, so that all start fast."""
+"""The commands and their arguments. Each imports what it needs, so that all start fast."""
 
 from __future__ import annotations
 
@@ -6,26 +6,16 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 
-from autogen import __version__, compiler
-from autogen.cli import generating, printers, terminal
-from autogen.cli.printers import counted, shown
-from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say, tally
-from autogen.compiler.config import (
-    Config,
-    config_of_file,
-    find_config,
-    load_config,
-    project_of_files,
-)
-from autogen.compiler.diagnostics import CannotRunError, Diagnostic, Target, has_errors
-from autogen.compiler.sources import absolute, read_sources, require_definition
-
-if TYPE_CHECKING:
-    from autogen.compiler.model import Project
+from autogen import __version__
+from autogen.cli.printers import shown
+from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say
+from autogen.compiler.config import find_config, load_config, project_of_files
+from autogen.compiler.diagnostics import CannotRunError, Target, has_errors
+from autogen.compiler.sources import absolute
 
 
 class _Commands(click.Group):
@@ -114,6 +104,8 @@ def generate(
     depfile: Path | None,
 ) -> None:
     """Check the definitions, and write their Python classes."""
+    from autogen.cli import generating
+
     compare = check or diff
     if watch and (compare or fail_on_change or depfile):
         raise click.UsageError("--watch goes only with --output and --templates")
@@ -164,33 +156,12 @@ def check(
     stdin_filename: Path | None,
 ) -> None:
     """Report every problem in the definitions."""
+    from autogen.cli.checking import report_findings
+
     if Path("-") in paths and not stdin_filename:
         raise click.UsageError("to read standard input, give --stdin-filename")
     paths = [path for path in paths if path != Path("-")]
-    unsaved = {}
-    if stdin_filename:
-        require_definition(stdin_filename)
-        unsaved[absolute(stdin_filename)] = sys.stdin.buffer.read()
-    if stdin_filename and not paths:
-        config = config_of_file(absolute(stdin_filename), target)
-    else:
-        config = load_config(paths, target=target)
-    chosen = set(unsaved)
-    if not unsaved and (project := project_of_files(paths, config)):
-        chosen, config = set(map(absolute, paths)), project
-    with terminal.progress_line() as progress:
-        outcome = compiler.check(
-            config.sources,
-            target=config.target,
-            root=config.folder,
-            rules=config.rules,
-            unsaved=unsaved,
-            progress=progress,
-        )
-    terminal.note_if_empty(outcome.sources, config)
-    found = [d for d in outcome.diagnostics if not chosen or d.path in chosen]
-    _show_as(style, found)
-    say(f"Checked {counted(len(chosen or outcome.sources), 'file')}: {tally(found)}.")
+    found = report_findings(paths, target, style, stdin_filename)
     if has_errors(found) or (strict and found):
         sys.exit(EXIT_FINDINGS)
 
@@ -203,13 +174,14 @@ def scaffold(
     paths: Sequence[Path], output: Path | None, templates: Path | None
 ) -> None:
     """Write starter override modules. It never overwrites one."""
+    from autogen.cli.checking import checked_project
     from autogen.cli.starters import create_modules
     from autogen.compiler.scaffold import scaffold as starter_modules
     from autogen.compiler.templates import Templates
 
     config = load_config(paths, output, templates)
     modules = starter_modules(
-        _checked_project(config), config.import_name(), Templates(config.templates)
+        checked_project(config), config.import_name(), Templates(config.templates)
     )
     for path, written in create_modules(config.root, modules).items():
         say(f"{'Created' if written else 'Kept'} {shown(path)}")
@@ -221,11 +193,12 @@ def scaffold(
 @_paths
 def inspect(paths: Sequence[Path]) -> None:
     """Show each component's members, audiences, wire sizes and hash."""
+    from autogen.cli.checking import checked_project
     from autogen.cli.inspection import describe
 
     config = load_config(paths)
     project = project_of_files(paths, config)
-    components = _checked_project(project or config).components
+    components = checked_project(project or config).components
     if project:
         chosen = set(map(absolute, paths))
         components = tuple(each for each in components if each.source in chosen)
@@ -287,27 +260,3 @@ def _require(module: str, extra: str) -> None:
     if find_spec(module) is None:
         command = f'pip install "autocomponents[{extra}]"'
         raise CannotRunError(f"this needs {module}: run `{command}`")
-
-
-def _show_as(style: str, diagnostics: Sequence[Diagnostic]) -> None:
-    if style == "text":
-        terminal.show_findings(diagnostics)
-    elif style == "json":
-        terminal.show(printers.as_json(diagnostics))
-    else:
-        from autogen.cli.ci_formats import as_github, as_sarif
-
-        terminal.show((as_github if style == "github" else as_sarif)(diagnostics))
-
-
-def _checked_project(config: Config) -> Project:
-    from autogen.compiler.analysis import analyse
-
-    sources = read_sources(config.sources)
-    terminal.note_if_empty(list(sources), config)
-    analysis = analyse(sources, root=config.folder, rules=config.rules)
-    terminal.show_findings(analysis.diagnostics)
-    if analysis.project is None:
-        say(f"Found {tally(analysis.diagnostics)}.")
-        sys.exit(EXIT_FINDINGS)
-    return analysis.project

@@ -2,6 +2,7 @@
 
 from textwrap import fill, indent
 
+from autogen.compiler.diagnostics import escape_markdown
 from autogen.compiler.rules import RULES, Rule
 
 _INTRODUCTION = """\
@@ -29,9 +30,7 @@ def manual() -> str:
 
 
 def _as_markdown(rule: Rule) -> str:
-    purpose = (
-        rule.purpose.replace("&", "&amp;").replace("<", "&lt;").replace("*", r"\*")
-    )
+    purpose = escape_markdown(rule.purpose)
     return (
         f"## {rule.id}\n\n**{rule.severity.capitalize()}.** {purpose}\n\n"
         f"Wrong:\n\n```xml\n{rule.wrong}\n```\n\n"

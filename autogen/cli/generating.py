@@ -31,9 +31,8 @@ def write_output(config: Config) -> Outcome:
     if outcome.changes:
         files = [change for change in outcome.changes if change.path.name != MANIFEST]
         removed = sum(change.new is None for change in files)
-        summary = (
-            f"Wrote {counted(len(files) - removed, 'file')} in {shown(config.output)}"
-        )
+        written = counted(len(files) - removed, "file")
+        summary = f"Wrote {written} in {shown(config.output)}"
         say(f"{summary}, and removed {removed}." if removed else f"{summary}.")
     return outcome
 

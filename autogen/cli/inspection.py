@@ -7,23 +7,23 @@ from typing import Any
 
 from autogen.compiler.model import Component
 from autogen.compiler.reflection import definition_of
+from autogen.runtime.definition import Definition
 from autogen.runtime.wire import WireType
 
 _HEADINGS = ("kind", "name", "type", "bytes", "route", "notes")
 
 
 def describe(component: Component) -> str:
-    title = f"{component.qualified_name}  hash {definition_of(component).hash}"
+    definition = definition_of(component)
+    title = f"{component.qualified_name}  hash {definition.hash}"
     if component.omit_from_handshake:
         title += " (left out of the handshake)"
-    rows = list(_rows(component))
-    return "\n".join(
-        [title, *(_table([_HEADINGS, *rows]) if rows else ["  no members"])]
-    )
+    rows = list(_rows(component, definition))
+    lines = _table([_HEADINGS, *rows]) if rows else ["  no members"]
+    return "\n".join([title, *lines])
 
 
-def _rows(component: Component) -> Iterator[tuple[str, ...]]:
-    definition = definition_of(component)
+def _rows(component: Component, definition: Definition) -> Iterator[tuple[str, ...]]:
     for relation in component.relations:
         name = f"{relation.namespace}::{relation.name}".removeprefix("::")
         notes = _notes(controller=relation.has_controller)

@@ -18,15 +18,11 @@ def create_project(folder: Path) -> list[Path]:
     templates = resource_folder("templates")
     render = Templates().text
     name = re.sub("[^a-z0-9]+", "-", folder.name.lower()).strip("-") or "game"
-    files = {
-        folder
-        / path.relative_to(templates / "project").with_suffix(""): render(
-            path.relative_to(templates).as_posix(),
-            name=name,
-            version=__version__,
-        )
-        for path in sorted((templates / "project").rglob("*.jinja"))
-    }
+    files = {}
+    for path in sorted((templates / "project").rglob("*.jinja")):
+        template = path.relative_to(templates).as_posix()
+        file = folder / path.relative_to(templates / "project").with_suffix("")
+        files[file] = render(template, name=name, version=__version__)
     # The project's paths are the defaults, so a pyproject.toml that is silent will do.
     pyproject = folder / "pyproject.toml"
     if pyproject.is_file() and b"tool.autogen" not in pyproject.read_bytes():

@@ -81,15 +81,8 @@ def analyse(
             documents[path] = cache.document(path, included[path], target)
         if types := documents[path].root:
             targets[node] = types
-    # The order of declarations shapes the output, so it can't depend on where files are.
-    types_files = sorted(
-        (
-            document
-            for document in documents.values()
-            if is_types_file(document.path.name)
-        ),
-        key=lambda d: (d.root.get("Namespace") if d.root else "", d.path.name),
-    )
+    types_files = [d for d in documents.values() if is_types_file(d.path.name)]
+    types_files.sort(key=_declaration_order)
 
     collisions.check_folders(roots)
     collisions.check_names(roots, [d.root for d in types_files if d.root], target)
@@ -118,6 +111,11 @@ def analyse(
     diagnostics = sorted(findings, key=lambda finding: finding[:6])
     targets |= relations.targets
     return Analysis(diagnostics, included, documents, symbols, targets, parts)
+
+
+def _declaration_order(types: Document) -> tuple[str, str]:
+    """It shapes the output, so it can't depend on where files are."""
+    return types.root.get("Namespace") if types.root else "", types.path.name
 
 
 def _check_alone(node: Node, scope: Scope) -> Member:

@@ -13,8 +13,7 @@ from autogen.compiler.document import Node
 
 MAX_NAME = 128
 MAX_MEMBERS = 4096
-
-_MEMBERS = ("NetworkProperty", "ArchetypeProperty", "RemoteProcedure")
+MEMBER_ELEMENTS = ("NetworkProperty", "ArchetypeProperty", "RemoteProcedure")
 
 
 class _Claims:
@@ -155,7 +154,7 @@ def check_members(root: Node, target: Target) -> None:
     python = target == "python"
     _check_count(root.children, python)
     _check_flat([node for node in root.children if node.name == "NetworkInput"], python)
-    members = [node for node in root.children if node.name in _MEMBERS]
+    members = [node for node in root.children if node.name in MEMBER_ELEMENTS]
     for node in members:
         if node.children:
             _check_flat(node.children, python)
@@ -168,10 +167,8 @@ def check_members(root: Node, target: Target) -> None:
     # A repeated relation has a rule of its own.
     relations: dict[tuple[str, str], Node] = {}
     for node in root.children:
-        if (
-            node.name == "ComponentRelation"
-            and node.get("Constraint") != "Incompatible"
-        ):
+        is_relation = node.name == "ComponentRelation"
+        if is_relation and node.get("Constraint") != "Incompatible":
             relations.setdefault((node.get("Namespace"), node.get("Name")), node)
     members += [
         n for n in relations.values() if n.get("Name") and _is_usable(n, "Name")

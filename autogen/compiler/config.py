@@ -55,15 +55,14 @@ def load_config(
     target: Target | None = None,
     start: Path | None = None,
 ) -> Config:
-    """Return the settings for `start` or the working directory, less any arguments."""
+    """Return the settings for `start` or the working directory. Arguments outrank them."""
     config = find_config(start or Path.cwd(), target)
+    default = config.folder / _DEFAULT_SOURCE
     if paths:
         config = config._replace(sources=paths)
-    elif config.sources == [config.folder / _DEFAULT_SOURCE] and not (
-        config.sources[0].exists()
-    ):
+    elif config.sources == [default] and not default.exists():
         raise CannotRunError(
-            f"{config.sources[0]} does not exist: give a path, set sources in "
+            f"{default} does not exist: give a path, set sources in "
             "[tool.autogen], or start a project with `autogen init`"
         )
     if output and absolute(output) != config.output:

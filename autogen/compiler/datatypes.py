@@ -71,13 +71,12 @@ class DataType:
 
 def sequence_of(element: DataType, count: int, *, resizable: bool) -> DataType:
     check_limits([element], 0 if resizable else count)
+    label, parts = f"<{element.label}, {count}>", [element]
     if resizable:
-        label = f"Vector<{element.label}, {count}>"
-        return DataType(
-            "vector", label, wire.VectorOf(element.wire, count), parts=[element]
-        )
-    label = f"Array<{element.label}, {count}>"
-    return DataType("array", label, wire.ArrayOf(element.wire, count), parts=[element])
+        vector = wire.VectorOf(element.wire, count)
+        return DataType("vector", f"Vector{label}", vector, parts=parts)
+    array = wire.ArrayOf(element.wire, count)
+    return DataType("array", f"Array{label}", array, parts=parts)
 
 
 def tuple_of(parts: Sequence[DataType]) -> DataType:

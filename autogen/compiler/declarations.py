@@ -123,10 +123,9 @@ def _numbers(node: Node, scope: Scope) -> dict[str, int]:
 
     def read(text: str) -> int:
         expression = parse_value(text)
+        parts = expression.operands if isinstance(expression, Union) else [expression]
         number = 0
-        for part in (
-            expression.operands if isinstance(expression, Union) else [expression]
-        ):
+        for part in parts:
             path = part.path if isinstance(part, Name) else None
             sibling = path and path.removeprefix(f"{node.get('Name')}::")
             if sibling in numbers:
@@ -143,9 +142,9 @@ def _numbers(node: Node, scope: Scope) -> dict[str, int]:
 
     following = int(is_flags)
     for child in node.children:
-        number = (
-            scope.attempt(child, "Value", read) if child.get("Value") else following
-        )
+        number: int | None = following
+        if child.get("Value"):
+            number = scope.attempt(child, "Value", read)
         if number is None:
             continue
         if number >> 64 > 0:

@@ -47,11 +47,9 @@ class Diagnostic(NamedTuple):
     @property
     def full_message(self) -> str:
         """The message and the suggestion, for a format with room for one text."""
-        return (
-            f"{self.message}\nhelp: {self.suggestion}"
-            if self.suggestion
-            else self.message
-        )
+        if not self.suggestion:
+            return self.message
+        return f"{self.message}\nhelp: {self.suggestion}"
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -88,6 +86,10 @@ def either(options: Iterable[str]) -> str:
     """Join options as prose: "a, b or c"."""
     *others, last = options
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def escape_markdown(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace("*", r"\*")
 
 
 def quote(text: str) -> str:

@@ -43,14 +43,10 @@ class Imports:
         self._at_run_time["autogen.runtime", "v1"] = "rt"
 
     def absolute(self) -> list[str]:
-        return statements(
-            {k: v for k, v in self._at_run_time.items() if k[0][0] != "."}
-        )
+        return self._run_time_statements(relative=False)
 
     def relative(self) -> list[str]:
-        return statements(
-            {k: v for k, v in self._at_run_time.items() if k[0][0] == "."}
-        )
+        return self._run_time_statements(relative=True)
 
     def for_types(self) -> list[list[str]]:
         """Return the imports that only a type checker runs, by top-level package.
@@ -63,6 +59,14 @@ class Imports:
             package = module.partition(".")[0].replace(STOCK_PACKAGE, "autogen")
             groups.setdefault(package or "~", {})[module, name] = local
         return [statements(groups[package], depth=1) for package in sorted(groups)]
+
+    def _run_time_statements(self, *, relative: bool) -> list[str]:
+        chosen = {
+            (module, name): local
+            for (module, name), local in self._at_run_time.items()
+            if module.startswith(".") == relative
+        }
+        return statements(chosen)
 
 
 def statements(imported: _Imported, depth: int = 0) -> list[str]:

@@ -50,7 +50,7 @@ def convert(expression: Expression, datatype: DataType, scope: Scope) -> Any:
     elif datatype.kind == "bytes" and isinstance(value, str):
         value = value.encode()
     elif datatype.kind in ("integer", "real") and isinstance(value, bool):
-        raise _mismatch(str(value).lower(), datatype)
+        raise _mismatch(_shown(value), datatype)
     try:
         checked = datatype.wire.check(value)
         datatype.wire.check_size(checked, "the value")
@@ -161,13 +161,10 @@ def _cast(
 def _require_compatible(given: DataType, wanted: DataType) -> None:
     if given.kind in _NUMERIC and wanted.kind in _NUMERIC:
         return
-    if given.kind != wanted.kind or (
-        type(given.wire.default) is not type(wanted.wire.default)
-    ):
+    one, other = given.wire.default, wanted.wire.default
+    if given.kind != wanted.kind or type(one) is not type(other):
         # C++ converts among some types of four parts, such as a quantized rotation.
-        alike = given.kind == wanted.kind == "coordinates" and (
-            len(given.wire.default) == len(wanted.wire.default)
-        )
+        alike = given.kind == wanted.kind == "coordinates" and len(one) == len(other)
         raise _mismatch(f"this {given.label}", wanted, cpp_may_know=alike)
 
 
@@ -245,7 +242,8 @@ def _created(
             (function, meant) if meant else None,
             cpp_may_know=True,
         )
-    if len(arguments) > function.startswith(("CreateAxis", "CreateTranslation")):
+    most = 1 if function.startswith(("CreateAxis", "CreateTranslation")) else 0
+    if len(arguments) > most:
         message = f"{function} has too many arguments"
         raise ExpressionError("invalid-init", message, f"write {_example(datatype)}")
     return factories[function]

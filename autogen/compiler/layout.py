@@ -91,10 +91,7 @@ def attribute(name: str, annotation: Code, value: Brackets | None = None) -> str
 def import_from(module: str, names: Iterable[str], depth: int = 0) -> str:
     brackets = Brackets(f"from {module} import (", names)
     flat = f"from {module} import {', '.join(map(str, brackets.items))}"
-    if _fits(flat, depth):
-        return flat
-    items = "".join(f"{INDENT * (depth + 1)}{name},\n" for name in brackets.items)
-    return f"{brackets.opening}\n{items}{INDENT * depth})"
+    return flat if _fits(flat, depth) else f"{_opened(brackets, depth)})"
 
 
 def number(value: float) -> str:

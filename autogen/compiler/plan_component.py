@@ -1,4 +1,4 @@
-"""The plan of one component's module."""
+"""The plan of one component's module: its classes, and what they import."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from autogen.compiler.plan import (
     Method,
     Module,
     Statement,
-    declaration,
-    keywords,
     make_attribute,
     make_class,
     make_method,
     struct_plan,
 )
+from autogen.compiler.plan_definition import definition_plan
+from autogen.compiler.plan_hooks import handler, input_methods, predictor
 from autogen.compiler.plan_types import TYPES_MODULE, stock_module
 from autogen.compiler.spelling import Spelling
 from autogen.runtime.members import Constraint
@@ -58,36 +58,6 @@ def hidden_names(component: Component) -> Iterator[str]:
         yield names.related_controller(relation.name)
 
 
-def handler_parameters(rpc: Rpc, spelling: Spelling) -> list[Code]:
-    return [
-        layout.prefixed(f"{param.python_name}: ", spelling.read_type(param.type))
-        for param in rpc.params
-    ]
-
-
-def handler(rpc: Rpc, spelling: Spelling, docstring: str) -> Method:
-    parameters = ["self", "sender: int | None", *handler_parameters(rpc, spelling)]
-    name = f"handle_{names.snake_case(rpc.name)}"
-    return make_method(name, parameters, paragraphs=[docstring])
-
-
-def input_methods(input_class: str) -> list[Method]:
-    return [
-        make_method(
-            "create_input",
-            ["self", "dt: float"],
-            input_class,
-            ["Return this tick's input. It is called on the owner."],
-            call(f"return {input_class}"),
-        ),
-        make_method(
-            "process_input",
-            ["self", f"input: {input_class}", "dt: float"],
-            paragraphs=["Apply one input, on the owner and on the authority alike."],
-        ),
-    ]
-
-
 def _accessor(kind: str, name: str) -> Brackets:
     return call(f"_DEFINITION.{kind}", f'"{name}"')
 
@@ -102,17 +72,13 @@ class _Planner:
         self.spelling = Spelling(self._declared)
 
     def module(self) -> Module:
-        component, inputs = self.component, []
-        if component.inputs:
-            description = f"One tick of a player's input to {component.name}."
-            inputs.append(
-                struct_plan(
-                    self.classes.input, description, component.inputs, self.spelling
-                )
-            )
+        component, spelling, inputs = self.component, self.spelling, []
+        if fields := component.inputs:
+            summary = f"One tick of a player's input to {component.name}."
+            inputs.append(struct_plan(self.classes.input, summary, fields, spelling))
         shared = [list(self._relations()), list(self._archetypes())]
         classes = [self._component_class(shared), self._controller_class(shared)]
-        definition = Statement(layout.lay_out(self._definition(), 0))
+        definition = definition_plan(component, spelling)
         return Module(
             source=layout.comment(component.source.name),
             docstring=layout.docstring([f"{component.qualified_name}."], 0),
@@ -132,10 +98,10 @@ class _Planner:
     def _class_of(self, other: Identity, *, controller: bool) -> str:
         """Return the class that an entity will really have, derived or generated."""
         classes = other.classes
-        derived = classes.controller if controller else classes.component
-        name = (
-            classes.generated_controller if controller else classes.generated_component
-        )
+        if controller:
+            derived, name = classes.controller, classes.generated_controller
+        else:
+            derived, name = classes.component, classes.generated_component
         own = other.qualified_name == self.component.qualified_name
         if other.override_module and name != derived:
             return self.imports.add(
@@ -151,97 +117,21 @@ class _Planner:
             module = f"..{names.package_name(other.namespace)}"
         return self.imports.add(module, name, for_types=True)
 
-    def _definition(self) -> Brackets:
-        component = self.component
-        return call(
-            "_DEFINITION = rt.Definition",
-            *keywords(
-                name=component.name,
-                namespace=component.namespace,
-                description=component.description,
-                override_module=component.override_module,
-                override_component=component.override_component,
-                override_controller=component.override_controller,
-                omit_from_handshake=component.omit_from_handshake,
-            ),
-            *[f"input={self.classes.input}"] * bool(component.inputs),
-            *keywords(
-                relations=[_declare_relation(r) for r in component.relations],
-                archetypes=[
-                    declaration(
-                        "rt.Archetype",
-                        archetype,
-                        self.spelling,
-                        *["expose_to_editor=False"] * (not archetype.expose_to_editor),
-                        suffix=archetype.suffix,
-                    )
-                    for archetype in component.archetypes
-                ],
-                properties=[self._declare_property(p) for p in component.properties],
-                rpcs=[self._declare_rpc(rpc) for rpc in component.rpcs],
-            ),
-        )
-
-    def _declare_property(self, member: Property) -> Brackets:
-        return declaration(
-            "rt.Property",
-            member,
-            self.spelling,
-            f"rt.Role.{member.replicate_from.name}",
-            f"rt.Role.{member.replicate_to.name}",
-            container=member.container,
-            rewindable=member.rewindable,
-            predictable=member.predictable,
-            events=member.events,
-            public=member.public,
-            expose_to_editor=member.expose_to_editor,
-        )
-
-    def _declare_rpc(self, rpc: Rpc) -> Brackets:
-        return call(
-            "rt.Rpc",
-            f'"{rpc.python_name}"',
-            f"rt.Role.{rpc.invoke_from.name}",
-            f"rt.Role.{rpc.handle_on.name}",
-            *keywords(
-                params=[declaration("rt.Field", p, self.spelling) for p in rpc.params],
-                reliable=rpc.reliable,
-                events=rpc.events,
-                public=rpc.public,
-                description=rpc.description,
-            ),
-        )
-
     def _component_class(self, shared: list[list[Statement]]) -> Class:
-        component, spelling = self.component, self.spelling
-        attributes = []
-        for member in component.properties:
-            read = spelling.read_type(member.type)
-            if member.container:
-                read = subscript(
-                    "rt.Sequence", spelling.read_type(member.type.parts[0])
-                )
-            attributes.append(
-                make_attribute(
-                    names.on_component(member.name, member.public),
-                    subscript("rt.ReadOnly", read),
-                    _accessor("reader", member.python_name),
-                    member.description,
-                )
-            )
+        component = self.component
+        readers = [self._reader(member) for member in component.properties]
         methods = [self._configure()]
         for rpc in component.rpcs:
             if rpc.invoke_from is Role.SERVER:
-                methods.append(
-                    self._sender(rpc, names.on_component(rpc.name, rpc.public))
-                )
+                name = names.on_component(rpc.name, rpc.public)
+                methods.append(self._sender(rpc, name))
             elif rpc.handle_on is Role.CLIENT:
                 methods.append(self._handler(rpc))
         controller = self._class_of(component, controller=True)
         groups = [
             _setup("controller", controller),
             *shared,
-            attributes,
+            readers,
             list(self._signals(on_controller=False)),
         ]
         return make_class(
@@ -260,7 +150,7 @@ class _Planner:
             if rpc.handle_on is not Role.CLIENT:
                 methods.append(self._handler(rpc))
             if rpc.invoke_from is Role.AUTONOMOUS:
-                methods.append(self._predictor(rpc))
+                methods.append(predictor(rpc, self.spelling))
         groups = [
             _setup("component", self._class_of(component, controller=False)),
             *shared,
@@ -312,6 +202,18 @@ class _Planner:
                 archetype.description,
             )
 
+    def _reader(self, member: Property) -> Statement:
+        read = self.spelling.read_type(member.type)
+        if member.container:
+            [element] = member.type.parts
+            read = subscript("rt.Sequence", self.spelling.read_type(element))
+        return make_attribute(
+            names.on_component(member.name, member.public),
+            subscript("rt.ReadOnly", read),
+            _accessor("reader", member.python_name),
+            member.description,
+        )
+
     def _writer(self, member: Property) -> Statement:
         spelling = self.spelling
         read = spelling.read_type(member.type)
@@ -330,10 +232,9 @@ class _Planner:
 
     def _signals(self, *, on_controller: bool) -> Iterator[Statement]:
         def signal(member: Property | Rpc, kind: str, *arguments: Code) -> Statement:
+            public = member.public or on_controller
             return make_attribute(
-                names.on_component(
-                    member.name, member.public or on_controller, f"_{kind}"
-                ),
+                names.on_component(member.name, public, f"_{kind}"),
                 subscript("rt.Signal", *arguments or ["()"]),
                 _accessor(kind, member.python_name),
             )
@@ -356,9 +257,8 @@ class _Planner:
             *self.component.properties,
         ]
         settings = [member for member in members if member.expose_to_editor]
-        controller = (
-            f"controller: type[{self.classes.generated_controller}] | None = None"
-        )
+        base = self.classes.generated_controller
+        controller = f"controller: type[{base}] | None = None"
         passed = [f"{member.python_name}={member.python_name}" for member in settings]
         return make_method(
             "configure",
@@ -391,13 +291,6 @@ class _Planner:
         docstring = f"Override to handle {rpc.python_name} {_HANDLED[rpc.handle_on]}."
         return handler(rpc, self.spelling, docstring)
 
-    def _predictor(self, rpc: Rpc) -> Method:
-        return make_method(
-            f"predict_{names.snake_case(rpc.name)}",
-            ["self", *handler_parameters(rpc, self.spelling)],
-            paragraphs=[f"Override to predict {rpc.python_name} on the owner."],
-        )
-
 
 def _setup(partner: str, partner_class: str) -> list[Statement]:
     return [
@@ -405,16 +298,3 @@ def _setup(partner: str, partner_class: str) -> list[Statement]:
         Statement("definition = _DEFINITION"),
         make_attribute(partner, subscript("rt.ReadOnly", partner_class)),
     ]
-
-
-def _declare_relation(relation: Relation) -> Brackets:
-    return call(
-        "rt.Relation",
-        f'"{relation.name}"',
-        f"rt.Constraint.{relation.constraint.name}",
-        *keywords(
-            namespace=relation.namespace,
-            has_controller=relation.has_controller,
-            description=relation.description,
-        ),
-    )

@@ -25,10 +25,10 @@ def names_in_types_module(declarations: Sequence[Declaration]) -> dict[Origin, s
     chosen = {}
     # Those that need no other name choose first, so that they keep their own.
     for origin in sorted((d.origin for d in declarations), key=lambda o: uses[o.name]):
-        prefix = origin.namespace.replace("::", "").lstrip("_") * (
-            uses[origin.name] > 1
-        )
-        chosen[origin] = scope.claim(prefix + origin.name)
+        name = origin.name
+        if uses[name] > 1:
+            name = origin.namespace.replace("::", "").lstrip("_") + name
+        chosen[origin] = scope.claim(name)
     return chosen
 
 
@@ -38,10 +38,13 @@ def types_plan(
     scope = imports.Imports([*local.values(), *_field_names(declarations)])
     if not all(map(_is_plain_alias, declarations)):
         scope.add_runtime()
-    spelling = Spelling(
-        lambda origin: local.get(origin)
-        or scope.add(stock_module(origin.namespace), origin.name)
-    )
+
+    def name_of(origin: Origin) -> str:
+        if origin in local:
+            return local[origin]
+        return scope.add(stock_module(origin.namespace), origin.name)
+
+    spelling = Spelling(name_of)
     classes, statements = [], []
     for declared in declarations:
         name = local[declared.origin]
@@ -76,11 +79,10 @@ def namespace_plans(project: Project, local: Mapping[Origin, str]) -> dict[str, 
     for component in project.components:
         classes = component.classes
         module = f".{names.module_name(component.name)}"
-        for name in (
-            classes.generated_component,
-            classes.generated_controller,
-            *[classes.input] * bool(component.inputs),
-        ):
+        defined = [classes.generated_component, classes.generated_controller]
+        if component.inputs:
+            defined.append(classes.input)
+        for name in defined:
             exports.setdefault(component.namespace, {})[module, name] = name
 
     plans = {}

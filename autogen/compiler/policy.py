@@ -16,6 +16,7 @@ Levels = Mapping[str, Literal["ignore", "error"]]
 
 _DIRECTIVE = re.compile(r"<!--\s*autogen:\s*(?:ignore\[([^\]]*)\])?")
 _RULE = re.compile(r"[^\s,]+")
+_HARMLESS_ERRORS = ("mixed-namespaces", "unexpected-text")
 _INDISPENSABLE = "this error cannot be ignored, as the generated code would be wrong"
 
 
@@ -42,10 +43,7 @@ def _is_harmless(found: Diagnostic) -> bool:
     if found.rule == "unknown-attribute":
         # One with a correction stands where a known attribute was meant.
         return found.fix is None
-    return found.severity == "warning" or found.rule in (
-        "mixed-namespaces",
-        "unexpected-text",
-    )
+    return found.severity == "warning" or found.rule in _HARMLESS_ERRORS
 
 
 def _silenced(document: Document) -> set[tuple[int, str]]:

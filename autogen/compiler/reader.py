@@ -16,7 +16,6 @@ from autogen.compiler.sources import (
     MAX_FILE_BYTES,
     TYPES_SUFFIX,
     decode,
-    is_types_file,
 )
 
 _SUFFIXES = {"Component": COMPONENT_SUFFIX, "Types": TYPES_SUFFIX}
@@ -38,7 +37,7 @@ def read_document(path: Path, content: bytes | str, target: Target) -> Document:
     document = _decoded(path, content)
     if document.diagnostics or _declares_entities(document):
         return document
-    schema = schema_for("Types" if is_types_file(path.name) else "Component")
+    schema = schema_for(path)
     # The text is decoded already, so its declaration has nothing more to say.
     text = document.text
     if declaration := _DECLARATION.match(text):

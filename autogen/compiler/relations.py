@@ -62,9 +62,8 @@ class Relations:
                 _report_repeat(node, earlier)
                 continue
             self._link(root, node, vertex)
-            target = (
-                identity_of(other, is_stock=other not in self._own) if other else None
-            )
+            is_stock = other not in self._own
+            target = identity_of(other, is_stock=is_stock) if other else None
             relations.append(
                 Relation(
                     name=node.get("Name"),
@@ -138,9 +137,8 @@ class Relations:
         else:
             attribute, message = "Name", f"unknown component {name}"
             known = [*self._by_name, *stock.component_paths()]
-            meant = closest(name, known, cutoff=0.85) or closest(
-                f"{name}Component", known, cutoff=0.95
-            )
+            meant = closest(name, known, cutoff=0.85)
+            meant = meant or closest(f"{name}Component", known, cutoff=0.95)
             if not meant:
                 if needed:
                     advice = (

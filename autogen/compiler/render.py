@@ -52,9 +52,8 @@ def _modules(
     types = names_in_types_module(project.declarations)
     if types:
         plan = types_plan(project.declarations, types)
-        yield f"{TYPES_MODULE}.py", render(
-            "module.py.jinja", module=plan, component=None
-        )
+        source = render("module.py.jinja", module=plan, component=None)
+        yield f"{TYPES_MODULE}.py", source
     for package, plan in namespace_plans(project, types).items():
         yield f"{package}/__init__.py", render("namespace.py.jinja", module=plan)
     for done, component in enumerate(project.components):

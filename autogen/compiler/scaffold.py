@@ -9,7 +9,8 @@ from autogen.compiler.datatypes import Origin
 from autogen.compiler.imports import Imports
 from autogen.compiler.model import Component, Project
 from autogen.compiler.plan import Class, Method, Module, make_class, make_method
-from autogen.compiler.plan_component import handler, hidden_names, input_methods
+from autogen.compiler.plan_component import hidden_names
+from autogen.compiler.plan_hooks import handler, input_methods
 from autogen.compiler.spelling import Spelling
 from autogen.compiler.templates import Templates
 from autogen.runtime.roles import Role

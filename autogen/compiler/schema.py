@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from functools import cache, cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
@@ -16,6 +17,7 @@ from lxml import etree
 from autogen._resources import resource_folder
 from autogen.compiler.diagnostics import Target, closest, either, quote
 from autogen.compiler.document import Node
+from autogen.compiler.sources import is_types_file
 
 _XS = "{http://www.w3.org/2001/XMLSchema}"
 _FILES = {"Component": "AutoComponent.xsd", "Types": "AutoTypes.xsd"}
@@ -124,7 +126,7 @@ class Schema:
         homes = [
             f"<{home}>"
             for root in _FILES
-            for home, inner in sorted(schema_for(root).nesting)
+            for home, inner in sorted(_schema(root).nesting)
             if inner == child.name
         ]
         meant = None if homes else closest(child.name, allowed, cutoff=0.6)
@@ -176,10 +178,11 @@ class Schema:
             node.reject(meant)
 
 
-@cache
-def schema_for(root: str) -> Schema:
-    """Return the schema of files whose root element is "Component" or "Types"."""
-    return Schema(root)
+_schema = cache(Schema)
+
+
+def schema_for(file: Path) -> Schema:
+    return _schema("Types" if is_types_file(file.name) else "Component")
 
 
 def _invalid_value(node: Node, name: str, attribute: AttributeSchema) -> None:

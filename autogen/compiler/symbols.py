@@ -178,9 +178,8 @@ class Scope:
     def type(self, expression: Expression) -> DataType:
         if not isinstance(expression, Name):
             message = "there is a value where a type belongs"
-            raise ExpressionError(
-                "invalid-type", message, "write a type, such as float"
-            )
+            advice = "write a type, such as float"
+            raise ExpressionError("invalid-type", message, advice)
         path, arguments = expression
         if arguments is None and (found := self.find_type(path)):
             return found
@@ -271,9 +270,8 @@ class Scope:
         if what == "type" and last not in declared:
             meant = builtin_types.FOREIGN_SPELLINGS.get(last.lower(), meant)
         if meant == last:
-            error.replace = path, (
-                f"{declared[last]}::{last}" if last in declared else last
-            )
+            qualified = f"{declared[last]}::{last}" if last in declared else last
+            error.replace = path, qualified
         elif meant:
             error.replace = last, meant
         if error.replace:

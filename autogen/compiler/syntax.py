@@ -222,13 +222,10 @@ class _Parser:
         return passed
 
     def _unexpected(self) -> ExpressionError:
-        found = (
-            f"{quote(self._token)} is unexpected" if self._token else "it ends early"
-        )
-        habits = _HABITS[self._rule].items()
-        advice = next(
-            (tip for habit, tip in habits if re.match(habit, self._text)), self._advice
-        )
+        token, habits = self._token, _HABITS[self._rule]
+        found = f"{quote(token)} is unexpected" if token else "it ends early"
+        tips = (tip for habit, tip in habits.items() if re.match(habit, self._text))
+        advice = next(tips, self._advice)
         return self._error(f"cannot read {quote(self._text)}: {found}", advice)
 
     def _error(self, message: str, advice: str) -> ExpressionError:

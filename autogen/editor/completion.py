@@ -14,14 +14,13 @@ from autogen.compiler.document import Node
 from autogen.compiler.rules import RULES
 from autogen.compiler.scanner import Extent
 from autogen.compiler.symbols import stock_symbols
-from autogen.editor.cursor import Cursor
+from autogen.editor.cursor import TYPED_ATTRIBUTES, VALUE_ATTRIBUTES, Cursor
 from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS
 
 _ROLE_PAIRS = {
     ("ReplicateFrom", "ReplicateTo"): PROPERTY_AUDIENCES,
     ("InvokeFrom", "HandleOn"): RPC_CALLERS,
 }
-_VALUES = ("Init", "DefaultValue", "Value", "Count", "Bytes", "Min", "Max")
 
 
 class Choice(NamedTuple):
@@ -79,9 +78,8 @@ def _attributes(cursor: Cursor) -> Iterator[Choice]:
         return
     given = {n for n, found in cursor.tag.attributes.items() if found.name[0] != start}
     has_value = cursor.text((end, end + 1)) == "="
-    for name, attribute in sorted(
-        element.attributes.items(), key=lambda item: not item[1].required
-    ):
+    attributes = element.attributes.items()
+    for name, attribute in sorted(attributes, key=lambda item: not item[1].required):
         if name not in given:
             detail = "required" * attribute.required
             snippet = "" if has_value else f'{name}="$1"'
@@ -98,14 +96,13 @@ def _values(cursor: Cursor) -> Iterator[Choice]:
     elif attribute == "Type":
         yield from _declared(cursor, constants=False)
         yield from _built_in_types()
-    elif attribute in _VALUES:
-        if attribute in _VALUES[:3]:
+    elif attribute in VALUE_ATTRIBUTES:
+        if attribute in TYPED_ATTRIBUTES:
             yield from _members_of_type(cursor)
         yield from _declared(cursor, constants=True)
     elif attribute == "Namespace":
-        related = [
-            r for r in _components(cursor) if r.get("Name") == cursor.value_of("Name")
-        ]
+        name = cursor.value_of("Name")
+        related = [root for root in _components(cursor) if root.get("Name") == name]
         is_relation = cursor.tag.name == "ComponentRelation"
         roots = related if is_relation and related else _other_roots(cursor)
         for namespace in sorted({root.get("Namespace") for root in roots} - {""}):
@@ -145,9 +142,8 @@ def _declared(cursor: Cursor, constants: bool) -> Iterator[Choice]:
                     continue
                 plain = cursor.scope.locate(name) is node and not _qualifier(cursor)
                 label = name if plain else f"{namespace}::{name}"
-                yield Choice(
-                    label, kind, f"{node.name} in {namespace}", node.description
-                )
+                detail = f"{node.name} in {namespace}"
+                yield Choice(label, kind, detail, node.description)
 
 
 def _members_of_type(cursor: Cursor) -> Iterator[Choice]:

@@ -10,10 +10,14 @@ from autogen.compiler.analysis import Analysis
 from autogen.compiler.document import Document, Node
 from autogen.compiler.scanner import Extent, Scan, Tag
 from autogen.compiler.schema import AttributeSchema, ElementSchema, schema_for
-from autogen.compiler.sources import is_types_file
 from autogen.compiler.symbols import Scope
 
 Place = Literal["comment", "content", "element", "closing", "attribute", "value"]
+
+TYPED_ATTRIBUTES = ("Init", "DefaultValue", "Value")
+"""Those whose value is of the element's Type."""
+VALUE_ATTRIBUTES = (*TYPED_ATTRIBUTES, "Count", "Bytes", "Min", "Max")
+"""Those that may name a constant."""
 
 
 class Cursor:
@@ -23,8 +27,7 @@ class Cursor:
         self.analysis = analysis
         self.document = document
         self.offset = offset
-        types = is_types_file(document.path.name)
-        self.schema = schema_for("Types" if types else "Component")
+        self.schema = schema_for(document.path)
         self.word = self.around(r"\w")
         self.attribute = ""
         scan = document.scan

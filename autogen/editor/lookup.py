@@ -6,19 +6,18 @@ from collections.abc import Iterator
 
 from autogen.compiler import names
 from autogen.compiler.builtin_types import TYPES, engine_name
-from autogen.compiler.collisions import member_names
+from autogen.compiler.collisions import MEMBER_ELEMENTS, member_names
 from autogen.compiler.declarations import exported_name
+from autogen.compiler.diagnostics import escape_markdown
 from autogen.compiler.document import Node
 from autogen.compiler.relations import identity_of
-from autogen.editor.cursor import Cursor
+from autogen.editor.cursor import VALUE_ATTRIBUTES, Cursor
 
-_EXPRESSIONS = ("Type", "Init", "DefaultValue", "Value", "Count", "Bytes", "Min", "Max")
 _RESERVED = {
     "Field": names.RESERVED_FOR_FIELDS,
     "NetworkInput": names.RESERVED_FOR_FIELDS,
     "Param": names.RESERVED_FOR_PARAMETERS,
 }
-_MEMBERS = ("NetworkProperty", "ArchetypeProperty", "RemoteProcedure")
 
 
 def declaration(cursor: Cursor) -> Node | None:
@@ -28,7 +27,7 @@ def declaration(cursor: Cursor) -> Node | None:
     if cursor.attribute in ("Name", "File"):
         node = cursor.node
         return cursor.analysis.targets.get(node) if node else None
-    if cursor.attribute not in _EXPRESSIONS:
+    if cursor.attribute not in ("Type", *VALUE_ATTRIBUTES):
         return None
     path = _path(cursor)
     if found := cursor.scope.locate(path):
@@ -47,12 +46,12 @@ def hover(cursor: Cursor) -> str:
 def _paragraphs(cursor: Cursor) -> Iterator[str]:
     element, attribute = cursor.element_schema, cursor.attribute_schema
     if cursor.tag and element and cursor.place == "element":
-        yield f"**{cursor.tag.name}**: {_prose(element.documentation)}"
+        yield f"**{cursor.tag.name}**: {escape_markdown(element.documentation)}"
     elif attribute:
-        yield f"**{cursor.attribute}**: {_prose(attribute.documentation)}"
+        yield f"**{cursor.attribute}**: {escape_markdown(attribute.documentation)}"
         value = cursor.value_of(cursor.attribute)
         if meaning := attribute.meanings.get(value):
-            yield f"`{value}`: {_prose(meaning)}"
+            yield f"`{value}`: {escape_markdown(meaning)}"
         yield from _named(cursor)
     else:
         return
@@ -66,7 +65,8 @@ def _named(cursor: Cursor) -> Iterator[str]:
     if found := declaration(cursor):
         value = f" = {found.get('Value')}" if found.get("Value") else ""
         title = f"{found.name} {found.get('Name') or found.get('Namespace')}{value}"
-        yield f"`{title}`, at {found.place}. {_prose(found.description)}".rstrip()
+        description = escape_markdown(found.description)
+        yield f"`{title}`, at {found.place}. {description}".rstrip()
     elif cursor.place == "value" and cursor.attribute == "Type":
         builtin = TYPES.get(engine_name(_path(cursor, whole=True)))
         if builtin is not None:
@@ -86,7 +86,7 @@ def _python_names(node: Node) -> list[str]:
         package = names.package_name(node.get("Namespace"))
         generated = classes.generated_component, classes.generated_controller
         return [f"{package}.{each}".lstrip(".") for each in generated]
-    if node.name in (*_MEMBERS, "ComponentRelation"):
+    if node.name in (*MEMBER_ELEMENTS, "ComponentRelation"):
         return member_names(node) if node.flag("IsPublic", True) else _private(node)
     if node.name in _RESERVED:
         return [names.escaped(name, _RESERVED[node.name])]
@@ -106,7 +106,3 @@ def _path(cursor: Cursor, whole: bool = False) -> str:
     """Return a name such as `Arena::Team::Red`, by default up to the cursor's word."""
     start, end = cursor.around(r"\w:")
     return cursor.text((start, end if whole else cursor.word[1])).strip(":")
-
-
-def _prose(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace("*", r"\*")

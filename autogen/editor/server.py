@@ -117,9 +117,8 @@ class _Session:
             path: [lsp.Diagnostic(_START, why, _SEVERITIES["error"], source="autogen")]
             for path, why in workspace.failures.items()
         }
-        for analysis in {
-            id(each): each for each in workspace.analyses.values()
-        }.values():
+        distinct = {id(each): each for each in workspace.analyses.values()}
+        for analysis in distinct.values():
             for found in analysis.diagnostics:
                 if workspace.analyses[found.path] is analysis:
                     converted = self._diagnostic(analysis.documents[found.path], found)
@@ -158,24 +157,20 @@ class _Session:
         snippets = self._supports(
             "text_document.completion.completion_item.snippet_support"
         )
-        return [
-            lsp.CompletionItem(
+        items = []
+        for rank, choice in enumerate(choices):
+            snippet = choice.snippet if snippets else ""
+            item = lsp.CompletionItem(
                 choice.label,
                 kind=choice.kind,
                 detail=choice.detail or None,
                 documentation=choice.documentation or None,
                 sort_text=f"{rank:05}",
-                text_edit=lsp.TextEdit(
-                    replaced, (snippets and choice.snippet) or choice.label
-                ),
-                insert_text_format=(
-                    lsp.InsertTextFormat.Snippet
-                    if snippets and choice.snippet
-                    else None
-                ),
+                text_edit=lsp.TextEdit(replaced, snippet or choice.label),
+                insert_text_format=lsp.InsertTextFormat.Snippet if snippet else None,
             )
-            for rank, choice in enumerate(choices)
-        ]
+            items.append(item)
+        return items
 
     def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
         cursor = self._cursor(params.text_document, params.position)

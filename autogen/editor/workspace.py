@@ -47,9 +47,8 @@ class Workspace:
             except (CannotRunError, OSError) as error:
                 self.failures[path] = str(error)
             else:
-                self.analyses = (
-                    dict.fromkeys(analysis.documents, analysis) | self.analyses
-                )
+                covered = dict.fromkeys(analysis.documents, analysis)
+                self.analyses = covered | self.analyses
 
     def read(self, path: Path) -> bytes:
         return self.unsaved[path] if path in self.unsaved else read_source(path)
