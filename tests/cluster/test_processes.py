@@ -14,6 +14,8 @@ import pytest
 from redis import Redis
 
 from tests.cluster.waiting import PATIENCE, wait_for
+from tests.docs.pages import runs
+from tests.docs.shell import started
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 
@@ -251,11 +253,9 @@ def test_a_client_that_poses_as_a_server_is_refused(world):
     wait_for(lambda: west["neighbours"] == [9, neighbour])
 
 
-def test_the_example(redis_installed):
-    command = [sys.executable, "-m", "autogen.cluster", "server.py", "west", "east"]
-    with subprocess.Popen(
-        command, cwd=EXAMPLE, stdout=subprocess.PIPE, text=True
-    ) as launcher:
+@runs("docs/cluster.md", command="python -m autogen.cluster")
+def test_the_example(redis_installed, command):
+    with started(command.text, EXAMPLE) as launcher:
         try:
             east, west = sorted(launcher.stdout.readline() for _ in range(2))
             assert east.startswith("east: holds east.")
@@ -269,5 +269,6 @@ def test_the_example(redis_installed):
         finally:
             launcher.terminate()
         output = launcher.stdout.read()
+        launcher.wait()
     assert client.stdout == "Drove to x = 20\n" and launcher.returncode == 0
     assert "west: player" in output and "east: player" in output

@@ -1,35 +1,33 @@
 """A whole match: a server and four bots, as separate processes over QUIC."""
 
 import json
-import os
-import subprocess
-import sys
 from contextlib import ExitStack
 
-TOURS = ("driver", "passenger", "gunner", "diver")
+from tests.docs.pages import runs
+from tests.docs.shell import started
 
 
-def test_every_peer_ends_in_the_same_state(project):
+@runs(
+    "examples/harbor/README.md",
+    host="--headless --bots 2",
+    driver="--tour driver",
+    diver="--tour diver",
+)
+def test_every_peer_ends_in_the_same_state(project, host, driver, diver):
+    """The README's match, with two more bots and on a bad network."""
+    bots = [driver, *(driver.replace("driver", t) for t in ("passenger", "gunner"))]
+    bots.append(diver)
     with ExitStack() as stack:
 
-        def start(*arguments):
-            process = subprocess.Popen(
-                [sys.executable, "-m", "harbor", "--headless", *arguments],
-                cwd=project,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                stdout=subprocess.PIPE,
-                text=True,
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
+        def start(command):
+            return stack.enter_context(started(command, project))
 
-        server = start("--bots", str(len(TOURS)))
+        server = start(host.replace("--bots 2", f"--bots {len(bots)}").text)
         join_string = server.stdout.readline().split()[-1]
         assert join_string.startswith("127.0.0.1:")
-        flags = "--latency", "60", "--loss", "3"
-        peers = [server, *(start(join_string, "--tour", t, *flags) for t in TOURS)]
-        outputs = [peer.communicate(timeout=120)[0] for peer in peers]
+        commands = [bot.replace("JOIN_STRING", join_string).text for bot in bots]
+        peers = [server, *(start(f"{c} --latency 60 --loss 3") for c in commands)]
+        outputs = [peer.communicate()[0] for peer in peers]
 
     assert [peer.returncode for peer in peers] == [0] * len(peers)
     truth, *views = map(json.loads, outputs)

@@ -26,11 +26,3 @@ def test_the_sources_are_drawn(tmp_path, capsys):
     heights = re.findall(r"significant height (\S+) m", capsys.readouterr().out)
     assert [float(height) for height in heights] == pytest.approx([2] * 3, abs=0.25)
     assert (tmp_path / "sources.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_the_manuals_code_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    manual = (ROOT / "docs" / "swimming.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {"__name__": "manual"})

@@ -20,7 +20,7 @@ def units(text):
 class Editor:
     """A "|" in a text marks the cursor."""
 
-    def __init__(self, capabilities, root=None):
+    def __init__(self, capabilities, root=None, command=(AUTOGEN, "lsp")):
         self.findings = {}
         self.registered = []
         self.complaints = []
@@ -41,7 +41,7 @@ class Editor:
         def complain(params):
             self.complaints.append(params.message)
 
-        self._runner.run(client.start_io(AUTOGEN, "lsp"))
+        self._runner.run(client.start_io(*command))
         params = lsp.InitializeParams(capabilities, root_uri=root)
         self.ask(client.initialize_async, params)
         self.tell(client.initialized, lsp.InitializedParams())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.docs.pages import runs
 from tests.tooling.support import (
     CHECKOUT,
     LAMP,
@@ -19,12 +20,7 @@ from tests.tooling.support import (
 )
 
 PRE_COMMIT = [sys.executable, "-m", "pre_commit"]
-CONFIG = """
-repos:
-  - repo: {repo}
-    rev: {rev}
-    hooks: [{hooks}]
-"""
+CONFIG = Path(".pre-commit-config.yaml")
 
 
 def commit_all(folder=".", ok=True):
@@ -83,13 +79,13 @@ def test_try_repo_passes_a_clean_project_and_no_stale_or_broken_one(hooks):
     assert try_repo(ok=False) == ["Failed", "Failed"]
 
 
-def test_installed_hooks_guard_commits_to_a_project_and_to_a_gem(hooks):
-    def configure(listed):
-        rev = run("git", "rev-parse", "HEAD", cwd=hooks).strip()
-        text = CONFIG.format(repo=hooks, rev=rev, hooks=listed)
-        Path(".pre-commit-config.yaml").write_text(text)
-
-    configure("{id: autogen-check}, {id: autogen-generate}")
+@runs("docs/tooling.md", config="repos:", gem_hook="args: [--target, o3de]")
+def test_installed_hooks_guard_commits_to_a_project_and_to_a_gem(
+    hooks, config, gem_hook
+):
+    rev = run("git", "rev-parse", "HEAD", cwd=hooks).strip()
+    config = config.replace("REVISION", rev).replace("URL", str(hooks))
+    config.save(CONFIG)
     run(*PRE_COMMIT, "install")
     # pre-commit alone would not notice output of which nothing is tracked yet.
     run("git", "rm", "-r", "generated")
@@ -102,7 +98,7 @@ def test_installed_hooks_guard_commits_to_a_project_and_to_a_gem(hooks):
 
     shutil.rmtree("definitions")
     SETTINGS.unlink()
-    configure("{id: autogen-check, args: [--target, o3de]}")
+    edit(CONFIG, config.text.partition("hooks:\n")[2], gem_hook.text)
     gem = add_component("Gem", '<NetworkInput Type="Cpp" Name="A"/>', "Code/Source")
     assert "O3DE's generator needs" in commit_all(ok=False)
     edit(gem, '"Coast"', '"Coast" OverrideComponent="0" OverrideController="0"')

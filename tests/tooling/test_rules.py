@@ -1,13 +1,9 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
 
-from autogen.cli.explanations import manual
-from autogen.compiler.rules import RULES
 from tests.tooling.support import (
-    CHECKOUT,
     LAMP,
     SETTINGS,
     add_component,
@@ -17,7 +13,6 @@ from tests.tooling.support import (
 )
 
 pytestmark = pytest.mark.usefixtures("project")
-MANUAL = (CHECKOUT / "docs" / "rules.md").read_text("utf-8")
 EMPTY = '<ArchetypeProperty Type="int" Name="{}"\n ExposeToEditor=""/>'
 IGNORE = "<!-- autogen: ignore[empty-boolean] -->"
 
@@ -31,28 +26,6 @@ def findings(*arguments, exit_code=0, **options):
 
 def set_rule(rule, level):
     append(SETTINGS, f'rules.{rule} = "{level}"\n')
-
-
-def test_the_manual_is_current():
-    assert manual() == MANUAL, "run python -m autogen.cli.explanations > docs/rules.md"
-
-
-def test_the_manuals_examples_give_their_rule_or_nothing():
-    entries = re.findall(
-        r"## (\S+).*?```xml\n(.*?)```.*?```xml\n(.*?)```", MANUAL, re.S
-    )
-    assert [entry[0] for entry in entries] == sorted(RULES)
-    for rule, wrong, right in entries:
-        for folder, text, expected in [
-            (rule, wrong, [rule]),
-            (f"{rule}-ok", right, []),
-        ]:
-            Path(folder).mkdir()
-            for number, part in enumerate(text.split("\n\n")):
-                kind = "Types" if "<Types" in part else "Component"
-                Path(folder, f"F{number}.Auto{kind}.xml").write_text(part)
-            found = findings(folder, "--strict", exit_code=len(expected))
-            assert [each[2] for each in found] == expected
 
 
 def test_a_warning_can_be_raised_or_ignored_even_after_a_cached_run():

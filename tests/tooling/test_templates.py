@@ -1,10 +1,8 @@
-import re
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.tooling.support import CHECKOUT, LAMP, TEMPLATE, autogen, edit, run
+from tests.tooling.support import LAMP, TEMPLATE, autogen, edit
 
 pytestmark = pytest.mark.usefixtures("project")
 PAGE = Path("generated/coast/lamp_component.md")
@@ -14,25 +12,6 @@ def write(name, text):
     path = Path("mine", name)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
-
-
-def test_the_manuals_templates_extend_a_module_and_add_one():
-    manual = (CHECKOUT / "docs" / "tooling.md").read_text("utf-8")
-    examples = re.findall(r"```jinja\n{# templates/(\S+) #}\n(.*?)```", manual, re.S)
-    assert len(examples) == 2
-    for name, text in examples:
-        write(name, text)
-    autogen("generate", "--templates", "mine")
-    script = (
-        "from generated.coast import _lamp_component as m, names;"
-        "print(m.SOURCE, names.COMPONENTS)"
-    )
-    assert run(sys.executable, "-c", script) == f"{LAMP.name} ['LampComponent']\n"
-    run(sys.executable, "-m", "black", "--check", "generated")
-
-    autogen("generate")
-    assert not Path("generated/coast/names.py").exists()
-    assert "SOURCE" not in Path("generated/coast/_lamp_component.py").read_text()
 
 
 def test_a_partial_makes_no_file_but_changing_it_makes_the_output_stale():

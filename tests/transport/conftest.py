@@ -1,13 +1,9 @@
 import pytest
 
-from tests.transport.support import Loopback
+from tests.transport.support import manual_loopback
 
 
 @pytest.fixture
-def net(monkeypatch):
-    with Loopback() as loopback:
-        for module in "quic.listener", "quic.dialer", "impaired":
-            monkeypatch.setattr(
-                f"autogen.transport.{module}.perf_counter", lambda: loopback.now
-            )
+def net():
+    with manual_loopback() as loopback:
         yield loopback

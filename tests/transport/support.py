@@ -2,7 +2,9 @@
 
 import socket
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+
+import pytest
 
 from autogen.runtime import Client, Prefab, Server
 from autogen.transport import connect, listen
@@ -107,3 +109,13 @@ class Loopback(ExitStack):
             if tick > 5:
                 time.sleep(0.001)  # For the name lookup, and kernels that deliver late.
         raise AssertionError("it never happened")
+
+
+@contextmanager
+def manual_loopback():
+    with pytest.MonkeyPatch.context() as patch, Loopback() as loopback:
+        for module in "quic.listener", "quic.dialer", "impaired":
+            patch.setattr(
+                f"autogen.transport.{module}.perf_counter", lambda: loopback.now
+            )
+        yield loopback

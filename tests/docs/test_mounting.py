@@ -1,31 +1,25 @@
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 
 from autogen.components import mounting
+from tests.docs.pages import CHECKOUT, read, runs
 
-ROOT = Path(__file__).parents[2]
-EXAMPLE = ROOT / "examples" / "mounting.py"
-MANUAL = (ROOT / "docs" / "mounting.md").read_text(encoding="utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+PAGE = "docs/mounting.md"
+EXAMPLE = "examples/mounting.py"
 
 
-def test_the_example_prints_what_the_manual_says(capsys):
-    runpy.run_path(str(EXAMPLE))
-    assert [capsys.readouterr().out] == blocks("text")
+@runs(PAGE, prefabs="SEATS = [", play="for rider in riders", output="refused: TAKEN")
+def test_the_set_up_is_the_examples_and_prints_the_same(capsys, prefabs, play, output):
+    assert prefabs.text in read(EXAMPLE) and play.text in read(EXAMPLE)
+    runpy.run_path(str(CHECKOUT / EXAMPLE))
+    assert capsys.readouterr().out == output.text
 
 
-def test_the_manuals_code_is_the_examples_or_runs():
-    source, names = EXAMPLE.read_text(encoding="utf-8"), runpy.run_path(str(EXAMPLE))
-    prefabs, play, *extensions = blocks("python")
-    assert prefabs in source and play in source
-    for block in extensions:
-        exec(block, names)
+@runs(PAGE, code="class Taxi(")
+def test_the_taxi_stops_at_its_wall_and_keeps_its_doors_shut(code):
+    names = code.execute(runpy.run_path(str(CHECKOUT / EXAMPLE)))
     with names["Session"]([names["PLAYER"], names["TAXI"]]) as session:
         taxi = session.server.spawn(names["TAXI"])
         rider = session.server.spawn(names["PLAYER"]).get(mounting.RiderComponent)
@@ -41,7 +35,9 @@ def test_the_manuals_code_is_the_examples_or_runs():
 @pytest.mark.parametrize("name", ["Rider", "Mountable", "Vehicle"])
 def test_every_setting_is_listed_with_its_default(name):
     for setting in getattr(mounting, f"{name}Component").definition.archetypes:
-        row = re.search(rf"^\| `{setting.name}` \| ([^|]*) \|", MANUAL, re.MULTILINE)
+        row = re.search(
+            rf"^\| `{setting.name}` \| ([^|]*) \|", read(PAGE), re.MULTILINE
+        )
         assert row, setting.name
         if isinstance(setting.init, float):
             assert float(row[1].split()[0]) == pytest.approx(setting.init)

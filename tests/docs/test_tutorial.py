@@ -2,18 +2,13 @@
 
 import json
 import math
-import os
 import re
-import subprocess
-import sys
-import threading
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack
 
-PAGE = (Path(__file__).parent.parent / "docs/tutorial.md").read_text(encoding="utf-8")
-# The file's name, if the block is one to create, and the block's text.
-BLOCKS = re.findall(r"(?:Create `(\S+)`:\n\n)?```\w*\n(.*?)```", PAGE, re.S)
-PATIENCE = 60
+from tests.docs.pages import EVERY_BLOCK, blocks, runs
+from tests.docs.shell import shell, started
+
+PAGE = "docs/tutorial.md"
 
 # Runs a script unchanged, in place of a person: it takes keys from standard input, and
 # prints where the discs are, going by each frame's pixels.
@@ -72,54 +67,35 @@ class Window:
         assert self.process.wait() == 0
 
 
-@contextmanager
-def opened(command, folder):
-    program, *arguments = command.split()
-    assert program == "python"
-    with subprocess.Popen(
-        [sys.executable, "-c", PERSON, *arguments],
-        cwd=folder,
-        env=os.environ
-        | {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
-        watchdog = threading.Timer(PATIENCE, process.kill)
-        watchdog.start()
-        try:
-            yield Window(process)
-        finally:
-            watchdog.cancel()
-            process.kill()
-
-
-def follow(blocks, folder):
-    programs = {
-        "python": [sys.executable],
-        "autogen": [sys.executable, "-m", "autogen"],
-    }
-    for name, text in blocks:
-        if name:
-            (folder / name).write_text(text, encoding="utf-8")
-        else:
-            for program, *arguments in map(str.split, text.splitlines()):
-                subprocess.run([*programs[program], *arguments], cwd=folder, check=True)
+def file_of(block):
+    """Return the file's name, if the block is one to create."""
+    named = re.search(r"Create `(\S+)`:$", block.lead)
+    return named and named[1]
 
 
 def test_the_reader_writes_under_60_lines():
-    assert 0 < sum(len(text.splitlines()) for name, text in BLOCKS if name) < 60
+    files = filter(file_of, blocks(PAGE))
+    assert 0 < sum(len(block.text.splitlines()) for block in files) < 60
 
 
-def test_each_window_sees_the_others_player_move(tmp_path):
-    *steps, (_, hosting), (_, joining) = BLOCKS
-    follow(steps, tmp_path)
+@runs(PAGE, steps=EVERY_BLOCK)
+def test_each_window_sees_the_others_player_move(folder, steps):
+    *steps, hosting, joining = steps
+    for step in steps:
+        if name := file_of(step):
+            step.save(name)
+        else:
+            shell(step.text)
     with ExitStack() as stack:
-        host = stack.enter_context(opened(hosting, tmp_path))
-        invitation = host.process.stdout.readline()
+
+        def window(command):
+            return Window(stack.enter_context(started(command.text, folder, PERSON)))
+
+        host = window(hosting)
+        invitation = host.process.stdout.readline().strip()
         joining = joining.replace("JOIN_STRING", invitation.split()[-1])
-        assert invitation.endswith(joining)
-        guest = stack.enter_context(opened(joining, tmp_path))
+        assert invitation.endswith(joining.text)
+        guest = window(joining)
 
         # Nine ticks at 200 pixels a second are 60 pixels, however busy the machine is.
         guest.hold("K_RIGHT", ticks=9)

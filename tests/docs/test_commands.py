@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+
+from tests.docs.pages import runs
+from tests.tooling.support import autogen, edit
+
+PAGE = "docs/commands.md"
+BOAT = Path("definitions/BoatComponent.AutoComponent.xml")
+
+
+@runs(PAGE, finding="error[unknown-attribute]")
+def test_a_misspelling_in_a_new_project_prints_the_finding(folder, finding):
+    autogen("init")
+    edit(BOAT, "IsRewindable", "IsRewindible")
+    assert autogen("check", exit_code=1).stdout.strip() == finding.text.strip()
+
+
+@runs(PAGE, code="from autogen.compiler import")
+def test_python_generates_or_says_why_not(folder, code):
+    autogen("init")
+    code.execute({})
+    autogen("generate", "--check")
+    edit(BOAT, "IsRewindable", "IsRewindible")
+    with pytest.raises(AssertionError, match="IsRewindible"):
+        code.execute({})

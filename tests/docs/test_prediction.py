@@ -1,0 +1,119 @@
+from types import SimpleNamespace
+
+import pytest
+
+from autogen.components.transform import NetworkTransformComponent
+from autogen.runtime import Prefab, Vector3
+from autogen.testing import Session
+from tests.docs.pages import runs
+
+PAGE = "docs/prediction.md"
+
+
+def join(session):
+    """Return a player, and their entity on their machine and on the server."""
+    alice = session.connect(context=SimpleNamespace(throttle=0))
+    entity = session.server.spawn("player", owner=alice.id)
+    session.run(seconds=1)
+    return alice, alice.owned[0], entity
+
+
+@runs(PAGE, methods="def create_input(")
+def test_an_input_moves_its_owner_at_once_and_uncorrected(names, arena, methods):
+    methods.execute(names)
+
+    class Runner(arena.RunnerComponentController):
+        create_input, process_input = names["create_input"], names["process_input"]
+
+    player = Prefab("player", arena.RunnerComponent.configure(controller=Runner))
+    with Session([player], latency=0.1, loss=0.1, seed=1) as session:
+        alice, *copies = join(session)
+        mine, servers = (each.get(arena.RunnerComponent) for each in copies)
+        alice.context.throttle = 0.5
+        session.step()
+        assert (mine.distance, servers.distance) == (pytest.approx(0.1), 0)
+        session.step(29)
+        alice.context.throttle = 0
+        session.run(seconds=1)
+        assert mine.distance == servers.distance == pytest.approx(3)
+        assert not alice.corrections
+
+
+@runs(PAGE, guard="if not self.is_replaying")
+def test_a_guarded_effect_is_not_repeated_in_a_replay(arena, guard):
+    processed, heard = [], []
+
+    class Runner(arena.RunnerComponentController):
+        def create_input(self, dt):
+            return arena.RunnerComponentInput()
+
+        def process_input(self, input, dt):
+            if self.is_autonomous:
+                processed.append(tick := self.input_tick)
+                guard.execute(
+                    {"self": self, "play_footstep": lambda: heard.append(tick)}
+                )
+
+    player = Prefab("player", arena.RunnerComponent.configure(controller=Runner))
+    with Session([player], latency=0.1) as session:
+        *_, entity = join(session)
+        entity.get(arena.RunnerComponent).controller.distance = 5
+        session.run(seconds=1)
+    assert heard == sorted(set(processed)) != processed
+
+
+@pytest.mark.parametrize(("stamina", "is_granted"), [(1, True), (0, False)])
+@runs(PAGE, methods="def predict_set_sprinting(")
+def test_a_predicted_call_shows_at_once_and_a_refusal_corrects_it(
+    names, arena, stamina, is_granted, methods
+):
+    methods.execute(names)
+
+    class Sprinter(arena.SprinterComponentController):
+        predict_set_sprinting = names["predict_set_sprinting"]
+        handle_set_sprinting = names["handle_set_sprinting"]
+
+    sprinter = arena.SprinterComponent.configure(controller=Sprinter, stamina=stamina)
+    with Session([Prefab("player", sprinter)], latency=0.1) as session:
+        alice, *copies = join(session)
+        mine, servers = (each.get(arena.SprinterComponent) for each in copies)
+        mine.controller.set_sprinting(True)
+        assert mine.sprinting and not servers.sprinting
+        session.run(seconds=1)
+        assert mine.sprinting == servers.sprinting == is_granted
+        assert len(alice.corrections) == (not is_granted)
+
+
+@runs(PAGE, code="with server.rewind(tick)")
+def test_a_rewind_reads_the_past_and_writes_the_present(names, arena, code):
+    with Session(names["PREFABS"]) as session:
+        server = session.server
+        entity = server.spawn("player")
+        victim = entity.get(arena.HealthComponent)
+        session.step(5)
+        names.update(server=server, victim=victim, tick=server.tick, point=Vector3())
+        victim.controller.hit_points = 60
+        entity.get(NetworkTransformComponent).controller.translation = (50, 0, 0)
+        session.step(5)
+        assert code.execute(names)["hit"] == (100, [entity])
+        assert victim.hit_points == 50
+
+
+@runs(PAGE, code="def burst(")
+def test_a_removed_ball_bursts_once_it_is_drawn_where_it_landed(names, code):
+    with Session(names["PREFABS"], latency=0.05) as session:
+        alice, ball = session.connect(), session.server.spawn("player")
+        session.run(seconds=1)
+        drawn, bursts = alice.entities[ball.id].get(NetworkTransformComponent), []
+        sprite = SimpleNamespace(
+            explode=lambda: bursts.append(drawn.render_translation.x)
+        )
+        code.execute({"world": alice, "sprites": {ball.id: sprite}})
+        for x in range(1, 11):
+            session.step()
+            ball.get(NetworkTransformComponent).controller.translation = (x, 0, 0)
+        session.server.despawn(ball)
+        session.run_until(lambda: not alice.entities)
+        assert bursts == [] and drawn.render_translation.x < 10
+        session.run(seconds=1)
+        assert bursts == [10]

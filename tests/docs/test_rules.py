@@ -1,0 +1,31 @@
+import json
+from pathlib import Path
+
+from autogen.cli.explanations import manual
+from autogen.compiler.rules import RULES
+from tests.docs.pages import EVERY_BLOCK, read, runs
+from tests.tooling.support import autogen
+
+PAGE = "docs/rules.md"
+
+
+def test_the_page_is_current():
+    assert manual() == read(PAGE), f"run python -m autogen.cli.explanations > {PAGE}"
+
+
+@runs(PAGE, examples=EVERY_BLOCK)
+def test_each_example_gives_its_rule_or_nothing(folder, examples):
+    assert [(each.heading, each.lead) for each in examples] == [
+        (rule, lead) for rule in sorted(RULES) for lead in ("Wrong:", "Right:")
+    ]
+    for example in examples:
+        project = Path(f"line{example.line}")
+        project.mkdir()
+        for number, part in enumerate(example.text.split("\n\n")):
+            kind = "Types" if "<Types" in part else "Component"
+            (project / f"F{number}.Auto{kind}.xml").write_text(part, "utf-8")
+        expected = [example.heading] if example.lead == "Wrong:" else []
+        result = autogen(
+            "check", "--format=json", "--strict", str(project), exit_code=len(expected)
+        )
+        assert [found["rule"] for found in json.loads(result.stdout)] == expected

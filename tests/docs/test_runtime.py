@@ -1,0 +1,72 @@
+import pytest
+
+from autogen.runtime import LocalComponent, Prefab, Server
+from autogen.testing import Session
+from tests.docs.pages import runs
+
+PAGE = "docs/runtime.md"
+
+
+@runs(PAGE, code='PLAYER = Prefab("player"')
+def test_the_prefab_has_its_components_and_settings(names, arena, code):
+    class Sprite(LocalComponent):
+        runs_on = "client"
+
+    player = code.execute(names | {"Sprite": Sprite})["PLAYER"]
+    with Session([player]) as session:
+        alice = session.connect()
+        session.server.spawn(player, owner=alice.id)
+        session.run_until(lambda: alice.owned)
+        assert alice.owned[0].get(arena.HealthComponent).max_health == 150
+        assert alice.owned[0].find(Sprite)
+
+
+@pytest.mark.parametrize("host_plays", [False, True])
+@runs(PAGE, code="def welcome(")
+def test_every_player_of_a_server_is_welcomed(names, host_plays, code):
+    with Session(names["PREFABS"], host_plays=host_plays) as session:
+        code.execute(names | {"server": session.server})
+        alice = session.connect()
+        session.run(seconds=1)
+        assert [entity.prefab for entity in alice.owned] == names["PREFABS"]
+        assert len(session.server.owned) == host_plays
+
+
+@runs(PAGE, code="def welcome(")
+def test_an_offline_player_is_welcomed_in_the_first_tick(names, code):
+    with Server(names["PREFABS"], host_plays=True) as server:
+        code.execute(names | {"server": server})
+        server.update(server.dt)
+        assert [entity.owner for entity in server.owned] == [server.id]
+
+
+@runs(PAGE, methods="EntityReference(self.world)")
+def test_a_reference_finds_an_entity_that_arrives_later(names, arena, methods):
+    aimed = []
+    methods.execute(names)
+
+    class Turret(arena.TurretComponentController):
+        on_activate, on_deactivate = names["on_activate"], names["on_deactivate"]
+        aim_at = aimed.append
+
+    turret = Prefab("turret", arena.TurretComponent.configure(controller=Turret))
+    with Session([turret, *names["PREFABS"]]) as session:
+        server, alice = session.server, session.connect()
+        target = server.spawn("player")
+
+        def aim(entity):
+            entity.get(arena.TurretComponent).controller.target_id = target.id
+
+        server.connections[alice.id].filter = lambda entity: False
+        entity = server.spawn(turret, owner=alice.id, init=aim)
+        session.run(seconds=1)
+        reference = alice.owned[0].get(arena.TurretComponent).controller.target
+        assert aimed == [target] and reference.entity is None
+
+        server.connections[alice.id].filter = None
+        session.run(seconds=1)
+        assert aimed == [target, alice.entities[target.id]]
+
+        server.despawn(entity)
+        session.run(seconds=1)
+        assert reference.entity is None
