@@ -98,9 +98,8 @@ class Lane(Generic[T]):
                 return
             now = self._busy_until = start + len(sent) / bandwidth
         for _ in range(2 if random.random() < conditions.get("duplication", 0) else 1):
-            delay = conditions.get("latency", 0) + conditions.get(
-                "jitter", 0
-            ) * random.uniform(-1, 1)
+            jitter = conditions.get("jitter", 0) * random.uniform(-1, 1)
+            delay = conditions.get("latency", 0) + jitter
             if random.random() < conditions.get("reordering", 0):
                 delay += random.uniform(0, _MOST_HOLD_UP)
             self.put(now + max(delay, 0), wrap(sent))

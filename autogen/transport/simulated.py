@@ -10,6 +10,8 @@ from autogen.runtime import MAX_DATAGRAM, Closed, Disconnect, Opened, Received
 
 from .conditions import Conditions, Lane
 
+_Lane = Lane[bytes | Disconnect]
+
 
 class Link:
     """The path between one client and the server."""
@@ -17,12 +19,8 @@ class Link:
     def __init__(
         self, network: SimulatedNetwork, seed: str, conditions: Conditions
     ) -> None:
-        self.to_server: Lane[bytes | Disconnect] = Lane(
-            Random(f"{seed} up"), **conditions
-        )
-        self.to_client: Lane[bytes | Disconnect] = Lane(
-            Random(f"{seed} down"), **conditions
-        )
+        self.to_server: _Lane = Lane(Random(f"{seed} up"), **conditions)
+        self.to_client: _Lane = Lane(Random(f"{seed} down"), **conditions)
         self.partitioned = False
         """While True, nothing that is sent gets through, in either direction."""
         self._network = network
@@ -90,7 +88,7 @@ class _End:
     def close(self) -> None:
         self._links.clear()
 
-    def _outward(self, peer: int) -> Lane[bytes | Disconnect] | None:
+    def _outward(self, peer: int) -> _Lane | None:
         link = self._links.get(peer)
         if link is None or link.partitioned:
             return None
@@ -118,10 +116,8 @@ class SimulatedNetwork:
         if address not in self._servers:
             raise ValueError(f"no simulated server listens at {address!r}")
         self._peers += 1
-        client = _End(self, is_server=False)
-        link = client.link = Link(self, f"{self._seed} {self._peers}", conditions)
+        peer, client = self._peers, _End(self, is_server=False)
+        link = client.link = Link(self, f"{self._seed} {peer}", conditions)
         client.attach(0, link, "simulated server")
-        self._servers[address].attach(
-            self._peers, link, f"simulated client {self._peers}"
-        )
+        self._servers[address].attach(peer, link, f"simulated client {peer}")
         return client, link

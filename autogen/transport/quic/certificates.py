@@ -47,6 +47,21 @@ class Credentials(NamedTuple):
         )
 
 
+def choose(
+    identity: str | os.PathLike[str] | None,
+    certificate: str | os.PathLike[str] | None,
+    key: str | os.PathLike[str] | None,
+) -> Credentials:
+    """Return what these arguments of `listen` ask for."""
+    if certificate is not None and identity is not None:
+        raise ValueError("give either identity or certificate, not both")
+    if certificate is not None:
+        return _load(Path(certificate), Path(key or certificate))
+    if key is not None:
+        raise ValueError("key needs the certificate that it belongs to")
+    return self_signed() if identity is None else _kept(Path(identity))
+
+
 def self_signed() -> Credentials:
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "autogen server")])
@@ -61,7 +76,7 @@ def self_signed() -> Credentials:
     return Credentials([certificate], key)
 
 
-def kept(path: Path) -> Credentials:
+def _kept(path: Path) -> Credentials:
     """Load the self-signed certificate in a file, which is made if it isn't there."""
     if not path.exists():
         made = self_signed()
@@ -71,7 +86,7 @@ def kept(path: Path) -> Credentials:
             raise OSError(
                 error.errno, f"cannot keep the identity in {path}: {error.strerror}"
             ) from None
-    credentials = load(path, path)
+    credentials = _load(path, path)
     if os.name == "posix" and path.stat().st_mode & 0o077:
         raise PermissionError(
             f"other users have access to the private key in {path}: run `chmod 600` "
@@ -80,7 +95,7 @@ def kept(path: Path) -> Credentials:
     return credentials
 
 
-def load(certificate: Path, key: Path) -> Credentials:
+def _load(certificate: Path, key: Path) -> Credentials:
     try:
         chain = x509.load_pem_x509_certificates(_read(certificate))
     except ValueError:

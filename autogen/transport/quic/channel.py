@@ -255,9 +255,8 @@ class Channel:
                 # The new address may be sent little, so its challenge must go first.
                 self.transmit(now)
             case ("peer_closed", _, code, frame, reason):
-                self._end(
-                    _disconnect(code, frame, reason.decode(errors="replace")), now
-                )
+                text = reason.decode(errors="replace")
+                self._end(_disconnect(code, frame, text), now)
             case ("protocol_error", code, frame, reason):
                 self._end(_disconnect(code, frame or 0, reason), now)
             case ("connection_terminated", *_):

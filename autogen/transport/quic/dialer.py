@@ -60,7 +60,7 @@ class Dialer:
         self,
         server: JoinString,
         configuration: QuicConfiguration,
-        trust: str | os.PathLike[str] | None = None,
+        trust: str | os.PathLike[str] | None,
     ) -> None:
         self._server = server
         self._trust = trust
@@ -139,11 +139,10 @@ class Dialer:
             except OSError as error:
                 self._fail(_unreachable(address, error))
         # An answer of any kind is final: silent addresses would only hide it.
-        if self._failure and (
-            not self._attempts or self._failure.cause is not Cause.UNREACHABLE
-        ):
+        failure = self._failure
+        if failure and (not self._attempts or failure.cause is not Cause.UNREACHABLE):
             self.close()
-            return [Closed(_SERVER, self._failure)]
+            return [Closed(_SERVER, failure)]
         return []
 
     def _fail(self, failure: Disconnect) -> None:

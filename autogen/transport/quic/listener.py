@@ -12,10 +12,9 @@ import os
 import socket
 from collections import Counter, deque
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 from qh3._hazmat import Buffer, Certificate
 from qh3.quic.configuration import QuicConfiguration
@@ -34,15 +33,8 @@ from autogen.runtime.limits import HANDSHAKE_SECONDS, MAX_HANDSHAKES
 
 from . import certificates, udp
 from .addresses import JoinString, SocketAddress, is_numeric, parse_address
-from .channel import (
-    ID_SIZE,
-    PACKET_SIZE,
-    TIMER_SECONDS,
-    Channel,
-    Events,
-    Packet,
-    configure,
-)
+from .channel import ID_SIZE, PACKET_SIZE, TIMER_SECONDS, Channel, Events, configure
+from .farewells import Farewells
 from .retry import RetryTokens
 from .trust import find_fault
 
@@ -51,9 +43,6 @@ _MAX_WAITING_PACKETS = 1024
 _MAX_RETRIES_PER_POLL = 256
 _HANDSHAKE_SECONDS_PER_POLL = 0.004
 _HANDSHAKE_GRACE_SECONDS = 1.0
-_MAX_FAREWELLS = 2048
-_FAREWELL_SECONDS = 5.0
-_FAREWELL_INTERVAL = 0.1
 
 
 def listen(
@@ -78,16 +67,7 @@ def listen(
     public_host = public_port = None
     if public_address is not None:
         public_host, public_port = _parse_public_address(public_address)
-    if certificate is not None and identity is not None:
-        raise ValueError("give either identity or certificate, not both")
-    if certificate is not None:
-        credentials = certificates.load(Path(certificate), Path(key or certificate))
-    elif key is not None:
-        raise ValueError("key needs the certificate that it belongs to")
-    elif identity is not None:
-        credentials = certificates.kept(Path(identity))
-    else:
-        credentials = certificates.self_signed()
+    credentials = certificates.choose(identity, certificate, key)
     fingerprint: str | None = credentials.fingerprint
     if public_host is not None and not credentials.is_self_signed:
         # An authority vouches for the name, and such a join string outlives a renewal.
@@ -121,13 +101,13 @@ def _parse_public_address(text: str) -> tuple[str, int | None]:
     return host, port
 
 
-@dataclass(slots=True)
-class _Farewell:
-    """What is left of a closed channel, to tell a peer that missed the goodbye."""
+class _Waiting(NamedTuple):
+    """A handshake's packet. `original_id` is from its token, if it begins one."""
 
-    goodbye: Packet | None
-    expiry: float
-    next_repeat: float
+    id: bytes
+    original_id: bytes | None
+    packet: bytes
+    address: SocketAddress
 
 
 class Listener:
@@ -149,8 +129,8 @@ class Listener:
         self._written: set[Channel] = set()
         self._handshakes: dict[Channel, float] = {}
         """When each began, oldest first."""
-        self._waiting: deque[tuple[bytes, bytes | None, bytes, SocketAddress]] = deque()
-        self._farewells: dict[bytes, _Farewell] = {}
+        self._waiting: deque[_Waiting] = deque()
+        self._farewells = Farewells(bound.sendto)
         self._retries_left = 0
         self._timers_due = 0.0
 
@@ -221,8 +201,8 @@ class Listener:
             except ValueError:
                 return
             id = header.destination_cid
-        if id in self._farewells:
-            self._repeat_goodbye(self._farewells[id], now)
+        if id in self._farewells.by_id:
+            self._farewells.repeat(id, now)
             return
         if id not in self._routes:
             if header is None or not _may_begin(header, packet):
@@ -234,7 +214,7 @@ class Listener:
             if original_id is None:
                 return
         if len(self._waiting) < _MAX_WAITING_PACKETS:
-            self._waiting.append((id, original_id, packet, address))
+            self._waiting.append(_Waiting(id, original_id, packet, address))
 
     def _send_retry(
         self, header: QuicHeader, address: SocketAddress, now: float
@@ -254,7 +234,7 @@ class Listener:
         while self._waiting and perf_counter() < deadline:
             id, original_id, packet, address = self._waiting.popleft()
             channel = self._routes.get(id)
-            if channel is None and original_id and id not in self._farewells:
+            if channel is None and original_id and id not in self._farewells.by_id:
                 channel = self._begin(id, original_id, address, now)
             if channel is None:
                 continue
@@ -312,7 +292,7 @@ class Listener:
             channel.run_timers(now)
             if channel.ending is not None:
                 self._drop(channel, now)
-        self._forget_farewells(now)
+        self._farewells.expire(now)
 
     def _dismiss(self, channel: Channel, disconnect: Disconnect, now: float) -> None:
         channel.close(disconnect, now)
@@ -324,23 +304,7 @@ class Listener:
         self._handshakes.pop(channel, None)
         self._written.discard(channel)
         channel.release()
-        farewell = _Farewell(channel.goodbye, now + _FAREWELL_SECONDS, now)
-        self._farewells.update(dict.fromkeys(channel.ids, farewell))
-        self._forget_farewells(now)
-
-    def _repeat_goodbye(self, farewell: _Farewell, now: float) -> None:
-        if farewell.goodbye is not None and now >= farewell.next_repeat:
-            farewell.next_repeat = now + _FAREWELL_INTERVAL
-            with suppress(OSError):
-                self._socket.sendto(*farewell.goodbye)
-
-    def _forget_farewells(self, now: float) -> None:
-        farewells = self._farewells
-        while farewells:
-            oldest = next(iter(farewells))
-            if len(farewells) <= _MAX_FAREWELLS and farewells[oldest].expiry > now:
-                return
-            del farewells[oldest]
+        self._farewells.add(channel, now)
 
 
 def _may_begin(header: QuicHeader, packet: bytes) -> bool:
