@@ -1,5 +1,7 @@
 """How one component stops another from moving their entity."""
 
+from autogen.runtime import Entity
+
 __all__ = ["Suspendable"]
 
 
@@ -15,3 +17,8 @@ class Suspendable:
     def set_suspended(self, suspended: bool) -> None:
         """Stop or resume. Called on the authority and on the owner, perhaps repeatedly."""
         raise NotImplementedError
+
+
+def suspend_movement(entity: Entity, suspended: bool) -> None:
+    if movement := entity.find(Suspendable):
+        movement.set_suspended(suspended)

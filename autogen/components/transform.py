@@ -123,9 +123,8 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self, translation: Iterable[float], rotation: Iterable[float] | None = None
     ) -> None:
         """Move without being drawn, or rewound, anywhere in between."""
-        self._place(
-            translation, self.rotation if rotation is None else rotation, self.scale
-        )
+        rotation = self.rotation if rotation is None else rotation
+        self._place(translation, rotation, self.scale)
         self.reset_count = (self.reset_count + 1) % 256
 
     def attach(self, parent: Entity, local: Transform | None = None) -> None:
@@ -143,9 +142,8 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
             if len(lineage) + self._levels_below(MAX_PARENT_DEPTH) > MAX_PARENT_DEPTH:
                 raise UsageError(f"parents nest at most {MAX_PARENT_DEPTH} deep")
             if local is None:
-                local = (
-                    target.world_transform.inverse() * self.component.world_transform
-                )
+                place = self.component.world_transform
+                local = target.world_transform.inverse() * place
         self._place(*local)
         self._leave_parent()
         self.parent_entity_id = parent.id
@@ -169,9 +167,9 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self.scale = scale
 
     def _levels_below(self, most: int) -> int:
-        children = (
-            self.world.service(_Families).children_of(self.entity) if most else []
-        )
+        if not most:
+            return 0
+        children = self.world.service(_Families).children_of(self.entity)
         return max((1 + child._levels_below(most - 1) for child in children), default=0)
 
     def _join_parent(self) -> None:

@@ -12,6 +12,7 @@ from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Component, Controller, Event, RoleError, Transform
 from autogen_stock.deformation import PackedImpact, Refusal
 
+from . import meshes
 from .impacts import Impact, checked_amount, checked_vector, pack, unpack
 from .lattice import Lattice
 from .material import Material
@@ -83,7 +84,7 @@ class Deformable(_Mixin):
 
     def deform(self, vertices: ArrayLike) -> NDArray[np.floating]:
         """Return a dented copy of an undamaged mesh's (n, 3) vertices, in the body's space."""
-        return self._drawn.deform(vertices)
+        return meshes.deform(self._drawn, vertices)
 
     def stats_line(self) -> str:
         """Return this copy's state and counters, for a console."""

@@ -167,10 +167,9 @@ class HistoryDeformationComponent(
 
     def _zone_resistance(self, impact: PackedImpact) -> int:
         for zone in self.zones:
-            axes = zip(zone.low, impact.point, zone.high, strict=True)
-            if all(
-                millimetres(low) <= at <= millimetres(high) for low, at, high in axes
-            ):
+            lows, highs = map(millimetres, zone.low), map(millimetres, zone.high)
+            axes = zip(lows, impact.point, highs, strict=True)
+            if all(low <= at <= high for low, at, high in axes):
                 return round(zone.resistance * WHOLE)
         return 0
 

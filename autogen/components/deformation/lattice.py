@@ -8,14 +8,13 @@ another, and an impact can be applied to only the chunks that lack it.
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .impacts import along, millimetres
 from .settings import BodySettings
@@ -100,12 +99,10 @@ class Grid:
         square = radius * radius
         spans, terms = [], []
         for axis, centre in zip(self._axes, point, strict=True):
-            span = slice(
-                bisect_right(axis, centre - radius), bisect_left(axis, centre + radius)
-            )
-            shares = [
-                ((at - centre) ** 2 << _WEIGHT_BITS) // square for at in axis[span]
-            ]
+            start = bisect_right(axis, centre - radius)
+            span = slice(start, bisect_left(axis, centre + radius))
+            near = axis[span]
+            shares = [((at - centre) ** 2 << _WEIGHT_BITS) // square for at in near]
             spans.append(span)
             terms.append(np.array(shares, np.intp))
         x, y, z = terms
@@ -167,62 +164,6 @@ class Lattice:
         nodes[...] = np.frombuffer(padded, np.int8).reshape(nodes.shape)
         return True
 
-    # Meshes. Only here is there floating point, and it never feeds back into damage.
-
-    def deform(self, vertices: ArrayLike) -> NDArray[np.floating]:
-        points = _checked_vertices(vertices)
-        offsets = self._sample(self.nodes[:3], points).T
-        return points + offsets * np.float32(self.grid.max_depth / (1000 * FULL))
-
-    def scratches(self, vertices: ArrayLike) -> NDArray[np.floating]:
-        sampled = self._sample(self.nodes[3:], _checked_vertices(vertices))
-        shares: NDArray[np.floating] = sampled[0] / np.float32(FULL)
-        return shares
-
-    def _sample(
-        self, channels: Nodes, points: NDArray[np.floating]
-    ) -> NDArray[np.float32]:
-        """Blend the eight nodes around each point. Outside, the nearest face counts."""
-        grid = self.grid
-        if not channels.any():
-            return np.zeros((len(channels), len(points)), np.float32)
-        corner = np.zeros(len(points), np.intp)
-        steps = []
-        for axis, count in enumerate(grid.shape):
-            low, high = grid.low[axis] / 1000, grid.high[axis] / 1000
-            place = (points[:, axis].astype(np.float32) - low) * (
-                (count - 1) / (high - low)
-            )
-            place = place.clip(0, count - 1)
-            cell = np.minimum(np.floor(place), count - 2)
-            stride = math.prod(grid.shape[axis + 1 :])
-            corner += cell.astype(np.intp) * stride
-            steps.append((stride, place - cell))
-        values = channels.reshape(len(channels), -1).astype(np.float32)
-
-        def blend(start: int, axis: int) -> NDArray[np.float32]:
-            if axis == 3:
-                return values[:, start:].take(corner, axis=1)
-            stride, fraction = steps[axis]
-            near, far = blend(start, axis + 1), blend(start + stride, axis + 1)
-            far -= near
-            far *= fraction
-            far += near
-            return far
-
-        return blend(0, 0)
-
 
 def _scaled(amount: Nodes | int, weights: Nodes) -> Nodes:
     return (amount * weights + (1 << _SHIFT - 1)) >> _SHIFT
-
-
-def _checked_vertices(vertices: ArrayLike) -> NDArray[np.floating]:
-    points = np.asarray(vertices)
-    if points.ndim != 2 or points.shape[1] != 3:
-        raise ValueError(f"vertices must have the shape (n, 3), not {points.shape}")
-    if points.dtype.kind != "f":
-        points = points.astype(np.float64)
-    if not np.isfinite(points).all():
-        raise ValueError("vertices must be finite")
-    return points

@@ -21,6 +21,7 @@ from autogen_stock.deformation import (
     RefusedReport,
 )
 
+from . import meshes
 from .budget import EPSILON, tick_time
 from .deformable import Deformable, DeformableController, require_authority
 from .impacts import checked_amount, checked_vector, unpack
@@ -103,7 +104,7 @@ class LatticeDeformationComponent(
 
     def scratches(self, vertices: ArrayLike) -> NDArray[np.floating]:
         """Return how scratched each of an undamaged mesh's vertices is, from 0 to 1."""
-        return self._drawn.scratches(vertices)
+        return meshes.scratches(self._drawn, vertices)
 
     def stats_line(self) -> str:
         kind = "server lattice" if self.is_authority else "client view"
@@ -165,9 +166,8 @@ class LatticeDeformationComponent(
         if not self._reporter.add(impact):
             self.stats.over_budget += 1
             return False
-        self._view.predict(
-            (self._source, self._reporter.last), impact, self._deadline()
-        )
+        report = self._source, self._reporter.last
+        self._view.predict(report, impact, self._deadline())
         self._revision += 1
         self._upkeep.add(self._end_tick)
         self._announce(impact)

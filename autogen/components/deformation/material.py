@@ -27,7 +27,7 @@ class Material:
 
 
 class PaintedMaterial(Material):
-    """One that slides scratch."""
+    """A material that also scratches where it slides."""
 
     def __init__(self, settings: LatticeDeformationComponentBase) -> None:
         super().__init__(settings)
@@ -42,6 +42,5 @@ class PaintedMaterial(Material):
             amount = impact.speed * impact.duration * self._millionths_per_metre
             lattice.scratch(impact.point, amount // 100_000, self._scratch_radius)
         else:
-            lattice.dent(
-                impact.point, impact.direction, self.depth(impact.speed), self.radius
-            )
+            depth = self.depth(impact.speed)
+            lattice.dent(impact.point, impact.direction, depth, self.radius)

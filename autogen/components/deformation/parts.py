@@ -121,10 +121,10 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def handle_report_part(
         self, sender: int | None, generation: int, part: int, state: PartState
     ) -> None:
+        is_sound = part < len(self.parts) and state is not PartState.ATTACHED
         with vetoes() as ask:
-            refusal = self._check(
-                generation, part < len(self.parts) and state is not PartState.ATTACHED
-            ) or ask(self.allow_part, sender, self.parts[part], state)
+            refusal = self._check(generation, is_sound)
+            refusal = refusal or ask(self.allow_part, sender, self.parts[part], state)
             if refusal is None and state > self.component.state(self.parts[part]):
                 self.set_state(self.parts[part], state)
             count_part_verdict(self.component._body.stats, refusal)
@@ -141,13 +141,10 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
             and 0 <= crack.radius <= diagonal
         )
         with vetoes() as ask:
-            refusal = self._check(generation, is_sound)
-            if not (
-                refusal or Grid.of(body).contains([*map(millimetres, crack.point)])
-            ):
-                refusal = Refusal.OUTSIDE
-            refusal = refusal or ask(
-                self.allow_crack, sender, self.panes[crack.pane], crack
+            refusal = (
+                self._check(generation, is_sound)
+                or self._check_inside(crack)
+                or ask(self.allow_crack, sender, self.panes[crack.pane], crack)
             )
             if refusal is None:
                 self.glass_cracks.append(crack)
@@ -158,9 +155,12 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
         self, sender: int | None, part: int, state: PartState, refusal: int
     ) -> None:
         self._asked.pop((part, state), None)
-        self.handle_answer_crack(sender, refusal)
+        self._count_answer(refusal)
 
     def handle_answer_crack(self, sender: int | None, refusal: int) -> None:
+        self._count_answer(refusal)
+
+    def _count_answer(self, refusal: int) -> None:
         reason = Refusal(refusal) if refusal else None
         count_part_verdict(self.component._body.stats, reason)
 
@@ -170,6 +170,10 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
             return Refusal.NOT_SOURCE
         refusal = body.controller._referee.check_part(generation)
         return refusal or (None if is_sound else Refusal.MALFORMED)
+
+    def _check_inside(self, crack: GlassCrack) -> Refusal | None:
+        grid, point = Grid.of(self.component._body), [*map(millimetres, crack.point)]
+        return None if grid.contains(point) else Refusal.OUTSIDE
 
     def _loosen(self, part: int, state: PartState) -> bool:
         body = self.component._body

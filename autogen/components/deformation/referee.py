@@ -99,9 +99,9 @@ class Referee:
             return Refusal.GENERATION
         if not self._grid.contains(impact.point):
             return Refusal.OUTSIDE
-        return (
-            self._check_scrape(impact) if impact.duration else self._check_hit(impact)
-        )
+        if impact.duration:
+            return self._check_scrape(impact)
+        return self._check_hit(impact)
 
     def check_part(self, generation: int) -> Refusal | None:
         if not self._parts.take():

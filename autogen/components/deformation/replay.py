@@ -100,6 +100,5 @@ class Replay:
             axes = zip(centre, half, along(shear, 1000), strict=True)
             point = [middle - size * part // 1000 for middle, size, part in axes]
             radius = max(self._radius, 2 * max(half))
-            self.lattice.dent(
-                point, shear, depth * self._radius**2 // radius**2, radius
-            )
+            spread_depth = depth * self._radius**2 // radius**2
+            self.lattice.dent(point, shear, spread_depth, radius)

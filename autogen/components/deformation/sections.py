@@ -54,9 +54,8 @@ class Sections:
     def index_at(self, point: Sequence[int]) -> int:
         """Return the section nearest to a point. Z varies fastest."""
         index, grid = 0, self._grid
-        for at, low, high, count in zip(
-            point, grid.low, grid.high, self._counts, strict=True
-        ):
+        axes = zip(point, grid.low, grid.high, self._counts, strict=True)
+        for at, low, high, count in axes:
             cell = (at - low) * count // (high - low)
             index = index * count + min(max(cell, 0), count - 1)
         return index

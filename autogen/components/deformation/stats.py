@@ -38,13 +38,14 @@ class DeformationStats:
             f"{reason.name.lower()} {count}"
             for reason, count in sorted(self.refusals.items())
         )
-        return (
+        counts = (
             f"hits {self.hits}, over budget {self.over_budget}, sent {self.sent}, "
             f"accepted {self.accepted}, rejected {self.rejected}, "
             f"published {self.published}, received {self.received}, bad {self.bad}, "
             f"expired {self.expired}, parts off sent {self.parts_sent}, "
             f"accepted {self.parts_accepted}, rejected {self.parts_rejected}"
-        ) + (f" | refused: {reasons}" if reasons else "")
+        )
+        return f"{counts} | refused: {reasons}" if reasons else counts
 
 
 def count_verdict(stats: DeformationStats, refusal: Refusal | None) -> None:

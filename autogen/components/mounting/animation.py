@@ -59,11 +59,8 @@ class RiderAnimator:
 
     def local_pose(self, transition: Transition) -> Transform:
         """Return where the rider is now, in the mount's space."""
-        origin, target, progress = (
-            transition.origin,
-            transition.target,
-            transition.progress,
-        )
+        origin, target = transition.origin, transition.target
+        progress = transition.progress
         if transition.door is None or transition.phase is not MountPhase.MOUNTING:
             return origin.lerp(target, _eased(progress))
         outside = target._replace(translation=transition.door.position)

@@ -7,6 +7,8 @@ from typing import SupportsIndex
 from autogen.runtime import Entity, UsageError, World
 from autogen_stock.mounting import DoorSide, DriveInput
 
+NEUTRAL = DriveInput()
+
 
 def check_mount(world: World, mount: object) -> None:
     if not isinstance(mount, Entity) or mount.world is not world:

@@ -24,9 +24,9 @@ class Request(NamedTuple):
     deadline: float
 
     def is_granted_by(self, state: MountState) -> bool:
-        return states.is_same(state, self.wanted) or states.is_same(
-            state, states.finished(self.wanted)
-        )
+        if states.is_same(state, self.wanted):
+            return True
+        return states.is_same(state, states.finished(self.wanted))
 
 
 class PredictionSwitch:

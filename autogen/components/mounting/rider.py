@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from autogen.components.suspension import Suspendable
+from autogen.components._settings import require_non_negative, require_positive
+from autogen.components.suspension import suspend_movement
 from autogen.runtime import (
     Entity,
     EntityReference,
@@ -25,13 +26,11 @@ from autogen_stock.mounting import (
 
 from . import seating, states
 from .animation import Transition
-from .arguments import check_mount, check_seat, check_side, clamped_input
+from .arguments import NEUTRAL, check_mount, check_seat, check_side, clamped_input
 from .mountable import MountableComponent
 from .playback import Playback
 from .requests import PredictionSwitch, Request
 from .usher import Usher
-
-_NEUTRAL = DriveInput()
 
 
 class RiderComponent(RiderComponentBase, Validated):
@@ -51,18 +50,13 @@ class RiderComponent(RiderComponentBase, Validated):
         self._announced = MountState()
         self._is_stale = True
         self._is_suspended = False
-        self._held = MountState(), _NEUTRAL
+        self._held = MountState(), NEUTRAL
         self._playback = Playback(self)
         self._mount = EntityReference(self.world)
 
     def check_settings(self) -> None:
-        for name in ("reach", "prediction_timeout"):
-            if getattr(self, name) <= 0:
-                raise ValueError(f"{name} must be above 0, not {getattr(self, name):g}")
-        if self.reach_tolerance < 0:
-            raise ValueError(
-                f"reach_tolerance must be 0 or more, not {self.reach_tolerance:g}"
-            )
+        require_positive(self, "reach", "prediction_timeout")
+        require_non_negative(self, "reach_tolerance")
 
     # What to show.
 
@@ -171,7 +165,7 @@ class RiderComponent(RiderComponentBase, Validated):
     def controls(self) -> DriveInput:
         """The input that is being held on this machine, for whatever moves the mount."""
         given_in, controls = self._held
-        return controls if given_in == self.state else _NEUTRAL
+        return controls if given_in == self.state else NEUTRAL
 
     @controls.setter
     def controls(self, controls: DriveInput) -> None:
@@ -247,13 +241,12 @@ class RiderComponent(RiderComponentBase, Validated):
             return MountFailure.BUSY
         if phase is needed:
             return None
-        return (
-            MountFailure.NO_SEAT if phase is MountPhase.ON_FOOT else MountFailure.BUSY
-        )
+        on_foot = phase is MountPhase.ON_FOOT
+        return MountFailure.NO_SEAT if on_foot else MountFailure.BUSY
 
     def _ask(self, verdict: seating.Verdict) -> MountFailure | None:
         if self.is_authority:
-            verdict = self.world.service(Usher).here(self, verdict)
+            verdict = self.world.service(Usher).refuse_if_remote(self, verdict)
         if isinstance(verdict, MountFailure):
             self.world.emit(self.request_failed, verdict)
             return verdict
@@ -290,7 +283,7 @@ class RiderComponent(RiderComponentBase, Validated):
         if self.entity.alive and not self._is_stale:
             self._refresh()
 
-    def _refresh(self, server_state: MountState | None = None) -> None:
+    def _refresh(self, *_: object) -> None:
         """Bring all that is derived from `state` up to date."""
         if not self.entity.alive:
             return
@@ -312,8 +305,7 @@ class RiderComponent(RiderComponentBase, Validated):
         # Said again while it holds, since a correction may have undone it.
         if suspended or self._is_suspended:
             self._is_suspended = suspended
-            if movement := self.entity.find(Suspendable):
-                movement.set_suspended(suspended)
+            suspend_movement(self.entity, suspended)
 
 
 class RiderComponentController(RiderComponentControllerBase):
@@ -322,6 +314,8 @@ class RiderComponentController(RiderComponentControllerBase):
     def place(self, mount: Entity, seat: int) -> MountFailure | None:
         """Seat the rider at once, whatever its phase, reach and tags, if the seat is free."""
         usher, rider = self._usher("place"), self.component
+        if self.entity.id not in self.world.entities:
+            raise UsageError(f"{self.entity!r} is not active: place it after spawn()")
         check_mount(self.world, mount)
         check_seat(seat)
         mountable = states.as_mountable(mount)
@@ -358,9 +352,7 @@ class RiderComponentController(RiderComponentControllerBase):
             else:
                 usher.eject(self.component)
 
-    def _usher(self, method: str) -> Usher:
+    def _usher(self, action: str) -> Usher:
         if not self.is_authority:
-            raise RoleError(f"only the server can {method} a rider: make a request")
-        if method == "place" and self.entity.id not in self.world.entities:
-            raise UsageError(f"{self.entity!r} is not active: place it after spawn()")
+            raise RoleError(f"only the server can {action} a rider: make a request")
         return self.world.service(Usher)

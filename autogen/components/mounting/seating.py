@@ -78,7 +78,7 @@ def plan_mount(
                 distance = position.distance(mount.apply(door.position))
                 if distance > reach:
                     failures.add(MountFailure.OUT_OF_REACH)
-                elif failure := seat_failure(rider, mountable, number):
+                elif failure := _seat_failure(rider, mountable, number):
                     failures.add(failure)
                 elif not _may_pass(rider, mountable, number, door):
                     failures.add(MountFailure.NOT_ALLOWED)
@@ -104,9 +104,9 @@ def plan_change(rider: RiderComponent, seat: int) -> Verdict:
         return MountFailure.NO_SEAT
     if seat == state.seat:
         return MountFailure.TAKEN
-    return seat_failure(rider, mountable, seat) or state.replace(
-        phase=MountPhase.CHANGING_SEAT, seat=seat
-    )
+    if failure := _seat_failure(rider, mountable, seat):
+        return failure
+    return state.replace(phase=MountPhase.CHANGING_SEAT, seat=seat)
 
 
 def plan_dismount(rider: RiderComponent, side: DoorSide) -> Verdict:
@@ -123,7 +123,7 @@ def plan_dismount(rider: RiderComponent, side: DoorSide) -> Verdict:
     return MountFailure.NOT_ALLOWED
 
 
-def seat_failure(
+def _seat_failure(
     rider: RiderComponent, mountable: MountableComponent, seat: int
 ) -> MountFailure | None:
     if failure := vacancy_failure(rider, mountable, seat):

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from autogen.components.suspension import Suspendable
+from autogen.components.suspension import suspend_movement
 from autogen.runtime import (
     INVALID_ENTITY_ID,
     Connection,
@@ -78,13 +78,13 @@ class Usher:
             verdict = judge(rider, wanted, rider.reach * (1 + rider.reach_tolerance))
         else:  # It was made for a state that has since been replaced.
             verdict = MountFailure.BUSY
-        verdict = self.here(rider, verdict)
+        verdict = self.refuse_if_remote(rider, verdict)
         if isinstance(verdict, MountFailure):
             rider.controller.refuse(ticket, verdict, to=sender)
         else:
             self.begin(rider, verdict)
 
-    def here(self, rider: RiderComponent, verdict: Verdict) -> Verdict:
+    def refuse_if_remote(self, rider: RiderComponent, verdict: Verdict) -> Verdict:
         """Refuse a mount that another server has, and send the rider there to ask again."""
         if isinstance(verdict, MountFailure) or self._mountable(verdict).is_authority:
             return verdict
@@ -117,9 +117,8 @@ class Usher:
         )
         self._attach(rider, mountable)
         _move(rider, states.in_seat(mountable.seats[seat]))
-        self._publish(
-            rider, mountable, states.begun(rider.server_state, wanted, self._now)
-        )
+        state = states.begun(rider.server_state, wanted, self._now)
+        self._publish(rider, mountable, state)
 
     def eject(self, rider: RiderComponent) -> None:
         """Put a rider on foot at once, outside its door."""
@@ -193,7 +192,7 @@ class Usher:
             mountable.entity, as_seen(mountable, rider).inverse() * place
         )
         self._riding[rider] = None
-        _suspend(rider, True)
+        suspend_movement(rider.entity, True)
 
     def _set_down(self, rider: RiderComponent, state: MountState) -> None:
         riding = rider.server_state
@@ -204,7 +203,7 @@ class Usher:
             transform.detach()
             transform.rotation = Quaternion.from_yaw(transform.rotation.yaw())
         self._riding.pop(rider, None)
-        _suspend(rider, False)
+        suspend_movement(rider.entity, False)
         self._publish(rider, mountable, state)
 
     def _publish(
@@ -291,8 +290,3 @@ def _is_aboard(rider: RiderComponent) -> bool:
 
 def _move(rider: RiderComponent, local: Transform) -> None:
     rider.network_transform_controller.teleport(local.translation, local.rotation)
-
-
-def _suspend(rider: RiderComponent, suspended: bool) -> None:
-    if movement := rider.entity.find(Suspendable):
-        movement.set_suspended(suspended)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 
+from autogen.components._settings import require_non_negative, require_positive
 from autogen.runtime import INVALID_ENTITY_ID, Validated, Vector3
 from autogen_stock.mounting import (
     DriveInput,
@@ -17,35 +18,21 @@ from autogen_stock.mounting import (
     VehicleComponentInput,
 )
 
-from .arguments import clamped_input
+from .arguments import NEUTRAL, clamped_input
 from .car import Motion, VehicleModel
-
-_NEUTRAL = DriveInput()
-_NEVER_NEGATIVE = (
-    "top_speed",
-    "reverse_speed",
-    "acceleration",
-    "braking",
-    "drag",
-    "grip",
-)
 
 
 class VehicleComponent(VehicleComponentBase, Validated):
     __slots__ = ()
 
     def check_settings(self) -> None:
-        for name in _NEVER_NEGATIVE:
-            if getattr(self, name) < 0:
-                raise ValueError(
-                    f"{name} must be 0 or more, not {getattr(self, name):g}"
-                )
-        for name in ("wheelbase", "input_timeout"):
-            if getattr(self, name) <= 0:
-                raise ValueError(f"{name} must be above 0, not {getattr(self, name):g}")
+        require_non_negative(self, "top_speed", "reverse_speed")
+        require_non_negative(self, "acceleration", "braking", "drag", "grip")
+        require_positive(self, "wheelbase", "input_timeout")
         if not 0 <= self.steering_angle < math.pi / 2:
             raise ValueError(
-                f"steering_angle is in radians, from 0 to under pi/2, not {self.steering_angle:g}"
+                "steering_angle is in radians, from 0 to under pi/2, "
+                f"not {self.steering_angle:g}"
             )
 
     @property
@@ -95,7 +82,7 @@ class VehicleComponentController(VehicleComponentControllerBase):
         if self.is_authority and not self._admit_input():
             return
         obeys = self.mountable_component.obeys_owner
-        self._step(input.controls if obeys else _NEUTRAL, dt)
+        self._step(input.controls if obeys else NEUTRAL, dt)
 
     def on_tick(self, dt: float) -> None:
         if not self.is_authority:
@@ -104,10 +91,10 @@ class VehicleComponentController(VehicleComponentControllerBase):
         if owner is None or owner != self._heard_from:
             # A new driver's first input is a round trip away: keep rolling until then.
             self._heard_from = None
-            self._step(self._held_controls() if owner is None else _NEUTRAL, dt)
+            self._step(self._held_controls() if owner is None else NEUTRAL, dt)
         elif self.world.tick - self._heard_at >= max(round(self.input_timeout / dt), 1):
             self._stood_in += 1
-            self._step(_NEUTRAL, dt)
+            self._step(NEUTRAL, dt)
 
     def _admit_input(self) -> bool:
         if self._heard_from != self.entity.owner:
@@ -121,7 +108,7 @@ class VehicleComponentController(VehicleComponentControllerBase):
     def _held_controls(self) -> DriveInput:
         driver = self.mountable_component.driver
         if driver is None or not self.component.is_driven_here:
-            return _NEUTRAL
+            return NEUTRAL
         return driver.controls
 
     def _step(self, controls: DriveInput, dt: float) -> None:

@@ -7,6 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from autogen.components._settings import require_positive
 from autogen.runtime import Validated, Vector3
 from autogen_stock.swimming import (
     WaterBodyComponentBase,
@@ -14,7 +15,7 @@ from autogen_stock.swimming import (
     WaterBounds,
 )
 
-from .checks import guarded, require_positive
+from .checks import guarded
 from .grid import ShallowSample
 from .sea import SeaComponent
 from .shallows import ShallowWaterComponent

@@ -11,6 +11,7 @@ import math
 import struct
 from typing import NamedTuple
 
+from autogen.components._settings import require_positive
 from autogen.components.suspension import Suspendable
 from autogen.runtime import INVALID_ENTITY_ID, Quaternion, Validated, Vector3
 from autogen_stock.swimming import (
@@ -22,7 +23,7 @@ from autogen_stock.swimming import (
     SwimState,
 )
 
-from .checks import require_between, require_finite, require_positive
+from .checks import require_between, require_finite
 from .immersion import Immersible, Immersion
 from .water import Water, WaterSample
 
@@ -39,6 +40,17 @@ _TERMINAL_SPEED = 55.0
 _STALE_SECONDS = 1.0
 """After this long without input, a player's last immersion follows the water's level."""
 _SINGLES = struct.Struct("3f")
+_NEVER_NEGATIVE = (
+    "walk_speed",
+    "wade_speed",
+    "swim_speed",
+    "sprint_swim_speed",
+    "float_speed",
+    "jump_speed",
+    "air_acceleration",
+    "gravity",
+    "step_height",
+)
 
 
 class MovementSettings(NamedTuple):
@@ -64,20 +76,15 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
 
     def check_settings(self) -> None:
         require_positive(self, "walk_acceleration", "swim_acceleration")
-        for name in (
-            *("walk_speed", "wade_speed", "swim_speed", "sprint_swim_speed"),
-            *("float_speed", "jump_speed", "air_acceleration", "gravity"),
-            "step_height",
-        ):
+        for name in _NEVER_NEGATIVE:
             require_between(name, getattr(self, name), 0, 1e6)
 
     def set_suspended(self, suspended: bool) -> None:
         # It is kept in the mode, so a correction restores it and a migration carries it.
         controller = self.controller
         if suspended != (controller.mode is MovementMode.SUSPENDED):
-            controller.mode = (
-                MovementMode.SUSPENDED if suspended else MovementMode.FALLING
-            )
+            mode = MovementMode.SUSPENDED if suspended else MovementMode.FALLING
+            controller.mode = mode
             controller.velocity = Vector3()
 
     def last_immersion(self) -> Immersion | None:
@@ -180,9 +187,8 @@ class CharacterComponentController(CharacterComponentControllerBase):
             velocity, drift = self._walk(input, dt), Vector3()
         self._move(start, (velocity + drift) * dt, velocity, ground, foothold)
         level = water.level if water else None
-        self._step = _Step(
-            immersion, level, start, transform.translation, self.world.tick
-        )
+        end = transform.translation
+        self._step = _Step(immersion, level, start, end, self.world.tick)
 
     def _held_input(self) -> CharacterComponentInput:
         return self._input or CharacterComponentInput(

@@ -20,12 +20,6 @@ def require_finite(name: str, value: float) -> float:
     return value
 
 
-def require_positive(component: object, *names: str) -> None:
-    for name in names:
-        if not (value := getattr(component, name)) > 0:
-            raise ValueError(f"{name} must be above 0, not {value!r}")
-
-
 def guarded(accessor: Accessor, check: Callable[[Any], object]) -> Accessor:
     """Return a controller's property with `check` in front of its setter."""
     plain = cast(property, accessor)

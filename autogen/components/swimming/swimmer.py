@@ -11,6 +11,7 @@ tick, as at a respawn, so it says when it happened.
 
 from __future__ import annotations
 
+from autogen.components._settings import require_positive
 from autogen.runtime import Event, RoleError, Validated
 from autogen_stock.swimming import (
     SwimControl,
@@ -19,7 +20,6 @@ from autogen_stock.swimming import (
     SwimState,
 )
 
-from .checks import require_positive
 from .effects import SwimEffect, Tags, effects_between
 from .immersion import Immersible, Immersion
 from .water import Water

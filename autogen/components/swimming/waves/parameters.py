@@ -14,7 +14,7 @@ MAX_SHARPNESS: Final = 0.9
 """At 1 the water at a crest is squeezed to a point, and beyond that it folds over."""
 
 _FFT_RESOLUTIONS = (32, 64, 128, 256)
-_MAX_TURNS = 1e6
+_MAX_ANGLE = 1e6
 
 
 def gerstner_waves(*trains: GerstnerWave) -> Waves:
@@ -69,8 +69,8 @@ def _check_trains(trains: tuple[GerstnerWave, ...]) -> None:
         require_between(f"{name} length", wave.length, 0.01, 100_000)
         require_between(f"{name} amplitude", wave.amplitude, 0, 1000)
         require_between(f"{name} choppiness", wave.choppiness, 0, 1)
-        require_between(f"{name} direction", wave.direction, -_MAX_TURNS, _MAX_TURNS)
-        require_between(f"{name} phase", wave.phase, -_MAX_TURNS, _MAX_TURNS)
+        require_between(f"{name} direction", wave.direction, -_MAX_ANGLE, _MAX_ANGLE)
+        require_between(f"{name} phase", wave.phase, -_MAX_ANGLE, _MAX_ANGLE)
     sharpness = sum(w.choppiness * w.amplitude * math.tau / w.length for w in trains)
     if sharpness > MAX_SHARPNESS:
         raise ValueError(
@@ -87,7 +87,7 @@ def _check_spectrum(spectrum: WaveSpectrum) -> None:
         0,
         peak_length(spectrum) / 10,
     )
-    require_between("direction", spectrum.direction, -_MAX_TURNS, _MAX_TURNS)
+    require_between("direction", spectrum.direction, -_MAX_ANGLE, _MAX_ANGLE)
     require_between("spread", spectrum.spread, 0.05, math.pi)
     require_between("peakedness", spectrum.peakedness, 1, 10)
     require_between("choppiness", spectrum.choppiness, 0, 1)
