@@ -20,13 +20,14 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/black --check --quiet .
 	$(BIN)/mypy
-	$(BIN)/mypy --explicit-package-bases benchmarks
+	$(BIN)/mypy --explicit-package-bases benchmarks tools
 	cd examples/harbor && "$(abspath $(BIN))/mypy"
 	$(BIN)/lint-imports
 	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate --check) || exit 1; done
 
 generate: $(READY)
 	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate) || exit 1; done
+	$(BIN)/python -m tools.api
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks

@@ -1,0 +1,1 @@
+"""Programs for working on autogen. None of them is shipped."""
