@@ -1,16 +1,26 @@
 """Generated properties against a bare @property."""
 
+from collections.abc import Callable
 from time import process_time
 from timeit import Timer
 from typing import Any
 
+from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, Server, Vector3
 from benchmarks.game.generated.bench import Gauge
 from benchmarks.timing import report
 
 COUNT = 500
-ROUNDS = 200
-GAUGE = Prefab("gauge", Gauge)
+# A history is full by the end of the warm-up.
+WARM_UP, ROUNDS = 140, 200
+FLOATS = 1.5, 2.5
+POINTS = Vector3(1.0, 2.0, 3.0), Vector3(4.0, 5.0, 6.0)
+READS = [("Read", "plain", "1.2"), ("Rewindable read", "past", "")]
+WRITES = [
+    ("Float write", "plain", FLOATS, "3"),
+    ("Vector3 write", "point", POINTS, "4.5"),
+    ("Rewindable float write", "past", FLOATS, "5.5"),
+]
 
 
 class Bare:
@@ -26,55 +36,67 @@ class Bare:
         self._value = value
 
 
-def main() -> None:
-    server = Server([GAUGE])
-    components = [server.spawn(GAUGE).get(Gauge) for _ in range(COUNT)]
+def timer(
+    statement: str, objects: list[Any], value: object = 0.0
+) -> Callable[[], float]:
+    loop = Timer(
+        f"for each in objects: {statement}",
+        setup="value = given",
+        timer=process_time,
+        globals={"objects": objects, "given": value},
+    )
+    return lambda: loop.timeit(1)
+
+
+def least_times(prefab: Prefab) -> dict[str, float]:
+    """Return the least time for a pass of each kind, less the loop's own."""
+    server = Server([prefab])
+    components = [server.spawn(prefab).get(Gauge) for _ in range(COUNT)]
     controllers = [component.controller for component in components]
     bare = [Bare() for _ in range(COUNT)]
-
-    def best(
-        statement: str,
-        objects: list[Any],
-        values: tuple[object, object],
-        first: bool = False,
-    ) -> float:
-        """Return the least time for a pass. Each write changes the value."""
-        scope: dict[str, object] = {"objects": objects, "value": None}
-        timer = Timer(
-            f"for each in objects: {statement}", timer=process_time, globals=scope
-        )
-        times = []
-        for round in range(ROUNDS):
-            scope["value"] = values[round % 2]
-            if first:
+    passes = {
+        "loop": timer("pass", bare),
+        "bare read": timer("each.value", bare),
+        "bare write": timer("each.value = value", bare),
+    }
+    for name, attribute, _ in READS:
+        passes[name] = timer(f"each.{attribute}", components)
+    for name, attribute, (one, other), _ in WRITES:
+        # Two values take turns, so that every write is a change.
+        passes[f"first {name}"] = timer(f"each.{attribute} = value", controllers, one)
+        passes[name] = timer(f"each.{attribute} = value", controllers, other)
+    times: dict[str, list[float]] = {name: [] for name in passes}
+    for _ in range(WARM_UP + ROUNDS):
+        for name, run in passes.items():
+            if name.startswith("first"):
                 server.update(server.dt)
-            times.append(timer.timeit(1))
-        return min(times[ROUNDS * 3 // 4 :])  # By then a history is full.
+            times[name].append(run())
+    least = {name: min(each[WARM_UP:]) for name, each in times.items()}
+    return {name: seconds - least["loop"] for name, seconds in least.items()}
 
-    floats, points = (1.5, 2.5), (Vector3(1.0, 2.0, 3.0), Vector3(4.0, 5.0, 6.0))
-    loop = best("pass", bare, floats)
-    read, write = (
-        best(s, bare, floats) - loop for s in ("each.value", "each.value = value")
+
+def compare(prefab: Prefab) -> None:
+    times = least_times(prefab)
+    read, write = times["bare read"], times["bare write"]
+    report(
+        "  A bare property",
+        f"reads in {read / COUNT * 1e9:.0f} ns, writes in {write / COUNT * 1e9:.0f}",
     )
-    for name, attribute, goal in [
-        ("Read", "plain", "1.2"),
-        ("Rewindable read", "past", ""),
-    ]:
-        ratio = (best(f"each.{attribute}", components, floats) - loop) / read
-        report(name, f"{ratio:.2f} times a bare property", goal)
-    for name, attribute, values, goal in [
-        ("Float write", "plain", floats, "3"),
-        ("Vector3 write", "point", points, "4.5"),
-        ("Rewindable float write", "past", floats, "5.5"),
-    ]:
-        later, first = (
-            (best(f"each.{attribute} = value", controllers, values, first) - loop)
-            / write
-            for first in (False, True)
-        )
-        report(
-            name, f"{later:.1f} times; {first:.1f} as an entity's first in a tick", goal
-        )
+    for name, _, goal in READS:
+        report(f"  {name}", f"{times[name] / read:.2f} times", goal)
+    for name, _, _, goal in WRITES:
+        later, first = times[name] / write, times[f"first {name}"] / write
+        figure = f"{later:.1f} times; {first:.1f} as an entity's first in a tick"
+        report(f"  {name}", figure, goal)
+
+
+def main() -> None:
+    alone = Prefab("alone", Gauge)
+    print("A component that has the same place in every prefab")
+    compare(alone)
+    Prefab("second", NetworkTransformComponent, Gauge)
+    print("One that has different places")
+    compare(alone)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """The properties that generated classes are made of.
 
-An entity keeps all its network values in one list. A component knows where its own
-begin (`_base_`), and each accessor closes over its index from there. These are the
-most often run lines of the library, so the common types are checked inline and only
-the rest pay for a call.
+These are the most often run lines of the library. So the usual ones are templates that
+`placement.py` compiles, and they check the usual types inline: only the rest pay for a
+call.
 """
 
 from __future__ import annotations
@@ -20,9 +19,52 @@ from .wire.geometry import Coordinates, PackedQuaternion
 from .wire.numbers import Real
 
 if TYPE_CHECKING:
-    from .component import Component, Controller, Member
+    from .component import Controller, Member
     from .definition import Definition
     from .members import Property
+
+_READ = """
+def access(self):
+    return self._values_[{find_slot}]
+"""
+_READ_REWOUND = """
+def access(self):
+    if self._clock_.rewound is None:
+        return self._values_[{find_slot}]
+    return self._entity_._rewound_value({find_slot})
+"""
+# The body of Entity._store, because calling it would cost a third more.
+_STORE = """
+    values = self._values_
+    if value != values[{find_slot}]:
+        entity = self._entity_
+        if entity._sealed:
+            entity._open()
+        entity._dirty |= 1 << {slot}
+        values[{slot}] = value
+"""
+_WRITE_ANY = """
+def access(self, value):
+    value = admitted(self, value)
+""" + _STORE
+_WRITE_NUMBER = """
+def access(self, value):
+    if not (
+        type(value) is usual and low <= value and value <= high
+        and self._roles_ & writers
+    ):
+        value = admitted(self, value)
+""" + _STORE
+_WRITE_VECTOR = """
+def access(self, value):
+    if type(value) is usual and self._roles_ & writers:
+        for part in value:
+            if not (type(part) is float and low <= part and part <= high):
+                value = admitted(self, value)
+                break
+    else:
+        value = admitted(self, value)
+""" + _STORE
 
 
 def component_property(definition: Definition, index: int) -> Any:
@@ -31,8 +73,9 @@ def component_property(definition: Definition, index: int) -> Any:
     def refuse(self: Member, value: object) -> NoReturn:
         raise ReadOnlyError.of(definition.name, prop.name)
 
-    read = _rewound_reader if prop.rewindable else _present_reader
-    getter = _within_audience(read(index), definition, prop)
+    template = _READ_REWOUND if prop.rewindable else _READ
+    read = definition._placement.accessor(template, index)
+    getter = _within_audience(read, definition, prop)
     if prop.container:
         getter = _as_view(getter, ReadOnlyView, index)
     return accessor(getter, refuse, prop.description)
@@ -40,27 +83,12 @@ def component_property(definition: Definition, index: int) -> Any:
 
 def controller_property(definition: Definition, index: int) -> Any:
     prop = definition.properties[index]
-    getter = _within_audience(_present_reader(index), definition, prop)
+    read = definition._placement.accessor(_READ, index)
+    getter = _within_audience(read, definition, prop)
     if prop.container:
         view = VectorView if prop.container.resizable else ArrayView
         getter = _as_view(getter, view, index)
     return accessor(getter, _writer(definition, index), prop.description)
-
-
-def _present_reader(index: int) -> Callable[[Any], Any]:
-    def read(self: Member) -> Any:
-        return self._values_[self._base_ + index]
-
-    return read
-
-
-def _rewound_reader(index: int) -> Callable[[Any], Any]:
-    def read(self: Component) -> Any:
-        if self._clock_.rewound is None:
-            return self._values_[self._base_ + index]
-        return self._entity_._rewound_value(self._base_ + index)
-
-    return read
 
 
 def _within_audience(
@@ -102,56 +130,21 @@ def _writer(definition: Definition, index: int) -> Callable[[Any, Any], None]:
             self._refuse_write_(index)
         return kind.checked(value, label)
 
-    def write_any(self: Controller, value: Any) -> None:
-        self._entity_._store(self._base_ + index, admitted(self, value))
-
-    # The two below check the usual case inline, and end with the body of
-    # Entity._store, because either call would cost a third more.
     if isinstance(kind, Real | Integer):
-        number, low, high = type(kind.default), kind.low, kind.high
-
-        def write_number(self: Controller, value: Any) -> None:
-            if not (
-                type(value) is number
-                and low <= value
-                and value <= high
-                and self._roles_ & writers
-            ):
-                value = admitted(self, value)
-            values = self._values_
-            slot = self._base_ + index
-            if value != values[slot]:
-                entity = self._entity_
-                if entity._sealed:
-                    entity._open()
-                entity._dirty |= 1 << slot
-                values[slot] = value
-
-        return write_number
-
-    if isinstance(kind, Coordinates) and not isinstance(kind, PackedQuaternion):
-        vector, least, most = kind.cls, kind.low, kind.high
-
-        def write_vector(self: Controller, value: Any) -> None:
-            if type(value) is vector and self._roles_ & writers:
-                for part in value:
-                    if not (type(part) is float and least <= part and part <= most):
-                        value = admitted(self, value)
-                        break
-            else:
-                value = admitted(self, value)
-            values = self._values_
-            slot = self._base_ + index
-            if value != values[slot]:
-                entity = self._entity_
-                if entity._sealed:
-                    entity._open()
-                entity._dirty |= 1 << slot
-                values[slot] = value
-
-        return write_vector
-
-    return write_any
+        template, usual = _WRITE_NUMBER, type(kind.default)
+    elif isinstance(kind, Coordinates) and not isinstance(kind, PackedQuaternion):
+        template, usual = _WRITE_VECTOR, kind.cls
+    else:
+        return definition._placement.accessor(_WRITE_ANY, index, admitted=admitted)
+    return definition._placement.accessor(
+        template,
+        index,
+        usual=usual,
+        low=kind.low,
+        high=kind.high,
+        writers=writers,
+        admitted=admitted,
+    )
 
 
 def archetype(definition: Definition, index: int) -> Any:

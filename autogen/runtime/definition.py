@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import accessors
 from .members import Archetype, Property, Relation, Rpc
+from .placement import Placement
 from .structs import Struct, StructOf
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Definition:
         self.rpcs = rpcs
         self.property_index = {p.name: index for index, p in enumerate(properties)}
         self.rpc_index = {rpc.name: index for index, rpc in enumerate(rpcs)}
+        self._placement = Placement()
 
     @cached_property
     def hash(self) -> str:

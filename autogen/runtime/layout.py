@@ -59,6 +59,7 @@ class Part:
         assert issubclass(entry.cls, Component)
         self.cls, self.controller_cls = resolve(entry.cls, entry.controller)
         self.definition = definition = self.cls.definition
+        definition._placement.add(base)
         self.position = position
         self.base = base
         self.rpc_base = rpc_base
@@ -77,7 +78,8 @@ class Part:
         if issubclass(self.cls, Validated):
             sample = object.__new__(self.cls)
             sample._part_, sample._clock_ = self, Clock(1)
-            sample._values_, sample._base_ = self.inits, 0
+            sample._base_ = self.base
+            sample._values_ = [None] * self.base + self.inits
             try:
                 sample.check_settings()
             except ValueError as error:

@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -333,3 +334,30 @@ def test_every_combination_of_flags_reaches_exactly_its_audience(
                 with pytest.raises(RoleError):
                     getattr(copies[peer], name)
         assert heard == expected
+
+
+def test_live_entities_are_unmoved_when_a_prefab_gives_a_component_a_new_place(project):
+    roles = 'ReplicateFrom="Authority" ReplicateTo="Client"'
+    project.component("Pad", f'<NetworkProperty Type="int8" Name="Filler" {roles}/>')
+    project.component(
+        "Dial",
+        f'<NetworkProperty Type="float" Name="Level" IsRewindable="true" {roles}/>'
+        f'<NetworkProperty Type="Vector2" Name="Point" {roles}/>'
+        f'<NetworkProperty Type="string" Name="Label" {roles}/>',
+    )
+    game = project.load()
+    with ExitStack() as stack:
+        played = []
+        for number, parts in enumerate([(game.Pad, game.Dial), (game.Dial, game.Pad)]):
+            prefab = Prefab("dial", *parts)
+            session = stack.enter_context(Session([prefab]))
+            played.append((session, session.connect(), session.server.spawn(prefab)))
+            for session, client, entity in played:
+                dial = entity.get(game.Dial).controller
+                values = number + 1.0, (number + 2.0, 3.0), str(number)
+                dial.level, dial.point, dial.label = values
+                session.step(3)
+                seen = client.entities[entity.id]
+                copy = seen.get(game.Dial)
+                assert (copy.level, copy.point, copy.label) == values
+                assert seen.get(game.Pad).filler == 0

@@ -6,8 +6,9 @@ recycles those without counting them, so a steady tick never wakes the garbage c
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from itertools import compress
+from itertools import accumulate, compress
 
 from ..protocol.packet import MAX_BODY
 from ..protocol.records import MAX_AGE, MAX_RUN
@@ -110,10 +111,10 @@ def _cut(runs: Runs, chunks: list[Chunk], oversized: list[Hosted]) -> int:
 
 def _spans(records: list[bytes], room: int) -> Iterable[tuple[int, int]]:
     """Split records into stretches that fit `room`. A larger record stands alone."""
-    start = used = 0
-    for index, size in enumerate(map(len, records)):
-        if index > start and (used + size > room or index - start == MAX_RUN):
-            yield start, index
-            start, used = index, 0
-        used += size
-    yield start, len(records)
+    offsets = list(accumulate(map(len, records), initial=0))
+    start = 0
+    while start < len(records):
+        fitting = bisect_right(offsets, offsets[start] + room, start) - 1
+        end = min(max(fitting, start + 1), start + MAX_RUN)
+        yield start, end
+        start = end
