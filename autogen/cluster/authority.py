@@ -51,10 +51,14 @@ class Authority:
     def epoch_of(self, id: int) -> int:
         return self._last_known(id).epoch
 
-    def _last_known(self, id: int) -> Standing:
+    def standing_of(self, id: int) -> Standing | None:
+        """Return None unless this server has the entity, as its authority or a proxy."""
         entity = self._server._by_id.get(id)
-        if entity in self.standings:
-            return self.standings[entity]
+        return None if entity is None else self.standings.get(entity)
+
+    def _last_known(self, id: int) -> Standing:
+        if standing := self.standing_of(id):
+            return standing
         return self._departed[id][0] if id in self._departed else Standing(0)
 
     def _is_news(self, id: int, epoch: int) -> bool:
@@ -73,20 +77,16 @@ class Authority:
         standing = self.standings.pop(entity)
         self._orphans.pop(entity, None)
         self._departed.pop(entity.id, None)
-        self._departed[entity.id] = (
-            standing,
-            self._server._clock.now + TOMBSTONE_SECONDS,
-        )
+        until = self._server._clock.now + TOMBSTONE_SECONDS
+        self._departed[entity.id] = standing, until
         if standing.zone is not None:
-            self._node.leases.unwritten[entity.id] = Entry(
-                entity.id, standing.epoch, standing.zone, None
-            )
+            tombstone = Entry(entity.id, standing.epoch, standing.zone, None)
+            self._node.leases.unwritten[entity.id] = tombstone
 
     def expire(self) -> None:
         now = self._server._clock.now
-        for entity in [
-            entity for entity, until in self._orphans.items() if until < now
-        ]:
+        overdue = [entity for entity, until in self._orphans.items() if until < now]
+        for entity in overdue:
             if entity._alive:
                 self._server._remove(entity, Removal.OUT_OF_INTEREST)
         while self._departed:
@@ -111,9 +111,8 @@ class Authority:
             return None
         entity: Hosted | None = self._server._by_id.get(id)
         if entity is None:
-            return self._create(
-                id, prefab, owner, values, Standing(epoch, source=source)
-            )
+            standing = Standing(epoch, source=source)
+            return self._create(id, prefab, owner, values, standing)
         standing = self.standings[entity]
         if standing.zone is not None:
             if epoch == standing.epoch:
@@ -164,15 +163,13 @@ class Authority:
         for id, epoch, data, record in fresh:
             if id in server._by_id:
                 self.superseded(id, self.epoch_of(id))
-            owner = record.player.id if record.player else None
             entity = server._by_id.get(id) or self._create(
-                id, record.prefab, owner, record.values, Standing(epoch)
+                id, record.prefab, record.owner, record.values, Standing(epoch)
             )
             if entity._alive:
                 node.leases.unwritten[id] = Entry(id, epoch, zone, data)
-                entities.append(
-                    (entity, record, Standing(epoch, zone, handled=record.handled))
-                )
+                standing = Standing(epoch, zone, handled=record.handled)
+                entities.append((entity, record, standing))
         arrivals = node.players.expect(
             record.player for _, record, _ in entities if record.player
         )
@@ -199,16 +196,14 @@ class Authority:
         server = self._server
         for slot, value in enumerate(record.values):
             entity._store(slot, value)
-        owner = record.player.id if record.player else None
+        owner = record.owner
         if owner != entity._owner:
             server._change_owner(entity, owner)
         self.standings[entity] = standing
         self._orphans.pop(entity, None)
         entity._roles = AUTHORITY_BIT
-        entity._always_relevant, entity._priority = (
-            record.always_relevant,
-            record.priority,
-        )
+        entity._always_relevant = record.always_relevant
+        entity._priority = record.priority
         entity._on_disconnect = "release" if record.stays_on_disconnect else "despawn"
         entity._bind_controllers()
         if owner is not None:
@@ -240,12 +235,7 @@ class Authority:
                 self.demote(entity, None, self._node.recovery_seconds)
 
     def superseded(self, id: int, epoch: int) -> None:
-        entity = self._server._by_id.get(id)
-        standing = self.standings.get(entity) if entity else None
-        if (
-            entity
-            and standing
-            and standing.zone is not None
-            and standing.epoch == epoch
-        ):
-            self.give_up([entity])
+        """Give an entity up, if this server still acts for it at that epoch."""
+        standing = self.standing_of(id)
+        if standing and standing.zone is not None and standing.epoch == epoch:
+            self.give_up([self._server._by_id[id]])

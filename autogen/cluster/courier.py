@@ -37,6 +37,11 @@ class _Queue:
     retry_at: float = 0.0
     answered_at: float = 0.0
 
+    def sendable(self) -> list[messages.Call]:
+        """Return the calls. All before the first were handled, so it waits for none."""
+        first, *rest = self.calls
+        return [first._replace(previous=0), *rest]
+
 
 class Courier:
     def __init__(self, node: Node) -> None:
@@ -67,7 +72,7 @@ class Courier:
             call
             for id, queue in self._queues.items()
             if self._is_here(id)
-            for call in _heading(queue)
+            for call in queue.sendable()
         ]
         unreliable, self._unreliable = self._unreliable, []
         for call in sorted(calls, key=lambda call: call.sequence):
@@ -88,7 +93,7 @@ class Courier:
                     "%d RPCs found no authority for entity %d", len(queue.calls), id
                 )
                 continue
-            calls, source = _heading(queue), self._source(id)
+            calls, source = queue.sendable(), self._source(id)
             if now >= queue.retry_at:
                 queue.retry_at = now + _RETRY_SECONDS
                 targets, calls = list(node.mesh.links), calls[:_MOST_REPEATED]
@@ -107,10 +112,8 @@ class Courier:
             return False
         node = self._node
         entity = node.server._by_id[call.id]
-        procedures, handled = (
-            entity._layout.procedures,
-            node.authority.standings[entity].handled,
-        )
+        procedures = entity._layout.procedures
+        handled = node.authority.standings[entity].handled
         if (
             call.number >= len(procedures)
             or procedures[call.number].rpc.invoke_from is not Role.SERVER
@@ -143,16 +146,10 @@ class Courier:
         self._queues.pop(id, None)
 
     def _is_here(self, id: int) -> bool:
-        entity = self._node.server._by_id.get(id)
-        standing = self._node.authority.standings.get(entity) if entity else None
-        return bool(entity and entity._alive and standing and standing.zone is not None)
+        standing = self._node.authority.standing_of(id)
+        is_ours = standing is not None and standing.zone is not None
+        return is_ours and bool(self._node.server._by_id[id]._alive)
 
     def _source(self, id: int) -> int | None:
-        entity = self._node.server._by_id.get(id)
-        return self._node.authority.standings[entity].source if entity else None
-
-
-def _heading(queue: _Queue) -> list[messages.Call]:
-    """Return a queue's calls. All before the first were handled, so it waits for none."""
-    first, *rest = queue.calls
-    return [first._replace(previous=0), *rest]
+        standing = self._node.authority.standing_of(id)
+        return standing.source if standing else None

@@ -104,10 +104,8 @@ class Feed(Client):
             self._member, copy.id, claim.epoch, copy.prefab, copy._owner, copy._values
         )
         if proxy is not None and proxy._alive:
-            proxy._always_relevant, proxy._priority = (
-                claim.always_relevant,
-                claim.priority,
-            )
+            proxy._always_relevant = claim.always_relevant
+            proxy._priority = claim.priority
             node.server._interest.unplaced.append(proxy)
             self._mirror(copy)
 
@@ -137,11 +135,8 @@ class Feed(Client):
         self._mirror(self._by_id[relay.id])
         # Even if the entity has moved on since: this call was made before that.
         entity = server._by_id.get(relay.id)
-        claim = self._claims[relay.id]
-        if (
-            entity is not None
-            and self._node.authority.epoch_of(relay.id) - claim.epoch < _MOST_HAND_OVERS
-        ):
+        moves = self._node.authority.epoch_of(relay.id) - self._claims[relay.id].epoch
+        if entity is not None and moves < _MOST_HAND_OVERS:
             to = None if relay.is_for_all else frozenset(relay.to)
             call = OutgoingCall(
                 entity,

@@ -50,16 +50,14 @@ class Handovers:
 
     def run(self, changed: Iterable[Hosted]) -> bool:
         moved = [e for e in changed if e._dirty & e._layout.placing]
-        retied = [
-            *self.unlocated,
-            *[e for e in moved if e._dirty & e._layout.parenting],
-        ]
+        reparented = [e for e in moved if e._dirty & e._layout.parenting]
+        retied = self.unlocated + reparented
         self._unite(retied)
         self._watch_borders([*self.unlocated, *moved])
         self._follow_parents(retied)
         self.unlocated = []
         for entity, zone in list(self.wanted.items()):
-            if entity in self.wanted and self._try(entity, zone):
+            if entity in self.wanted and self._try_to_move(entity, zone):
                 self.wanted.pop(entity, None)
         for connection, _ in self._departures:  # They still get this tick's RPCs.
             self._node.server._connections[connection.id] = connection
@@ -73,31 +71,25 @@ class Handovers:
         node.mesh.touched.update(self.leaving)
         self.leaving.clear()
         for pending in self._unsecured.values():
-            holder = node.leases.holders.get(pending.transfer.zone)
-            if (
-                now >= pending.due
-                and holder
-                and node.mesh.tell(holder, pending.transfer)
-            ):
+            transfer = pending.transfer
+            holder = node.leases.holders.get(transfer.zone)
+            if now >= pending.due and holder and node.mesh.tell(holder, transfer):
                 pending.due = now + _REPEAT_SECONDS
 
     def reclaim(self) -> None:
         """Take back what was sent to a zone that this server has since taken over."""
         for pending in list(self._unsecured.values()):
-            if pending.transfer.zone in self._node.leases.held:
-                self.secured(pending.transfer.number)
-                self._node.authority.take_on(
-                    pending.transfer.zone, pending.transfer.entities
-                )
+            number, zone, entities = pending.transfer
+            if zone in self._node.leases.held:
+                self.secured(number)
+                self._node.authority.take_on(zone, entities)
 
     def receive(self, sender: int, transfer: messages.Transfer) -> None:
         node = self._node
         if transfer.zone in node.leases.held:
             node.authority.take_on(transfer.zone, transfer.entities)
-            secured = messages.Secured(transfer.number)
-            node.leases.when_written(
-                transfer.zone, partial(node.mesh.tell, sender, secured)
-            )
+            confirm = partial(node.mesh.tell, sender, messages.Secured(transfer.number))
+            node.leases.when_written(transfer.zone, confirm)
 
     def secured(self, number: int) -> None:
         self._unsecured.pop(number, None)
@@ -116,7 +108,9 @@ class Handovers:
     def _unite(self, entities: list[Hosted]) -> None:
         """Keep each group in one zone, so that one server recovers all of it."""
         node, standings = self._node, self._node.authority.standings
-        for entity in entities if len(node.leases.held) > 1 else ():
+        if len(node.leases.held) < 2:
+            return
+        for entity in entities:
             if entity._alive and entity._roles & AUTHORITY_BIT:
                 group = self._group(entity)
                 zone = standings[self._leader(group)].zone
@@ -135,9 +129,9 @@ class Handovers:
                 continue
             position = interest.ground_position(entity)
             located = node.zones.get(standing.located or "")
-            if position is None or (
-                located and located.contains(*position, node.hysteresis)
-            ):
+            if position is None:
+                continue
+            if located and located.contains(*position, node.hysteresis):
                 continue
             if entity not in leaders:
                 group = self._group(entity)
@@ -166,9 +160,8 @@ class Handovers:
         group, seen, owners = list(start), set(start), set()
         for entity in group:
             others = server._interest.relatives(entity)
-            if entity._owner not in owners and (
-                owner := server._connections.get(entity._owner or 0)
-            ):
+            owner = server._connections.get(entity._owner or 0)
+            if owner is not None and owner.id not in owners:
                 owners.add(owner.id)
                 others += owner._owned
             for other in others:
@@ -185,7 +178,7 @@ class Handovers:
         root = interest.root_of(first)
         return root if root in group else first
 
-    def _try(self, entity: Hosted, zone: str) -> bool:
+    def _try_to_move(self, entity: Hosted, zone: str) -> bool:
         """Move an entity's group to a zone. Return False if that has to wait."""
         node = self._node
         standings = node.authority.standings
@@ -223,9 +216,7 @@ class Handovers:
         records = tuple(
             (e.id, authority.standings[e].epoch + 1, authority.pack(e)) for e in group
         )
-        players = dict.fromkeys(
-            each._owner for each in group if each._owner is not None
-        )
+        players = dict.fromkeys(e._owner for e in group if e._owner is not None)
         # Later hooks in this tick must not give anything to those who have left.
         self._departures += [
             (node.server._connections.pop(id), node.leases.members[holder].address)
@@ -237,6 +228,5 @@ class Handovers:
             self.leaving[each] = None
             authority.demote(each, holder, node.leases.seconds)
         self._transfers += 1
-        self._unsecured[self._transfers] = _Unsecured(
-            messages.Transfer(self._transfers, zone, records)
-        )
+        transfer = messages.Transfer(self._transfers, zone, records)
+        self._unsecured[transfer.number] = _Unsecured(transfer)

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from autogen.runtime import AutogenError
 from autogen.runtime.world import logger
@@ -30,6 +30,16 @@ _PROMPT_SECONDS = 0.25
 
 class CheckpointError(AutogenError):
     """A zone's checkpoint was written by another build. It is kept, and the zone left alone."""
+
+
+_Callbacks = list[tuple[str, Callable[[], object]]]
+"""Each with the zone whose checkpoint it waits for."""
+
+
+class _Exchange(NamedTuple):
+    request: Request
+    sent: float
+    callbacks: _Callbacks
 
 
 class Leases:
@@ -52,10 +62,8 @@ class Leases:
         self._node = node
         self._directory = directory
         self._home = home
-        self._after_writing: list[tuple[str, Callable[[], object]]] = []
-        self._under_way: (
-            tuple[Request, float, list[tuple[str, Callable[[], object]]]] | None
-        ) = None
+        self._after_writing: _Callbacks = []
+        self._under_way: _Exchange | None = None
         self._deadline = self._next_exchange = -math.inf
         self._adopts_from = math.inf
         self._offset: float | None = None
@@ -81,33 +89,30 @@ class Leases:
         self.check()
         now = self._directory.now()
         if self._under_way and (result := self._directory.poll()) is not None:
-            (request, sent, callbacks), self._under_way = self._under_way, None
+            request, sent, callbacks = self._under_way
+            self._under_way = None
             if isinstance(result, Exception):
                 self._fail(request, result)
             else:
-                self._take(request, result, sent, now, dt)
+                self._apply_reply(request, result, sent, now, dt)
                 for zone, callback in callbacks:
                     if zone in self.held and self.held[zone] == request.held.get(zone):
                         callback()
-        is_due = now >= self._next_exchange or (
-            self._after_writing and self._is_reachable
-        )
+        is_awaited = self._after_writing and self._is_reachable
+        is_due = is_awaited or now >= self._next_exchange
         if is_due and not self._under_way and not self._node.server._closed:
             self._next_exchange = now + self.seconds / _RENEWALS_PER_LEASE
             self._node.checkpoints.collect(now)
             request = self._request(now)
-            self._under_way, self._after_writing = (
-                request,
-                now,
-                self._after_writing,
-            ), []
+            self._under_way = _Exchange(request, now, self._after_writing)
+            self._after_writing = []
             self._directory.submit(request)
 
     def leave(self) -> None:
         """Write a last checkpoint and give the zones up, so that nothing is lost."""
         self.check()
         if self._under_way:
-            self._keep_unwritten(self._under_way[0])
+            self._keep_unwritten(self._under_way.request)
         self._node.checkpoints.collect(math.inf)
         last = self._request(-math.inf)._replace(claims=(), leaving=True)
         self._lose(list(self.held))
@@ -147,7 +152,7 @@ class Leases:
             logger().warning("the cluster's directory cannot be reached: %s", error)
         self._is_reachable = False
 
-    def _take(
+    def _apply_reply(
         self, request: Request, reply: Reply, sent: float, now: float, dt: float
     ) -> None:
         node, self._is_reachable = self._node, True
@@ -164,16 +169,14 @@ class Leases:
             # Servers that start or come back together each get their own zones first.
             self._adopts_from = min(self._adopts_from, now + 2 * self.seconds)
         self._ever_held.update(reply.leases)
-        self._highest_fence = max(
-            [self._highest_fence, *[f for _, f in reply.leases.values()]]
-        )
-        self._lose(
-            [
-                z
-                for z, f in self.held.items()
-                if reply.leases.get(z) != Lease(self.number, f)
-            ]
-        )
+        for lease in reply.leases.values():
+            self._highest_fence = max(self._highest_fence, lease.fence)
+        taken = [
+            zone
+            for zone, fence in self.held.items()
+            if reply.leases.get(zone) != Lease(self.number, fence)
+        ]
+        self._lose(taken)
         self._deadline = sent + self.seconds * _SAFETY
         holders = {zone: lease.holder for zone, lease in reply.leases.items()}
         if (holders, reply.members) != (self.holders, self.members):
@@ -184,9 +187,10 @@ class Leases:
                 node.authority.superseded(entry.id, entry.epoch)
         for zone, stamp in reply.mismatched.items():
             self._refuse(zone, stamp, request.stamp)
-        for zone, entries in reply.granted.items() if now < self._deadline else ():
-            self.held[zone] = reply.leases[zone].fence
-            node.gain_zone(zone, entries)
+        if now < self._deadline:
+            for zone, entries in reply.granted.items():
+                self.held[zone] = reply.leases[zone].fence
+                node.gain_zone(zone, entries)
 
     def _refuse(self, zone: str, theirs: str, ours: str) -> None:
         if zone not in self._mismatched:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from .directory import (
     MEMBER_EPOCH,
@@ -49,22 +49,18 @@ class MemoryStore:
             expiry = 0 if request.leaving else now + request.lease
             self._members[number] = request.member, expiry
             renewed = self._renew(request, number, expiry)
-            refused = self._write(
-                [e for e in request.entries if e.zone in renewed], now
-            )
+            refused = self._write(request.entries, renewed, now)
             for zone in (*request.claims, *request.adopts) if is_settled else ():
                 lease, until = self._leases.get(zone, (None, 0))
                 # A lease of the sender's that it does not know of is from a lost reply.
-                if zone in renewed or (
-                    lease and until > now and lease.holder != number
-                ):
+                is_taken = lease and until > now and lease.holder != number
+                if zone in renewed or is_taken:
                     continue
                 if self._stamps.get(zone, request.stamp) != request.stamp:
                     mismatched[zone] = self._stamps[zone]
                 elif zone in self._stamps or zone in request.claims:
-                    granted[zone] = self._grant(
-                        zone, number, request.stamp, now, expiry
-                    )
+                    entries = self._grant(zone, number, request.stamp, now, expiry)
+                    granted[zone] = entries
         self._members = {n: each for n, each in self._members.items() if each[1] > now}
         members = {n: member for n, (member, _) in self._members.items()}
         leases = {
@@ -99,24 +95,25 @@ class MemoryStore:
                 renewed.add(zone)
         return renewed
 
-    def _write(self, entries: list[Entry], now: int) -> list[int]:
+    def _write(self, entries: Sequence[Entry], zones: set[str], now: int) -> list[int]:
+        """Store the entries that are in `zones`, and return the ids of outdated ones."""
         self._tombstones = {
             id: each for id, each in self._tombstones.items() if each[1] > now
         }
         refused = []
         for entry in entries:
-            stored = self._entries.get(entry.id)
-            newest = (
-                stored.epoch if stored else self._tombstones.get(entry.id, (0, 0))[0]
-            )
+            if entry.zone not in zones:
+                continue
+            if entry.id in self._entries:
+                newest = self._entries[entry.id].epoch
+            else:
+                newest, _ = self._tombstones.get(entry.id, (0, 0))
             if entry.epoch < newest:
                 refused.append(entry.id)
             elif entry.data is None:
                 self._entries.pop(entry.id, None)
-                self._tombstones[entry.id] = (
-                    entry.epoch + 1,
-                    now + TOMBSTONE_SECONDS * 10**6,
-                )
+                until = now + TOMBSTONE_SECONDS * 10**6
+                self._tombstones[entry.id] = entry.epoch + 1, until
             else:
                 self._entries[entry.id] = entry
         return refused

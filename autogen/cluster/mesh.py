@@ -79,16 +79,13 @@ class Mesh:
     def receive(self) -> None:
         leases, clock = self._node.leases, self._node.server._clock
         for member, (address, key) in leases.members.items():
-            is_due = (
-                clock.now - self._dialled.get(member, -_REDIAL_SECONDS)
-                >= _REDIAL_SECONDS
-            )
+            dialled = self._dialled.get(member, -_REDIAL_SECONDS)
+            is_due = clock.now - dialled >= _REDIAL_SECONDS
             if member != leases.number and member not in self._feeds and is_due:
                 self._dialled[member] = clock.now
                 try:
-                    self._feeds[member] = Feed(
-                        self._node, member, key, self._dial(address)
-                    )
+                    transport = self._dial(address)
+                    self._feeds[member] = Feed(self._node, member, key, transport)
                 except (OSError, ValueError) as error:
                     logger().warning("cannot dial the server at %s: %s", address, error)
         for member, feed in list(self._feeds.items()):
@@ -117,9 +114,8 @@ class Mesh:
 
     def _drop(self, member: int) -> None:
         if link := self.links.get(member):
-            self._node.server._gate.end(
-                link, Disconnect(Cause.CLOSED, "it has dialled again")
-            )
+            replaced = Disconnect(Cause.CLOSED, "it has dialled again")
+            self._node.server._gate.end(link, replaced)
 
     def _forget(self, member: int, link: ClientLink) -> None:
         if self.links.get(member) is link:

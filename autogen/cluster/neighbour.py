@@ -47,9 +47,8 @@ class NeighbourView(View):
 
     def _wants(self, entity: Hosted) -> bool:
         # One that is leaving still has this tick's RPCs to send.
-        if not (
-            entity._roles & AUTHORITY_BIT or entity in self._node.handovers.leaving
-        ):
+        is_ours = entity._roles & AUTHORITY_BIT
+        if not (is_ours or entity in self._node.handovers.leaving):
             return False
         cell = entity._cell
         if cell.key is None:

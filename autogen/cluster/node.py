@@ -74,10 +74,8 @@ class Node:
         position = self.server._interest.ground_position(entity)
         if position is None:
             return None
-        return next(
-            (name for name, zone in self.zones.items() if zone.contains(*position)),
-            None,
-        )
+        found = (name for name, zone in self.zones.items() if zone.contains(*position))
+        return next(found, None)
 
     # The tick.
 
@@ -85,16 +83,14 @@ class Node:
         self.leases.update(dt)
         time = self.leases.cluster_time()
         if time is None:
-            return (
-                0.0  # A server that ran ahead of the cluster could never wait for it.
-            )
+            # A server that ran ahead of the cluster could never wait for it.
+            return 0.0
         error = time - self.server.time - dt
         if error > _FAR_SECONDS:
             self.catch_up(dt)
         elif abs(error) > 1.5 * self.server.dt:
-            return dt * (
-                1 + math.copysign(_STEERING if error > -_FAR_SECONDS else 0.5, error)
-            )
+            steering = _STEERING if error > -_FAR_SECONDS else 0.5
+            return dt * (1 + math.copysign(steering, error))
         return dt
 
     def catch_up(self, coming: float) -> None:
@@ -155,9 +151,8 @@ class Node:
     # What the directory says.
 
     def number_ids(self) -> None:
-        self.server._last_entity = self.server._last_connection = (
-            self.leases.number << _ID_BITS
-        )
+        first = self.leases.number << _ID_BITS
+        self.server._last_entity = self.server._last_connection = first
 
     def roster_changed(self) -> None:
         self.mesh.roster_changed()

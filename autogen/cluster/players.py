@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from .node import Node
 
 _NO_PEER = -1
+_MOST_ADDRESSES = 64
+_LATE = Disconnect(Cause.TIMED_OUT, "the player did not follow to this server")
+_DISMISSED = Disconnect(Cause.MOVED, "the server has given up the player's zone")
 
 
 def _digest(ticket: bytes) -> bytes:
@@ -55,9 +58,7 @@ class Players:
         if connection in self._tickets:
             digest = _digest(self._tickets[connection])
         else:
-            digest = next(
-                digest for digest, each in self._awaited.items() if each is link
-            )
+            digest = next(key for key, each in self._awaited.items() if each is link)
         commands = link.commands
         return Player(
             connection.id,
@@ -102,10 +103,8 @@ class Players:
                 link.peer = stranger.peer
                 link.address = link.connection.address = stranger.address
                 link.endpoint.take_over(stranger.endpoint)
-                link.commands.resume(
-                    min(max(link.commands.done, hello.number), MAX_SERIAL),
-                    link.commands.bank,
-                )
+                done = min(max(link.commands.done, hello.number), MAX_SERIAL)
+                link.commands.resume(done, link.commands.bank)
                 link.hello = hello
                 self._server._gate.enrol(stranger, link)
                 self.welcome(link.connection)
@@ -129,11 +128,8 @@ class Players:
             # One who was kicked on the way is still awaited, to be told why.
             if link.opened_at < latest:
                 del self._awaited[digest]
-                late = Disconnect(
-                    Cause.TIMED_OUT, "the player did not follow to this server"
-                )
                 if link.connection._link:
-                    self._server._disconnect(link.connection, late)
+                    self._server._disconnect(link.connection, _LATE)
 
     def send_on(self, id: int, address: str) -> None:
         """Tell a player who was handed over where to go, after this tick's last RPCs."""
@@ -148,10 +144,7 @@ class Players:
         """Send a player to find their server, which is no longer this one."""
         link = self._server._link_of(id)
         if link is not None:
-            self._server._gate.release(
-                link,
-                Disconnect(Cause.MOVED, "the server has given up the player's zone"),
-            )
+            self._server._gate.release(link, _DISMISSED)
             self._let_go(link.connection)
 
     def _let_go(self, connection: Connection) -> None:
@@ -163,9 +156,8 @@ class Players:
     def _send_roster(self, connection: Connection) -> None:
         leases = self._node.leases
         if connection in self._tickets and connection._link:
-            addresses = tuple(member.address for member in leases.members.values())[:64]
-            connection._link.write(
-                downstream.Roster(
-                    self._tickets[connection], leases.seconds, addresses
-                ).pack()
-            )
+            members = list(leases.members.values())[:_MOST_ADDRESSES]
+            addresses = tuple(member.address for member in members)
+            ticket = self._tickets[connection]
+            roster = downstream.Roster(ticket, leases.seconds, addresses)
+            connection._link.write(roster.pack())

@@ -56,6 +56,10 @@ class Record(NamedTuple):
     player: Player | None
     values: list[Any]
 
+    @property
+    def owner(self) -> int | None:
+        return self.player.id if self.player else None
+
 
 def stamp(catalog: Catalog) -> str:
     return f"format {FORMAT_VERSION}, protocol {catalog.hash}"
