@@ -9,6 +9,7 @@ ALL = [
     "tick",
     "scaling",
     "players",
+    "stages",
     "client",
     "soak",
     "generator",

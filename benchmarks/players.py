@@ -11,7 +11,8 @@ from benchmarks.arena import Workload, run
 from benchmarks.timing import report
 
 BUDGET_MS = 1000 / 30
-COUNTS = (32, 64, 128, 160, 192, 224, 256)
+GOAL = 128
+COUNTS = (32, 48, 64, 96, 128, 160, 192, 256)
 
 
 def plot(rows: list[tuple[int, float, float]], path: str) -> None:
@@ -42,15 +43,16 @@ def main(picture: str | None = None) -> None:
         times = [(tick.writes + tick.update) * 1e3 for tick in result.ticks]
         middle, worst = median(times), quantiles(times, n=100)[98]
         rows.append((count, middle, worst))
+        floor = median(tick.writes + tick.bare for tick in result.ticks) * 1e3
         report(
             f"{count} players who each see {result.visible:.0f} things",
-            f"median {middle:.1f} ms, 99th percentile {worst:.1f}, longest {max(times):.1f}; "
-            f"{result.corrections} corrections",
+            f"median {middle:.1f} ms (floor {floor:.1f}), 99th percentile {worst:.1f}, "
+            f"longest {max(times):.1f}; {result.corrections} corrections",
         )
-        if worst > BUDGET_MS:
+        if worst > BUDGET_MS and count >= GOAL:
             break
     held = max((count for count, _, worst in rows if worst <= BUDGET_MS), default=0)
-    report("Players that one core holds", str(held), "128")
+    report("Players that one core holds", str(held), str(GOAL))
     if picture:
         plot(rows, picture)
 

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from .node import Node
 
 _NO_PEER = -1
-_MOST_ADDRESSES = 64
 _LATE = Disconnect(Cause.TIMED_OUT, "the player did not follow to this server")
 _DISMISSED = Disconnect(Cause.MOVED, "the server has given up the player's zone")
 
@@ -156,7 +155,7 @@ class Players:
     def _send_roster(self, connection: Connection) -> None:
         leases = self._node.leases
         if connection in self._tickets and connection._link:
-            members = list(leases.members.values())[:_MOST_ADDRESSES]
+            members = list(leases.members.values())[: downstream.MAX_ROSTER_ADDRESSES]
             addresses = tuple(member.address for member in members)
             ticket = self._tickets[connection]
             roster = downstream.Roster(ticket, leases.seconds, addresses)

@@ -62,7 +62,7 @@ class Record(NamedTuple):
 
 
 def stamp(catalog: Catalog) -> str:
-    return f"format {FORMAT_VERSION}, protocol {catalog.hash}"
+    return f"format {FORMAT_VERSION}, protocol {catalog.content_hash}"
 
 
 def pack(entity: Hosted, handled: dict[int, int], player: Player | None) -> bytes:

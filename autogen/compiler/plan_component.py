@@ -30,6 +30,7 @@ from autogen.compiler.plan_definition import definition_plan
 from autogen.compiler.plan_hooks import handler, input_methods, predictor
 from autogen.compiler.plan_types import TYPES_MODULE, stock_module
 from autogen.compiler.spelling import Spelling
+from autogen.compiler.stock import public_module
 from autogen.runtime.members import Constraint
 from autogen.runtime.roles import Role
 
@@ -104,9 +105,10 @@ class _Planner:
             derived, name = classes.component, classes.generated_component
         own = other.qualified_name == self.component.qualified_name
         if other.override_module and name != derived:
-            return self.imports.add(
-                other.override_module, derived, for_types=True, reserved=own
-            )
+            module = other.override_module
+            if other.stock:
+                module = public_module(module)
+            return self.imports.add(module, derived, for_types=True, reserved=own)
         if own:
             return name
         if other.stock:

@@ -13,6 +13,11 @@ from autogen.compiler.sources import COMPONENT_SUFFIX, TYPES_SUFFIX, read_source
 PACKAGE = "autogen_stock"
 
 
+def public_module(override_module: str) -> str:
+    """Return the family that exports a stock module's classes. Only it is sure to stay."""
+    return ".".join(override_module.split(".")[:3])
+
+
 @cache
 def component_paths() -> dict[str, Path]:
     """Return each stock component's file, which is named after it."""

@@ -32,8 +32,11 @@ class Catalog:
                 raise PrefabError(f"two different prefabs are named {prefab.name!r}")
         self.prefabs = [self._by_name[name] for name in sorted(self._by_name)]
         self.number = {prefab: number for number, prefab in enumerate(self.prefabs)}
-        self.manifest = dict(self._hashes())
-        self.hash = digest(sorted(map(str, self.manifest.items())))
+        content = dict(self._hashes())
+        self.content_hash = digest(sorted(map(str, content.items())))
+        """Of the game alone, so that what it has stored outlives a new packet format."""
+        self.manifest = {"the wire format": str(WIRE_VERSION)} | content
+        self.hash = digest([str(WIRE_VERSION), self.content_hash])
         layouts = [prefab._layout for prefab in self.prefabs]
         self.largest_from_server = _ENVELOPE + max(
             (_largest_message(layout, Role.AUTHORITY) for layout in layouts), default=0
@@ -68,7 +71,6 @@ class Catalog:
         )
 
     def _hashes(self) -> Iterator[tuple[str, str]]:
-        yield "the wire format", str(WIRE_VERSION)
         seen: dict[str, str] = {}
         for prefab in self.prefabs:
             facts = []

@@ -6,7 +6,7 @@ from .transport import Disconnect
 
 
 class AutogenError(Exception):
-    """The base of every exception that autogen defines."""
+    """The base of every exception that the runtime and the cluster define."""
 
 
 class UsageError(AutogenError):

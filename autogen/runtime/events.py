@@ -14,8 +14,8 @@ class Event(Generic[*Args]):
     __slots__ = ("callbacks",)
 
     def __init__(self) -> None:
-        # Replaced, never edited, so a callback may connect or disconnect others.
         self.callbacks: tuple[Callable[[*Args], object], ...] = ()
+        """What is connected. It is replaced, so a callback may connect or disconnect others."""
 
     def connect(self, callback: Callable[[*Args], object]) -> Callable[[*Args], object]:
         """Add a callback and return it, so that this works as a decorator."""

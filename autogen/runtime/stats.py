@@ -1,6 +1,7 @@
 """Figures for the person debugging a connection."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 
@@ -56,7 +57,8 @@ class Difference(NamedTuple):
     actual: Any
 
 
-class Correction(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Correction:
     """One wrong prediction."""
 
     tick: int

@@ -16,7 +16,7 @@ import pytest
 from autogen.runtime import v1
 
 HERE = Path(__file__).parent
-DIGESTS = {"format_1": "89964a5111f7ea58"}
+DIGESTS = {"format_1": "1994028c5c24faa3"}
 
 
 def files_of(folder):

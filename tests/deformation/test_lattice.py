@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from autogen.components.deformation import (
+    Impact,
     ImpactAuthority,
     LatticeDeformationComponent,
     LatticeDeformationComponentController,
@@ -467,7 +468,7 @@ def test_everyone_hears_a_hit_once_and_a_late_joiner_never(authority):
         late.entity_added.connect(lambda e: body(late, e).impacted.connect(old.append))
         session.link(late).partitioned = False
         session.run(3)
-        assert heard == [[(NOSE, BACK, 10, 0)]] * 3
+        assert heard == [[Impact(NOSE, BACK, 10, 0)]] * 3
         assert is_damaged(body(late, entity)) and not old
 
 

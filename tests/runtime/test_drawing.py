@@ -133,13 +133,15 @@ def test_a_child_is_drawn_on_its_parent_with_no_lag():
 def test_attaching_and_losing_a_parent_keep_the_place_in_the_world():
     with play() as session:
         server = session.server
-        parent, child = server.spawn(ROCK, init=at(10, 0, 0)), server.spawn(
-            ROCK, init=at(10, 2, 0)
-        )
+        parent, child = (server.spawn(ROCK, init=at(10, y, 0)) for y in (0, 2))
         above, below = parent.get(Transform), child.get(Transform)
         above.controller.rotation = Quaternion.from_yaw(math.pi / 2)
         below.controller.attach(parent)
         assert below.translation == pytest.approx((2, 0, 0))
+        assert below.rotation.yaw() == pytest.approx(-math.pi / 2)
+        session.step(2)
+        for rotation in (below.world_rotation, below.render_rotation):
+            assert rotation == pytest.approx(Quaternion())
         with pytest.raises(UsageError, match="its own ancestor"):
             above.controller.attach(child)
         above.controller.translation = (20, 0, 0)

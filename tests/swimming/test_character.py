@@ -1,4 +1,5 @@
 import math
+from dataclasses import astuple
 from random import Random
 
 import pytest
@@ -154,7 +155,7 @@ def test_the_owner_leaves_the_last_body_at_once_and_gets_its_settings_back():
         session.run(1)
         swimmer(mine).controller.set_control(SwimControl.SPRINTING)
         character(mine).steer(forward=1)
-        assert character(mine).settings == (3.5, 4, 0)
+        assert astuple(character(mine).settings) == (3.5, 4, 0)
         session.run_until(lambda: character(mine).mode is not MovementMode.SWIMMING)
         assert 6 < place(mine).x < 6.3
         assert character(mine).mode is MovementMode.FALLING

@@ -86,7 +86,6 @@ ONLY_MEMBERS = {
         "rpcs",
         "hash",
     ),
-    "Event": ("connect", "disconnect", "emit"),
     "Immersion": ("depth", "calm_depth", "is_standing"),
 }
 """The rest of these classes is the library's own, though it has no underscore."""

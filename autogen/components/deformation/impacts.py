@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from autogen.runtime import Vector3
 from autogen_stock.deformation import PackedImpact
@@ -16,7 +16,8 @@ MAX_SPEED = 655.0
 _FURTHEST = 32.0  # Outside any body's bounds, and within 16 bits of millimetres.
 
 
-class Impact(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Impact:
     """A hit or a scrape as every machine sees it, in the body's space."""
 
     point: Vector3

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from autogen.runtime import Vector3
 from autogen_stock.deformation import (
@@ -20,7 +20,8 @@ from .material import Material
 _LIMIT = 2**31 - 1
 
 
-class Section(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Section:
     """The damage to one part of a body."""
 
     damage: float

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import struct
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from autogen.components._settings import require_positive
@@ -53,7 +54,8 @@ _NEVER_NEGATIVE = (
 )
 
 
-class MovementSettings(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class MovementSettings:
     """What a character moves by in its present mode."""
 
     speed: float
@@ -237,12 +239,12 @@ class CharacterComponentController(CharacterComponentControllerBase):
         return MovementMode.WADING if wading else MovementMode.WALKING
 
     def _walk(self, input: CharacterComponentInput, dt: float) -> Vector3:
-        speed, acceleration, gravity = self.settings
+        settings = self.settings
         x, y, z = self.velocity
-        wish = _wish(input, 0.0, speed)
-        x, y, _ = _towards(Vector3(x, y, 0.0), wish, acceleration * dt)
+        wish = _wish(input, 0.0, settings.speed)
+        x, y, _ = _towards(Vector3(x, y, 0.0), wish, settings.acceleration * dt)
         if self.mode is MovementMode.FALLING:
-            return Vector3(x, y, max(z - gravity * dt, -_TERMINAL_SPEED))
+            return Vector3(x, y, max(z - settings.gravity * dt, -_TERMINAL_SPEED))
         return Vector3(x, y, self.jump_speed if input.jump else 0.0)
 
     def _swim(
@@ -255,7 +257,8 @@ class CharacterComponentController(CharacterComponentControllerBase):
     ) -> tuple[Vector3, Vector3]:
         """Return the velocity through the water, and how the water carries the swimmer."""
         assert self.swimming_component is not None
-        speed, acceleration, _ = self.settings
+        settings = self.settings
+        speed, acceleration = settings.speed, settings.acceleration
         below = depth - self.swimming_component.float_depth
         locked = SwimControl.SURFACE_LOCKED in control
         # Nobody swims above the surface, so there "up" must not cost forward speed.

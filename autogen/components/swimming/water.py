@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from autogen.runtime import Vector2, Vector3, World
 
@@ -19,7 +20,8 @@ _CONTACT = 0.05
 """Feet this near the ground are on it."""
 
 
-class WaterSample(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class WaterSample:
     """The water above and below one point."""
 
     body: WaterBodyComponent

@@ -25,7 +25,8 @@ WELCOME, MISMATCH, SPAWN, UPDATE, HANDOVER, OWNER, REMOVE, CALL, ROSTER, MOVE, P
 
 SEARCH_PATIENCES: Final = 8
 """For how many times a roster's patience a client seeks its server, and is awaited."""
-_ROSTER: Final = TupleOf(Bytes(32), DOUBLE, VectorOf(STRING, 64))
+MAX_ROSTER_ADDRESSES: Final = 64
+_ROSTER: Final = TupleOf(Bytes(32), DOUBLE, VectorOf(STRING, MAX_ROSTER_ADDRESSES))
 
 MIN_TICK_RATE: Final = 1
 MAX_TICK_RATE: Final = 1000

@@ -34,6 +34,7 @@ def referee(server: Server, players: int) -> None:
 
 def compete(client: Client, tour: bots.Tour) -> None:
     """Play one tour, report when called, and stay until the server closes."""
+    client.disconnected.connect(lambda why: None)  # Or the end is logged as a fault.
     clock = frames([client])
     for _ in zip(_answer_the_roll(client, tour), clock, strict=False):
         if client.ended:

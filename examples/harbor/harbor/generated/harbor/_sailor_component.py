@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING
 from autogen.runtime import v1 as rt
 
 if TYPE_CHECKING:
-    from autogen.components.mounting.rider import (
-        RiderComponent,
-        RiderComponentController,
-    )
-    from autogen.components.swimming.swimmer import (
+    from autogen.components.mounting import RiderComponent, RiderComponentController
+    from autogen.components.swimming import (
         SwimmingComponent,
         SwimmingComponentController,
     )

@@ -9,10 +9,7 @@ from autogen.runtime import v1 as rt
 from autogen_stock.mounting import DriveInput
 
 if TYPE_CHECKING:
-    from autogen.components.mounting.rider import (
-        RiderComponent,
-        RiderComponentController,
-    )
+    from autogen.components.mounting import RiderComponent, RiderComponentController
     from autogen.components.transform import (
         NetworkTransformComponent,
         NetworkTransformComponentController,
