@@ -12,17 +12,23 @@ from benchmarks.timing import report
 
 BUDGET_MS = 1000 / 30
 GOAL = 128
-COUNTS = (32, 48, 64, 96, 128, 160, 192, 256)
+COUNTS = (16, 32, 64, 96, 128, 160, 192, 256)
 
 
-def plot(rows: list[tuple[int, float, float]], path: str) -> None:
+def spread(times: list[float]) -> tuple[float, float]:
+    """Return the median and the 99th percentile."""
+    return median(times), quantiles(times, n=100)[98]
+
+
+def plot(rows: list[tuple[int, float, float, float]], path: str) -> None:
     from matplotlib.figure import Figure
 
-    counts, medians, worst = zip(*rows, strict=True)
+    counts, medians, worst, floors = zip(*rows, strict=True)
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
     axes.plot(counts, worst, "o-", label="99th percentile")
     axes.plot(counts, medians, "o-", label="median")
+    axes.plot(counts, floors, "o-", label="floor: writes and datagrams")
     axes.axhline(BUDGET_MS, color="grey", linestyle="--", label="one tick at 30 Hz")
     axes.set(
         xlabel="Predicted players among 2,000 moving entities",
@@ -31,7 +37,7 @@ def plot(rows: list[tuple[int, float, float]], path: str) -> None:
     )
     axes.set_ylim(0)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="upper left")
     figure.savefig(path, dpi=110)
 
 
@@ -41,17 +47,18 @@ def main(picture: str | None = None) -> None:
         gc.collect()  # The last server's garbage is not this one's cost.
         (result,) = run(Workload(moving=2000, clients=count, predicted=True, ticks=600))
         times = [(tick.writes + tick.update) * 1e3 for tick in result.ticks]
-        middle, worst = median(times), quantiles(times, n=100)[98]
-        rows.append((count, middle, worst))
-        floor = median(tick.writes + tick.bare for tick in result.ticks) * 1e3
+        middle, worst = spread(times)
+        floor = spread([(tick.writes + tick.bare) * 1e3 for tick in result.ticks])
+        rows.append((count, middle, worst, floor[0]))
         report(
             f"{count} players who each see {result.visible:.0f} things",
-            f"median {middle:.1f} ms (floor {floor:.1f}), 99th percentile {worst:.1f}, "
+            f"median {middle:.1f} ms, 99th percentile {worst:.1f}, "
             f"longest {max(times):.1f}; {result.corrections} corrections",
         )
+        report("  the floor", "median {:.1f} ms, 99th percentile {:.1f}".format(*floor))
         if worst > BUDGET_MS and count >= GOAL:
             break
-    held = max((count for count, _, worst in rows if worst <= BUDGET_MS), default=0)
+    held = max((count for count, _, worst, _ in rows if worst <= BUDGET_MS), default=0)
     report("Players that one core holds", str(held), str(GOAL))
     if picture:
         plot(rows, picture)

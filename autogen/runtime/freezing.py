@@ -1,60 +1,86 @@
 """The form in which an entity's past is kept.
 
 A busy server holds a quarter of a million past states. As lists of vectors they made
-the garbage collector stop for ten ticks at a time. A plain tuple of numbers and bytes
-is something that it looks at once and never again, so a frozen state is that: its
-vectors as one string of doubles, which loses nothing, and then its other values.
+the garbage collector stop for ten ticks at a time, and as tuples for one. It never looks
+at bytes, so a frozen state is its numbers as one string, which loses nothing. Only a
+prefab with other values, such as text or containers, needs a tuple around that.
 """
 
 from collections.abc import Callable, Sequence
 from struct import Struct
-from typing import Any
+from typing import Any, NamedTuple
 
 from .codegen import define, part_names
-from .wire import WireType
+from .wire import Integer, WireType
 from .wire.geometry import Coordinates
+from .wire.numbers import Boolean, Real
 
-Frozen = tuple[Any, ...]
-"""It ends with SPAN and SINCE, as the list that it was made from does."""
+Frozen = bytes | tuple[Any, ...]
 
+# The tick comes first, so that a search need not thaw what it passes over.
 _TEMPLATE = """
 def freeze(values):
-    {unpacked} = values
-    return pack({parts}), {others}
+    {unpacked}span, since = values
+    return pack(since, span, {numbers}){others}
 
 def thaw(frozen):
-    data, {others} = frozen
-    {parts} = unpack(data)
-    return [{built}]
+    data{others} = frozen
+    since, span, {numbers} = unpack(data)
+    return [{built}span, since]
+
+def since(frozen):
+    return unpack_tick({data})[0]
 """
 
 
-def freezer(
-    kinds: Sequence[WireType[Any]],
-) -> tuple[Callable[[list[Any]], Frozen], Callable[[Frozen], list[Any]]]:
-    """Return `freeze` and `thaw` for lists of values whose slots have these types."""
-    classes, parts, unpacked, built = {}, [], [], []
-    others: list[str] = []
-    doubles = 0
-    for slot, kind in enumerate([*kinds, None, None]):
+class Freezer(NamedTuple):
+    freeze: Callable[[list[Any]], Frozen]
+    thaw: Callable[[Frozen], list[Any]]
+    since: Callable[[Frozen], float]
+    """Returns the tick from which a state held."""
+
+
+def freezer(kinds: Sequence[WireType[Any]]) -> Freezer:
+    """Return the functions for lists of values whose slots have these types."""
+    classes = {}
+    codes = "<dd"
+    unpacked = numbers = others = built = ""
+    for slot, kind in enumerate(kinds):
         if isinstance(kind, Coordinates):
-            names = part_names(slot, kind.length)
             classes[f"class{slot}"] = kind.cls
-            doubles += kind.length
-            parts.append(names)
-            unpacked.append(f"({names})")
-            built.append(f"new(class{slot}, ({names}))")
+            parts = part_names(slot, kind.length)
+            codes += "d" * kind.length
+            unpacked += f"({parts}), "
+            numbers += f"{parts}, "
+            built += f"new(class{slot}, ({parts})), "
+            continue
+        unpacked += f"v{slot}, "
+        built += f"v{slot}, "
+        if code := _code_of(kind):
+            codes += code
+            numbers += f"v{slot}, "
         else:
-            for group in (others, unpacked, built):
-                group.append(f"v{slot}")
-    if not parts:
-        return tuple, list
+            others += f", v{slot}"
     source = _TEMPLATE.format(
-        unpacked=", ".join(unpacked),
-        parts=", ".join(parts),
-        others=", ".join(others),
-        built=", ".join(built),
+        unpacked=unpacked,
+        numbers=numbers,
+        others=others,
+        built=built,
+        data="frozen[0]" if others else "frozen",
     )
-    layout = Struct(f"{doubles}d")
-    functions = define(source, pack=layout.pack, unpack=layout.unpack, **classes)
-    return functions["freeze"], functions["thaw"]
+    layout, tick = Struct(codes), Struct("<d")
+    functions = define(
+        source,
+        pack=layout.pack,
+        unpack=layout.unpack,
+        unpack_tick=tick.unpack_from,
+        **classes,
+    )
+    return Freezer(*[functions[name] for name in Freezer._fields])
+
+
+def _code_of(kind: WireType[Any]) -> str:
+    """Return the `struct` code that holds any of a type's values exactly, if there is one."""
+    if isinstance(kind, Integer):
+        return kind.code
+    return "d" if isinstance(kind, Real) else "?" if isinstance(kind, Boolean) else ""

@@ -55,10 +55,10 @@ def _states_around(entity: Entity, tick: float) -> tuple[list[Any], list[Any]]:
     pair = entity._thawed
     if pair is not None and pair[0][SINCE] <= tick < pair[1][SINCE]:
         return pair
-    thaw = entity._layout.thaw
+    thaw, since = entity._layout.thaw, entity._layout.since
     following = None
     for frozen in reversed(entity._history):
-        if frozen[SINCE] <= tick:
+        if since(frozen) <= tick:
             break
         following = frozen
     else:

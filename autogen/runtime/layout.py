@@ -132,7 +132,8 @@ class Layout:
             if p.predictable and not p.type.exact
         ]
 
-        self.freeze, self.thaw = freezer([p.type for p in self.properties])
+        kinds = [p.type for p in self.properties]
+        self.freeze, self.thaw, self.since = freezer(kinds)
         self.input_parts = [part for part in self.parts if part.definition.input]
         self.inputs = TupleOf(*filter(None, [p.definition.input for p in self.parts]))
         self.codecs: dict[tuple[int, int], RunCodec] = {}

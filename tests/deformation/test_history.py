@@ -224,7 +224,7 @@ def test_zones_and_crushed_sections_resist():
         truth.hit(TAIL, FORWARD, 12)
         assert [hit.resistance for hit in truth.controller.hits] == [5000, 0]
         assert astuple(truth.section_at(NOSE)) == (0.1, 0.02, (-0.1, 0, 0))
-        assert truth.section_at(TAIL) == (0.2, 0.04, (0.2, 0, 0))
+        assert astuple(truth.section_at(TAIL)) == (0.2, 0.04, (0.2, 0, 0))
         truth.hit(TAIL, FORWARD, 12)
         assert truth.section_at(TAIL).damage == 0.392
         assert_recovered(body(watch(session, entity), entity), truth, exact=True)

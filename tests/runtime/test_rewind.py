@@ -1,3 +1,4 @@
+import gc
 from random import Random
 
 import pytest
@@ -205,3 +206,22 @@ def test_a_senders_own_entities_are_not_rewound():
         assert (
             theirs == client.context[len(server.context) - 1][1]
         ), "the owner saw the same"
+
+
+def test_the_past_is_kept_exactly_and_numbers_alone_are_hidden_from_the_collector():
+    with play() as session:
+        rock, crate = session.server.spawn(ROCK), session.server.spawn(CRATE)
+        for entity in (rock, crate):
+            transform = entity.get(Transform)
+            transform.controller.teleport((0.1, 1e-300, 3e38))
+            transform.controller.scale = 1 / 3
+            session.step()
+            then = session.server.tick
+            transform.controller.teleport((0, 0, 0))
+            transform.controller.scale = 1.0
+            session.step()
+            with session.server.rewind(then):
+                assert transform.translation == (0.1, 1e-300, 3e38)
+                assert (transform.scale, transform.reset_count) == (1 / 3, 1)
+                assert transform.parent_entity_id == 2**64 - 1
+        assert not any(map(gc.is_tracked, rock._history))
