@@ -29,7 +29,8 @@ def snapshot(world: World) -> dict[int, dict[str, Any]]:
     """Return, by entity id, all that every client is told: equal on peers that agree.
 
     Each entity has "prefab", "owner" and a key such as "HealthComponent.hit_points" for
-    each property that replicates to clients, with its value at wire precision.
+    each property that replicates to clients, with its value at wire precision. A stock
+    component's private properties are there to be compared, not to be read.
     """
     return {id: _public_state(world.entities[id]) for id in sorted(world.entities)}
 

@@ -27,6 +27,8 @@ def create_project(folder: Path) -> list[Path]:
     pyproject = folder / "pyproject.toml"
     if pyproject.is_file() and b"tool.autogen" not in pyproject.read_bytes():
         del files[pyproject]
+    if _exists(folder / ".gitignore"):
+        del files[folder / ".gitignore"]
     if taken := [str(path) for path in files if _exists(path)]:
         raise CannotRunError(
             f"init would overwrite {', '.join(taken)}: choose another folder"

@@ -59,7 +59,7 @@ def check(
     """Check the definitions at or below `paths`. Includes may start from `root`.
 
     `rules` maps a rule's ID to "ignore" or "error". `unsaved` adds to the files, or
-    stands in for them.
+    stands in for them. `progress` gets a stage's name, the files done and their total.
     """
     from autogen.compiler.analysis import analyse
 

@@ -57,14 +57,20 @@ class Attached:
 
     @property
     def is_autonomous(self) -> bool:
-        """Whether the player on this machine, or a bot of this server, owns the entity."""
+        """Whether its owner plays here. A server's bots do: `world.owned` leaves them out."""
         return bool(self._entity_._roles & AUTONOMOUS_BIT)
 
     def on_activate(self, migrating: bool) -> None:
-        """Called when the entity has its initial values, after the components it needs."""
+        """Called when the entity has its initial values, after the components it needs.
+
+        `migrating` is true for a controller that a cluster has handed over or recovered.
+        """
 
     def on_deactivate(self, migrating: bool) -> None:
-        """Called before removal, with the final values."""
+        """Called before removal, with the final values.
+
+        `migrating` is true for a controller whose entity lives on in a cluster.
+        """
 
     def on_tick(self, dt: float) -> None:
         """Called once a tick on every peer. It is never rewound or replayed."""
@@ -141,9 +147,11 @@ class Member(Attached):
         index = definition.rpc_index[name]
         rpc, label = definition.rpcs[index], f"{definition.name}.{name}"
         if not entity._roles & rpc.callers:
+            is_owners = rpc.invoke_from is Role.AUTONOMOUS
             raise RoleError(
-                f"{label} is invoked from {rpc.invoke_from.value}, "
-                f"so it cannot be called on {entity._describe_role()}"
+                f"{label} is invoked from {rpc.invoke_from.value}, so it cannot be "
+                f"called on {entity._describe_role()}. Call it only where "
+                f"{'is_autonomous' if is_owners else 'is_authority'} is true"
             )
         pairs = zip(rpc.params, args, strict=True)
         payload = rpc.arguments.pack(tuple([p.check(arg, label) for p, arg in pairs]))

@@ -161,7 +161,7 @@ class Entity:
         return found
 
     def when_drawn(self, callback: Callable[[], object]) -> None:
-        """Call `callback` once, in the frame whose drawing reaches the present values.
+        """Call `callback` once, when drawing catches up with what has happened so far.
 
         Drawing runs a little in the past, so an effect that is shown at once from a
         handler or a removal comes too early. It works on a removed entity too.
@@ -172,7 +172,8 @@ class Entity:
         if world._closed:
             world._guard(callback)
         elif not world.is_replaying:
-            world._cues.append((self, self._values[SINCE], callback))
+            tick = max(self._values[SINCE], world._known_tick(self))
+            world._cues.append((self, tick, callback))
 
     def __repr__(self) -> str:
         return f"<Entity {self.id} {self.prefab.name!r}>"

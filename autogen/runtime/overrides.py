@@ -152,5 +152,8 @@ def _misspelt(name: str, method: FunctionType, cls: type, base: type) -> str | N
             f"did you mean {unused[close[0]]}? If it is a helper, give it another name"
         )
     if takes_sender and prefix == "handle":
-        return "it takes a sender, but there is no such RPC. Has the RPC been renamed?"
+        return (
+            "it takes a sender, but there is no such RPC. "
+            "If the RPC is new, run `autogen generate`. Or has it been renamed?"
+        )
     return None

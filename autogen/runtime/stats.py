@@ -23,7 +23,7 @@ class ConnectionStats:
         self.bytes_sent = 0
         self.bytes_received = 0
         self.send_rate = 0.0
-        """Bytes a second, measured once a second."""
+        """Bytes a second, over the last whole second of the connection. It starts at 0."""
         self.receive_rate = 0.0
         self.corrections = 0
         """Times that the owner's prediction was wrong. A server has the client's word."""
@@ -44,7 +44,7 @@ class ConnectionStats:
         drops = ", ".join(f"{count} {why}" for why, count in self.drops.most_common())
         return (
             f"round trip {self.round_trip * 1000:.0f} ms, loss {self.loss:.0%}, "
-            f"{self.bytes_sent:,} B out, {self.bytes_received:,} B in, "
+            f"{self.send_rate:,.0f} B/s out, {self.receive_rate:,.0f} B/s in, "
             f"{self.corrections} corrections, drops: {drops or 'none'}"
         )
 

@@ -157,7 +157,7 @@ class World(ABC):
         """Give an entity to a connection or to nobody, on the server."""
         raise RoleError("only the server changes owners: ask it with an RPC")
 
-    def send_after(self, entity: Entity, other: Entity) -> None:
+    def hand_over_to(self, entity: Entity, other: Entity) -> None:
         """Hand `entity` over to the server that has authority over `other`, if another has."""
         raise RoleError("only a server hands entities over")
 
@@ -248,6 +248,10 @@ class World(ABC):
         raise NotImplementedError
 
     # Drawing.
+
+    def _known_tick(self, entity: Entity) -> int:
+        """Return the latest tick of which this world has news, on the entity's clock."""
+        return self._clock.tick
 
     def _drawn_tick(self, entity: Entity) -> float:
         return self._clock.tick - 1 + self._clock.fraction

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <Types Namespace="Mounting">
     <Constant Name="MaxSeats" Type="uint8" Value="64" Description="The most seats that one mount can have."/>
-    <Constant Name="NoSeat" Type="uint8" Value="255" Description="The seat number that names no seat."/>
+    <Constant Name="InvalidSeat" Type="uint8" Value="255" Description="The seat number that names no seat."/>
 
     <Enum Name="MountPhase" Description="What a rider is doing.">
         <Value Name="OnFoot"/>
@@ -49,8 +49,8 @@
 
     <Struct Name="MountState" Description="All there is to know about a rider. It travels whole, so it is never half true.">
         <Field Type="NetEntityId" Name="Mount"/>
-        <Field Type="uint8" Name="Seat" Init="NoSeat"/>
-        <Field Type="uint8" Name="PreviousSeat" Init="NoSeat" Description="The seat being left, during a change of seat."/>
+        <Field Type="uint8" Name="Seat" Init="InvalidSeat"/>
+        <Field Type="uint8" Name="PreviousSeat" Init="InvalidSeat" Description="The seat being left, during a change of seat."/>
         <Field Type="MountPhase" Name="Phase"/>
         <Field Type="DoorSide" Name="Side" Description="The door being used, or last used."/>
         <Field Type="uint8" Name="Sequence" Description="Counts the transitions that the server has begun, and wraps."/>

@@ -1138,7 +1138,7 @@ MAX_SECTIONS: rt.Final = 64
 MAX_SEATS: rt.Final = 64
 """The most seats that one mount can have."""
 
-NO_SEAT: rt.Final = 255
+INVALID_SEAT: rt.Final = 255
 """The seat number that names no seat."""
 
 DriveAxis = float

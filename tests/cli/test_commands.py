@@ -89,6 +89,14 @@ def test_a_warning_fails_only_when_strict_and_is_repeated_when_nothing_changed()
     assert autogen("generate").stdout == autogen("generate").stdout == warning
 
 
+def test_init_keeps_caches_out_of_git_and_leaves_an_ignore_file_alone():
+    autogen("init", "new")
+    assert "__pycache__/" in Path("new/.gitignore").read_text()
+    Path(".gitignore").write_text("mine")
+    autogen("init")
+    assert Path(".gitignore").read_text() == "mine"
+
+
 def test_no_definitions_give_a_message_and_an_empty_package():
     assert "autogen init" in autogen("generate", exit_code=2).stderr
     Path("definitions").mkdir()

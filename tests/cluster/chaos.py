@@ -164,7 +164,7 @@ class Chaos:
             case "x" if entity.prefab is BOX:
                 server.despawn(entity)
             case "f":
-                server.send_after(entity, other)
+                server.hand_over_to(entity, other)
             case "k" if owner and random.random() < 0.3:
                 self.kicked.add(owner)
                 server.connections[owner].disconnect("kicked")

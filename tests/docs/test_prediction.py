@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Prefab, Vector3
+from autogen.runtime import Prefab, Removal, Vector3
 from autogen.testing import Session
 from tests.docs.pages import runs
 
@@ -108,7 +108,9 @@ def test_a_removed_ball_bursts_once_it_is_drawn_where_it_landed(names, code):
         sprite = SimpleNamespace(
             explode=lambda: bursts.append(drawn.render_translation.x)
         )
-        code.execute({"world": alice, "sprites": {ball.id: sprite}})
+        code.execute(
+            {"world": alice, "sprites": {drawn.entity: sprite}, "Removal": Removal}
+        )
         for x in range(1, 11):
             session.step()
             ball.get(NetworkTransformComponent).controller.translation = (x, 0, 0)

@@ -13,7 +13,7 @@ from autogen.components.mounting import (
     set_mount_prediction,
 )
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Prefab, PrefabError, RoleError, UsageError, Vector3
+from autogen.runtime import Prefab, PrefabError, RoleError, Server, UsageError, Vector3
 from tests.mounting.garage import (
     BUS,
     CAR,
@@ -337,6 +337,13 @@ def test_nothing_rides_itself_or_what_it_carries():
         assert upper.request_mount() is None
         assert lower.request_mount() is MountFailure.NOT_ALLOWED
         assert lower.controller.place(upper.entity, 0) is MountFailure.NOT_ALLOWED
+
+
+def test_a_bot_is_not_taken_for_the_hosts_player():
+    server = Server([PERSON], host_plays=True)
+    owners = server.add_bot().id, server.id, None
+    riders = [server.spawn(PERSON, owner=id).get(RiderComponent) for id in owners]
+    assert [rider.is_played_here for rider in riders] == [False, True, False]
 
 
 def test_mistakes_say_what_to_do():

@@ -20,6 +20,7 @@ def test_a_bot_plays_through_inputs_and_rpcs_like_anyone(host_plays):
         watcher, bot = join(session), server.add_bot("Ada")
         (entity,) = bot.owned
         assert (bot.token, server.connections[bot.id]) == ("Ada", bot)
+        assert [c for c in server.connections.values() if c.is_bot] == [bot]
         assert entity.role is Role.AUTHORITY and entity not in server.owned
 
         mover, ledger = entity.get(Mover).controller, entity.get(Ledger).controller
@@ -45,13 +46,15 @@ def test_a_bot_leaves_as_a_player_does():
         (own,), crate = bot.owned, server.spawn(CRATE)
         server.set_owner(crate, bot.id)
         endings = record(server.disconnected)
+        crate.get(Ledger).controller.whisper(1)
         bot.disconnect("a person is joining")
         session.run(0.5)
         ((who, why),) = endings
         assert who is bot and why.cause is Cause.KICKED
         assert not own.alive and crate.owner is None
+        assert not logged(server, "whisper")
         assert snapshot(watcher) == snapshot(server)
-        with pytest.raises(RoleError):
+        with pytest.raises(RoleError, match="only where is_autonomous"):
             crate.get(Ledger).controller.request(1)
 
 

@@ -205,6 +205,25 @@ def test_when_drawn_waits_until_a_removed_entity_is_drawn_at_its_end(role):
         assert all(cues == (x == 20) for x, cues in frames)
 
 
+@pytest.mark.parametrize("role", ["host", "client"])
+def test_when_drawn_waits_for_news_of_an_entity_that_stands_still(role):
+    with play(latency=0.05, host_plays=True) as session:
+        server, client = session.server, join(session)
+        world = server if role == "host" else client
+        mine = server.spawn(ROCK)
+        session.run(1)
+        waits = []
+
+        @world.entity_removed.connect
+        def explode(entity, why):
+            entity.when_drawn(lambda: waits.append(world.view_time - then))
+
+        then = (server.tick + 1) * server.dt
+        server.before_tick.connect(lambda dt: server.despawn(mine))
+        film(session, lambda: None)
+        assert waits == [pytest.approx(FRAME / 2, abs=FRAME * 0.6)]
+
+
 def test_when_drawn_is_dropped_in_a_replay_and_never_lost_to_a_close(monkeypatch):
     with play(latency=0.1) as session:
         client = join(session)

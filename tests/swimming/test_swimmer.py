@@ -230,7 +230,7 @@ def test_toggles_apply_at_once_and_never_flicker_back(seed):
 
 
 class Tired(SwimmingComponentController):
-    def allows_control(self, control, enabled):
+    def allow_control(self, control, enabled):
         return SwimControl.SPRINTING not in control
 
 

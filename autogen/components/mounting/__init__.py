@@ -1,8 +1,8 @@
 """Riders, seats and driving: predicted, and decided by the server. See docs/mounting.md."""
 
 from autogen_stock.mounting import (
+    INVALID_SEAT,
     MAX_SEATS,
-    NO_SEAT,
     ControlMode,
     Door,
     DoorSide,
@@ -24,8 +24,8 @@ from .seating import MountRules
 from .vehicle import VehicleComponent, VehicleComponentController
 
 __all__ = [
+    "INVALID_SEAT",
     "MAX_SEATS",
-    "NO_SEAT",
     "ControlMode",
     "Door",
     "DoorSide",

@@ -95,8 +95,9 @@ class RiderComponent(RiderComponentBase, Validated):
 
     @property
     def is_played_here(self) -> bool:
-        """Whether this machine's player has the rider, or possesses the mount for it."""
-        return self.is_autonomous or self._possessed_here() is not None
+        """Whether this machine's player, and not a bot, has the rider or its mount."""
+        played = self if self.is_autonomous else self._possessed_here()
+        return played is not None and played.entity.owner == self.world.id
 
     # Requests.
 
@@ -322,7 +323,7 @@ class RiderComponentController(RiderComponentControllerBase):
         if mountable is None:
             return MountFailure.NO_SEAT
         if not mountable.is_authority:
-            self.world.send_after(self.entity, mount)
+            self.world.hand_over_to(self.entity, mount)
             return MountFailure.BUSY
         failure = seating.vacancy_failure(rider, mountable, seat)
         if failure is None:

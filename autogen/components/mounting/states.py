@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final, cast
 
 from autogen.runtime import Entity, Transform, World
 from autogen_stock.mounting import (
-    NO_SEAT,
+    INVALID_SEAT,
     Door,
     DoorSide,
     MountableComponentBase,
@@ -44,7 +44,7 @@ def begun(state: MountState, wanted: MountState, now: float) -> MountState:
     """Return `state` once the transition that `wanted` describes has begun."""
     changing = wanted.phase is MountPhase.CHANGING_SEAT
     return wanted.replace(
-        previous_seat=state.seat if changing else NO_SEAT,
+        previous_seat=state.seat if changing else INVALID_SEAT,
         sequence=following(state.sequence),
         start_time=now,
     )
@@ -56,7 +56,7 @@ def finished(state: MountState) -> MountState:
         return MountState(
             side=state.side, sequence=state.sequence, start_time=state.start_time
         )
-    return state.replace(phase=MountPhase.SEATED, previous_seat=NO_SEAT)
+    return state.replace(phase=MountPhase.SEATED, previous_seat=INVALID_SEAT)
 
 
 def is_same(one: MountState, other: MountState) -> bool:

@@ -88,7 +88,7 @@ class Usher:
         """Refuse a mount that another server has, and send the rider there to ask again."""
         if isinstance(verdict, MountFailure) or self._mountable(verdict).is_authority:
             return verdict
-        self._server.send_after(rider.entity, self._mountable(verdict).entity)
+        self._server.hand_over_to(rider.entity, self._mountable(verdict).entity)
         return MountFailure.BUSY
 
     def begin(self, rider: RiderComponent, wanted: MountState) -> None:

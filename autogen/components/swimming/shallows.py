@@ -35,6 +35,7 @@ class ShallowWaterComponent(LocalComponent):
 
     @classmethod
     def configure(cls, *, grid: BakedGrid | None = None) -> Configured:  # type: ignore[override]
+        """Return this component with its baked grid, for a prefab."""
         if not isinstance(grid, BakedGrid | None):
             raise TypeError(
                 f"grid must be a BakedGrid, not {grid!r}: BakedGrid.load reads a file"

@@ -137,10 +137,10 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
             return
         if not self.is_authority:
             self.request_control(control, enabled)
-        elif not self.is_autonomous or self.allows_control(control, enabled):
+        elif not self.is_autonomous or self.allow_control(control, enabled):
             self.control_tags = self._with(control, enabled)
 
-    def allows_control(self, control: SwimControl, enabled: bool) -> bool:
+    def allow_control(self, control: SwimControl, enabled: bool) -> bool:
         """Decide on a player's request, on the authority. Override it for a game's rules."""
         return SwimState.DROWNED not in self.state_tags
 
@@ -162,7 +162,7 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
     def handle_request_control(
         self, sender: int | None, control: SwimControl, enabled: bool
     ) -> None:
-        if self.allows_control(control, enabled):
+        if self.allow_control(control, enabled):
             self.control_tags = self._with(control, enabled)
 
     def on_tick(self, dt: float) -> None:

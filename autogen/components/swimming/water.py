@@ -107,7 +107,7 @@ class Water:
 
     def buoyancy(
         self,
-        centre: Iterable[float],
+        point: Iterable[float],
         radius: float,
         velocity: Iterable[float] = (0.0, 0.0, 0.0),
         *,
@@ -121,7 +121,7 @@ class Water:
         """
         if not 0 < radius < math.inf:
             raise ValueError(f"radius must be above 0, not {radius!r}")
-        x, y, z = _coordinates(centre)
+        x, y, z = _coordinates(point)
         if time is None:
             time = self._world.tick * self._world.dt
         sample = self.at((x, y, z), time)

@@ -395,6 +395,10 @@ class Client(World):
         with self._operation():
             self._predictor.call(entity, number, payload)
 
+    def _known_tick(self, entity: Entity) -> int:
+        is_predicted = entity._roles & AUTONOMOUS_BIT
+        return self.tick if is_predicted else self._replicas.newest
+
     def _drawn_tick(self, entity: Entity) -> float:
         is_predicted = entity._roles & AUTONOMOUS_BIT
         return super()._drawn_tick(entity) if is_predicted else self._view_tick

@@ -27,6 +27,8 @@ class Connection:
         self.id = id
         """What `owner` and `sender` hold. It is never reused."""
         self.address = address
+        """As "host:port", or "host" or "bot" for a player on this server."""
+        self.is_bot = False
         self.token = token
         self.stats = stats
         self.data: Any = None

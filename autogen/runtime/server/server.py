@@ -35,7 +35,7 @@ from .traffic import Traffic
 class Server(World):
     """A dedicated server; with `host_plays`, a listen server; without a transport, offline.
 
-    docs/runtime.md describes the settings.
+    The manual's page on the runtime describes the settings.
     """
 
     def __init__(
@@ -153,7 +153,7 @@ class Server(World):
         if owner != hosted._owner:
             self._change_owner(hosted, owner)
 
-    def send_after(self, entity: Entity, other: Entity) -> None:
+    def hand_over_to(self, entity: Entity, other: Entity) -> None:
         hosted, target = self._hosted(entity), self._hosted(other)
         _require_authority(hosted, "handed over")
         if self._federation and hosted._alive and target._alive:
@@ -171,6 +171,7 @@ class Server(World):
                 "a bot cannot move between servers: in a cluster, connect it as a client"
             )
         bot = self._add_local_player("bot", TOKEN.checked(token, "token"))
+        bot.is_bot = True
         with self._operation():
             self.emit(self.connected, bot)
         return bot

@@ -22,12 +22,9 @@ class _LocalCall(NamedTuple):
     entity: Hosted
     number: int
     payload: bytes
-    sender: int | None
-
-    @property
-    def is_for_a_player(self) -> bool:
-        rpc = self.entity._layout.procedures[self.number].rpc
-        return rpc.invoke_from is Role.AUTHORITY
+    sender: int | None = None
+    player: int | None = None
+    """The host or bot whom it is for. Without one it is for the authority."""
 
 
 class Switchboard:
@@ -57,7 +54,7 @@ class Switchboard:
             self.outgoing.append(call)
             player = server._local_players.get(listener or 0)
             if player and call.is_for(player):
-                self._local.append(_LocalCall(entity, number, payload, None))
+                self._local.append(_LocalCall(entity, number, payload, player=listener))
 
     def withdraw(self, entity: Hosted) -> None:
         """Take back the calls of an entity whose spawn has failed."""
@@ -74,7 +71,7 @@ class Switchboard:
         """Give local players an entity's last calls before it goes, as clients get them."""
         if not self._server._local_players:
             return
-        calls = [call for call in self._local if call.is_for_a_player]
+        calls = [call for call in self._local if call.player is not None]
         # Earlier calls on other entities go too, to keep the order.
         while calls and calls[-1].entity is not entity:
             calls.pop()
@@ -98,9 +95,11 @@ class Switchboard:
         return calls
 
     def _run(self, call: _LocalCall) -> None:
-        entity, number, payload, sender = call
-        rpc = entity._layout.procedures[number].rpc
-        if rpc.handle_on is not Role.AUTHORITY or (
-            entity._alive and sender in (None, entity._owner)
-        ):
+        entity, number, payload, sender, player = call
+        if player is None:
+            is_due = entity._alive and sender in (None, entity._owner)
+        else:
+            is_due = player in self._server._local_players
+        if is_due:
+            rpc = entity._layout.procedures[number].rpc
             self._server._handle(entity, number, sender, rpc.arguments.unpack(payload))

@@ -49,7 +49,7 @@ class Player:
 
     def sprint(self, on: bool) -> None:
         swimmer = self.swimmer.controller
-        if swimmer.allows_control(SwimControl.SPRINTING, on):
+        if swimmer.allow_control(SwimControl.SPRINTING, on):
             swimmer.set_control(SwimControl.SPRINTING, on)
 
     def get_in_or_out(self) -> None:

@@ -2,8 +2,8 @@
 """The namespace Mounting."""
 
 from .._types import (
+    INVALID_SEAT,
     MAX_SEATS,
-    NO_SEAT,
     ControlMode,
     Door,
     DoorSide,
@@ -28,8 +28,8 @@ from ._vehicle_component import (
 )
 
 __all__ = [
+    "INVALID_SEAT",
     "MAX_SEATS",
-    "NO_SEAT",
     "ControlMode",
     "Door",
     "DoorSide",

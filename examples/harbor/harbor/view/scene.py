@@ -30,7 +30,10 @@ class Scene:
             self._looks.forget(entity)
 
         self._leaving.append(entity)
-        entity.when_drawn(forget)
+        if entity.find(RiderComponent):  # It has lost its seat, and would stand up.
+            forget()
+        else:
+            entity.when_drawn(forget)
 
     def draw(self, screen: pygame.Surface, camera: Camera) -> None:
         entities = *self._world.entities.values(), *self._leaving
