@@ -7,7 +7,8 @@ the same way.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from .clock import Clock
@@ -38,11 +39,14 @@ SPAN: Final = -2
 """Over how many ticks they were reached: 1, unless a client missed some."""
 
 
-def slots_in(mask: int) -> Iterator[int]:
+@lru_cache(maxsize=1024)
+def slots_in(mask: int) -> tuple[int, ...]:
+    slots = []
     while mask:
         lowest = mask & -mask
-        yield lowest.bit_length() - 1
+        slots.append(lowest.bit_length() - 1)
         mask ^= lowest
+    return tuple(slots)
 
 
 class Part:
@@ -120,12 +124,12 @@ class Layout:
         """All that an owner receives, the public slots included."""
         self.proxied = self._mask(lambda p: Role.SERVER in p.audience)
         """All that another server receives."""
-        self.proxied_slots = tuple(slots_in(self.proxied))
+        self.proxied_slots = slots_in(self.proxied)
         self.owner_written = self._mask(lambda p: p.replicate_from is Role.AUTONOMOUS)
         self.predictable = self._mask(lambda p: p.predictable)
         self.containers = self._mask(lambda p: p.container is not None)
         self.rewindable = self._mask(lambda p: p.rewindable)
-        self.announced = tuple(slots_in(self._mask(lambda p: p.events)))
+        self.announced = slots_in(self._mask(lambda p: p.events))
         self.rounded = [
             (slot, p.type.round)
             for slot, p in enumerate(self.properties)

@@ -44,7 +44,7 @@ class RunCodec:
         self.layout = layout
         self.mask = mask
         self.width = width
-        self.slots = tuple(slots_in(mask))
+        self.slots = slots_in(mask)
         self.has_containers = bool(mask & layout.containers)
         self.prefix = Struct(f"<{_ID_CODES[width]}H")
         self.pack: Callable[[int, int, Sequence[Any]], bytes] = self._pack

@@ -83,14 +83,15 @@ class Hosted(Entity):
         self._steady, self._memo = 0, None
         for slot in slots_in(dirty):
             stamps[slot] = tick
-        for slot in slots_in(dirty & layout.containers):
-            self._stamp_elements(slot, tick)
+            if layout.containers >> slot & 1:
+                self._stamp_elements(slot, tick)
         if not dirty & layout.public:
             return None
         changes = self._changes_since(tick - CHANGE_WINDOW, layout.public)
         self._needs = changes.needs
-        self._codec = codec = codec_for(layout, changes.mask, id_width(self.id))
-        self._heads = codec.heads(self._number)
+        if not self._published or changes.mask != self._codec.mask:
+            self._codec = codec = codec_for(layout, changes.mask, id_width(self.id))
+            self._heads = codec.heads(self._number)
         if changes.mask == dirty & layout.public and not dirty & layout.containers:
             self._steady = dirty
         return changes
@@ -99,8 +100,9 @@ class Hosted(Entity):
         stamps = self._stamps
         if stamps is None:
             stamps = self._stamps = {}
-        for slot in slots_in(self._steady):
-            stamps[slot] = self._published
+        if self._steady:
+            for slot in slots_in(self._steady):
+                stamps[slot] = self._published
         return stamps
 
     def _stamp_elements(self, slot: int, tick: int) -> None:
@@ -127,14 +129,15 @@ class Hosted(Entity):
             if not audience >> slot & 1:
                 continue
             if stamp <= since:
-                needs = max(needs, stamp)
+                if stamp > needs:
+                    needs = stamp
                 continue
             mask |= 1 << slot
             if self._element_stamps and slot in self._element_stamps:
                 stamps = self._element_stamps[slot]
                 elements[slot] = [i for i, each in enumerate(stamps) if each > since]
                 needs = max([needs, *[each for each in stamps if each <= since]])
-        return Changes(mask, needs, elements)
+        return tuple.__new__(Changes, (mask, needs, elements))
 
     def _record(self, codec: RunCodec, changes: Changes, tick: int) -> bytes:
         age = min(tick - changes.needs, MAX_AGE) if changes.needs else 0

@@ -44,7 +44,7 @@ def publish(changed: Iterable[Hosted], tick: int) -> Iterable[Cell]:
         cell = entity._cell
         if not (cell.watchers and entity._alive):
             continue
-        if changes:
+        if changes and changes.elements:
             record = entity._record(entity._codec, changes, tick)
         else:
             age = entity._needs and tick - entity._needs
