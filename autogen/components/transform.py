@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import cast
 
 from autogen.runtime import (
     INVALID_ENTITY_ID,
@@ -86,7 +85,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     def render_translation(self) -> Vector3:
         translation, parent = self.interpolated("translation", "parent_entity_id")
         if parent == INVALID_ENTITY_ID:
-            return cast(Vector3, translation)
+            return translation  # type: ignore[no-any-return]  # cast() is a call.
         return self.render_transform.translation
 
     @property

@@ -125,6 +125,12 @@ class Member(Attached):
 
         Several names give a list, for little more than the cost of one.
         """
+        entity = self._entity_
+        slots = self._part_.drawable.get((name, more)) or self._slots_of_(name, more)
+        values = entity._world._drawn_values(entity, slots)
+        return values if more else values[0]
+
+    def _slots_of_(self, name: str, more: tuple[str, ...]) -> list[int]:
         entity, part = self._entity_, self._part_
         slots = []
         for each in (name, *more):
@@ -139,8 +145,9 @@ class Member(Attached):
                     f"{self.definition.name}.{each} cannot be read on {entity._describe_role()}"
                 )
             slots.append(slot)
-        values = entity._world._drawn_values(entity, slots)
-        return values if more else values[0]
+        if all(entity._layout.public >> slot & 1 for slot in slots):
+            part.drawable[name, more] = slots
+        return slots
 
     def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
         definition, entity = self.definition, self._entity_

@@ -22,21 +22,18 @@ def values_at(entity: Entity, slots: Sequence[int], tick: float) -> list[Any]:
     older, newer = _states_around(entity, tick)
     alpha = 1 - (newer[SINCE] - tick) / newer[SPAN]
     layout = entity._layout
-    if (
+    blends = not (
         older is newer
         or alpha <= 0
         or snaps_between(layout.part_of[slots[0]], older, newer)
-    ):
-        return [older[slot] for slot in slots]
-    properties = layout.properties
-    return [
-        (
-            old
-            if (old := older[slot]) == (new := newer[slot])
-            else properties[slot].type.blend(old, new, alpha)
-        )
-        for slot in slots
-    ]
+    )
+    values = []
+    for slot in slots:
+        value = older[slot]
+        if blends and value != newer[slot]:
+            value = layout.properties[slot].type.blend(value, newer[slot], alpha)
+        values.append(value)
+    return values
 
 
 def snaps_between(part: Part, older: list[Any], newer: list[Any]) -> bool:

@@ -76,6 +76,8 @@ class Part:
         self.inits = [settings.get(p.name, p.init) for p in definition.properties]
         self.slots = {name: base + i for name, i in definition.property_index.items()}
         self.snaps: tuple[int, ...] = ()
+        self.drawable: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+        """The slots for names that have been drawn, if every role may read them."""
 
     def validate(self) -> None:
         """Let a derived component refuse its settings now, and not at the first spawn."""

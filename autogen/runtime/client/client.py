@@ -404,6 +404,8 @@ class Client(World):
         return super()._drawn_tick(entity) if is_predicted else self._view_tick
 
     def _drawn_values(self, entity: Entity, slots: list[int]) -> list[Any]:
+        if not entity._roles & AUTONOMOUS_BIT:
+            return values_at(entity, slots, self._view_tick)
         prediction = self._predictor.owned.get(entity)
         if prediction is not None:
             return prediction.drawn(slots)

@@ -24,6 +24,7 @@ class Coordinates(WireType[V]):
         self.cls: type[V] = cls
         self.length = len(cls._fields)
         self.low, self.high = low, high
+        self._between: Any = cls.slerp if cls is Quaternion else cls.lerp
 
     def check(self, value: Any) -> V:
         if isinstance(value, str | bytes):
@@ -39,9 +40,8 @@ class Coordinates(WireType[V]):
         return tuple.__new__(self.cls, [as_float(part, low, high) for part in parts])
 
     def blend(self, older: V, newer: V, alpha: float) -> V:
-        if isinstance(older, Quaternion):
-            return older.slerp(newer, alpha)
-        return older.lerp(newer, alpha)
+        between: V = self._between(older, newer, alpha)
+        return between
 
     def shift(self, value: V, source: V, target: V, weight: float) -> V:
         if isinstance(value, Quaternion):
