@@ -77,7 +77,8 @@ class Entity:
         """True once the last hook has run."""
         self._values: list[Any] = [*self._layout.defaults, 1, tick]
         self._history: deque[Frozen] | None = None
-        self._thawed: tuple[list[Any], list[Any]] | None = None
+        self._thawed: tuple[list[Any], list[Any], Frozen] | None = None
+        """The two past states that were last read, and the later one's frozen form."""
         self._rounded: list[Any] | None = None
         self._dirty = 0
         """The slots written in this tick."""

@@ -49,9 +49,9 @@ def _states_around(entity: Entity, tick: float) -> tuple[list[Any], list[Any]]:
     present = entity._values
     if present[SINCE] <= tick or not entity._history:
         return present, present
-    pair = entity._thawed
-    if pair is not None and pair[0][SINCE] <= tick < pair[1][SINCE]:
-        return pair
+    kept = entity._thawed
+    if kept is not None and kept[0][SINCE] <= tick < kept[1][SINCE]:
+        return kept[0], kept[1]
     thaw, since = entity._layout.thaw, entity._layout.since
     following = None
     for frozen in reversed(entity._history):
@@ -61,8 +61,11 @@ def _states_around(entity: Entity, tick: float) -> tuple[list[Any], list[Any]]:
     else:
         oldest = thaw(frozen)
         return oldest, oldest
+    # Every frame until the next tick will ask for these again, and the next for the newer.
+    older = kept[1] if kept is not None and kept[2] is frozen else thaw(frozen)
     if following is None:
-        return thaw(frozen), present
-    # Every frame until the next tick will ask for these two again.
-    pair = entity._thawed = thaw(frozen), thaw(following)
-    return pair
+        entity._thawed = older, older, frozen
+        return older, present
+    newer = thaw(following)
+    entity._thawed = older, newer, following
+    return older, newer
