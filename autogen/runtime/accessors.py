@@ -74,7 +74,7 @@ def component_property(definition: Definition, index: int) -> Any:
         raise ReadOnlyError.of(definition.name, prop.name)
 
     template = _READ_REWOUND if prop.rewindable else _READ
-    read = definition._placement.accessor(template, index)
+    read = definition._placement.getter(template, index)
     getter = _within_audience(read, definition, prop)
     if prop.container:
         getter = _as_view(getter, ReadOnlyView, index)
@@ -83,7 +83,7 @@ def component_property(definition: Definition, index: int) -> Any:
 
 def controller_property(definition: Definition, index: int) -> Any:
     prop = definition.properties[index]
-    read = definition._placement.accessor(_READ, index)
+    read = definition._placement.getter(_READ, index)
     getter = _within_audience(read, definition, prop)
     if prop.container:
         view = VectorView if prop.container.resizable else ArrayView

@@ -9,6 +9,7 @@ Each accessor also gets a code object of its own. The interpreter tunes code to 
 classes that it meets, and could not do so for code that all components share.
 """
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from types import CodeType, FunctionType
@@ -31,6 +32,20 @@ class Placement:
         self._accessors.append((function, template, index))
         return function
 
+    def getter(self, template: str, index: int) -> Callable[..., Any]:
+        """Return an accessor that reads, made so that the interpreter can inline it.
+
+        From 3.13 on, it only inlines a function that a `def` made and whose code was
+        never replaced. That is worth more than a constant slot.
+        """
+        if sys.version_info < (3, 13):
+            return self.accessor(template, index)
+        module = _module(template.format(find_slot=f"self._base_ + {index}"))
+        own = [c.replace() if isinstance(c, CodeType) else c for c in module.co_consts]
+        scope: dict[str, Callable[..., Any]] = {}
+        exec(module.replace(co_consts=tuple(own)), scope)
+        return scope["access"]
+
     def add(self, base: int) -> None:
         """Note a prefab's base for the component, before it has any entity."""
         if base not in self._bases and len(self._bases) < 2:
@@ -46,6 +61,11 @@ class Placement:
         else:
             find_slot = slot = f"self._base_ + {index}"
         return _compiled(template.format(find_slot=find_slot, slot=slot)).replace()
+
+
+@cache
+def _module(source: str) -> CodeType:
+    return compile(source, "<autogen>", "exec")
 
 
 @cache
