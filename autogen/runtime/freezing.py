@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .codegen import define, part_names
 from .wire import Integer, WireType
 from .wire.geometry import Coordinates
-from .wire.numbers import Boolean, Real
+from .wire.numbers import Boolean, EnumOf, FlagsOf, Real
 
 Frozen = bytes | tuple[Any, ...]
 
@@ -42,7 +42,7 @@ class Freezer(NamedTuple):
 
 def freezer(kinds: Sequence[WireType[Any]]) -> Freezer:
     """Return the functions for lists of values whose slots have these types."""
-    classes = {}
+    classes: dict[str, type] = {}
     codes = "<dd"
     unpacked = numbers = others = built = ""
     for slot, kind in enumerate(kinds):
@@ -55,7 +55,11 @@ def freezer(kinds: Sequence[WireType[Any]]) -> Freezer:
             built += f"new(class{slot}, ({parts})), "
             continue
         unpacked += f"v{slot}, "
-        built += f"v{slot}, "
+        if isinstance(kind, EnumOf | FlagsOf):
+            classes[f"class{slot}"] = kind.cls
+            built += f"class{slot}(v{slot}), "
+        else:
+            built += f"v{slot}, "
         if code := _code_of(kind):
             codes += code
             numbers += f"v{slot}, "
@@ -81,6 +85,6 @@ def freezer(kinds: Sequence[WireType[Any]]) -> Freezer:
 
 def _code_of(kind: WireType[Any]) -> str:
     """Return the `struct` code that holds any of a type's values exactly, if there is one."""
-    if isinstance(kind, Integer):
+    if isinstance(kind, Integer | EnumOf | FlagsOf):
         return kind.code
     return "d" if isinstance(kind, Real) else "?" if isinstance(kind, Boolean) else ""

@@ -181,6 +181,7 @@ class EnumOf(WireType[E]):
         self.cls = cls
         self._members = {int(member): member for member in cls}
         self._storage = _narrowest(min(self._members), max(self._members))
+        self.code = self._storage.code
         self.signature = f"enum<{_spell_out(cls)}>"
         self.default = next(iter(cls))
         self.min_size = self.max_size = self._storage.max_size
@@ -207,6 +208,7 @@ class FlagsOf(WireType[F]):
         self.cls = cls
         self._known = reduce(operator.or_, map(int, cls.__members__.values()), 0)
         self._storage = _narrowest(0, self._known)
+        self.code = self._storage.code
         self.signature = f"flags<{_spell_out(cls)}>"
         self.default = cls(0)
         self.min_size = self.max_size = self._storage.max_size
