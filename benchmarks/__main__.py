@@ -1,5 +1,6 @@
 """Run every benchmark, or those named, each in a process of its own."""
 
+import argparse
 import subprocess
 import sys
 
@@ -20,6 +21,11 @@ ALL = [
     "cluster",
 ]
 
-for name in sys.argv[1:] or ALL:
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ALL))
+names = parser.parse_args().names
+if unknown := [name for name in names if name not in ALL]:
+    parser.error(f"there is no benchmark {unknown[0]}: choose from {', '.join(ALL)}")
+for name in names or ALL:
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -15,7 +15,14 @@ from typing import NamedTuple
 
 from autogen.runtime import Client, Opened, Server, Transport, Vector3
 from autogen.transport import connect, impair, listen
-from benchmarks.game.scene import PLAYER, PREFABS, Scene, poses, require_convergence
+from benchmarks.convergence import (
+    Poses,
+    poses,
+    require_convergence,
+    require_freshness,
+    within,
+)
+from benchmarks.game.scene import PLAYER, PREFABS, Scene
 from benchmarks.timing import cpu_seconds
 
 LOSS = 0.05
@@ -31,6 +38,7 @@ class Workload(NamedTuple):
     idle: int = 0
     sees_all: bool = False
     predicted: bool = False
+    turns_every: int = 1
     ticks: int = 300
 
 
@@ -40,13 +48,14 @@ class Tick(NamedTuple):
     writes: float
     update: float
     bare: float
+    plain_writes: float
+    """The same writes, to objects that are not networked."""
 
 
 class Result(NamedTuple):
     ticks: list[Tick]
     visible: float
     datagrams: float
-    corrections: int
 
 
 def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
@@ -55,9 +64,7 @@ def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
     numbers: dict[Transport, int] = {}
     while (order := pipe.recv()) is not None:
         if order == "poses":
-            pipe.send(
-                ([poses(c) for c in clients], sum(c.stats.corrections for c in clients))
-            )
+            pipe.send({client.id: poses(client) for client in clients})
             continue
         if len(clients) < count:
             lossy = impair(connect(game), loss=LOSS, seed=len(clients))
@@ -88,10 +95,10 @@ class Arena:
             timeout=60,
             raise_errors=True,
         )
-        self.scene = Scene(self.server, (workload.moving * SQUARE_METRES_EACH) ** 0.5)
+        side = (workload.moving * SQUARE_METRES_EACH) ** 0.5
+        self.scene = self.plain_scene = Scene(self.server, side, workload.turns_every)
         self.bare_peers: list[int] = []
         self.counts = (0, 0, 0, 0)
-        self.incoming = (0, 0)
         self.datagrams = 0
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
@@ -113,6 +120,7 @@ class Arena:
         else:
             raise RuntimeError("the bots did not all connect")
         scene.populate(workload.moving, workload.idle)
+        self.plain_scene = scene.on_plain_objects()
         for connection in self.server.connections.values():
             if workload.predicted:
                 scene.place(PLAYER, connection.id, margin=RADIUS)
@@ -143,9 +151,10 @@ class Arena:
         )
         payload = bytes(sent_bytes // max(sent, 1))
         bare = cpu_seconds(lambda: self._exchange(targets, payload))
+        plain_writes = cpu_seconds(self.plain_scene.move) if moving else 0.0
         self.pipe.send((received, received_bytes // max(received, 1)))
         self.pipe.recv()
-        return Tick(writes, update, bare)
+        return Tick(writes, update, bare, plain_writes)
 
     def _play(self) -> None:
         self.scene.move()
@@ -162,22 +171,32 @@ class Arena:
             self.bare.send(peer, payload)
         self.bare.flush()
 
-    def finish(self) -> tuple[float, int]:
-        """Check that the clients converge. Return how much each sees, and the corrections."""
+    def finish(self) -> float:
+        """Check that the clients keep up and converge. Return how much each sees."""
+        for _ in range(10):
+            self.step()
+            require_freshness(poses(self.server), self._views().values())
         for _ in range(45):
             self.step(moving=False)
-        self.pipe.send("poses")
-        views, corrections = self.pipe.recv()
+        truth, views = poses(self.server), self._views()
         self.pipe.send(None)
         self.bots.join()
-        truth = poses(self.server)
-        for view in views:
-            require_convergence(truth, view)
-            if self.workload.sees_all and len(view) != len(truth):
-                raise RuntimeError("a client lacks entities")
+        for id, view in views.items():
+            player = self.server.connections[id]
+            eyes = [truth[entity.id].position for entity in player.owned]
+            eye = eyes[0] if eyes else player.viewpoint
+            needed = None if eye is None else within(truth, eye, RADIUS)
+            require_convergence(truth, view, needed)
+            if player.stats.corrections:
+                raise RuntimeError("an honest player was corrected")
         self.server.close()
         self.bare.close()
-        return mean(map(len, views)), corrections
+        return mean(map(len, views.values()))
+
+    def _views(self) -> dict[int, Poses]:
+        self.pipe.send("poses")
+        views: dict[int, Poses] = self.pipe.recv()
+        return views
 
 
 def run(*workloads: Workload) -> list[Result]:
@@ -192,6 +211,5 @@ def run(*workloads: Workload) -> list[Result]:
     results = []
     for arena, column in zip(arenas, zip(*rounds, strict=True), strict=True):
         ticks, datagrams = zip(*column, strict=True)
-        visible, corrections = arena.finish()
-        results.append(Result(list(ticks), visible, mean(datagrams), corrections))
+        results.append(Result(list(ticks), arena.finish(), mean(datagrams)))
     return results

@@ -6,7 +6,8 @@ from statistics import median
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Client
 from autogen.testing import Session
-from benchmarks.game.scene import PLAYER, PREFABS, Scene, poses, require_convergence
+from benchmarks.convergence import poses, require_convergence
+from benchmarks.game.scene import PLAYER, PREFABS, Scene
 from benchmarks.timing import cpu_seconds, report
 
 VISIBLE = 500
@@ -75,6 +76,7 @@ def correction() -> None:
             (corrected if client.stats.corrections > before else plain).append(
                 updates[-1]
             )
+        require_convergence(poses(session.server), poses(client))
         replayed = median(each.replayed for each in client.corrections)
         extra = median(corrected) - median(plain)
         report(

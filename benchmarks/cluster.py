@@ -17,7 +17,8 @@ from autogen.cluster.redis import RedisDirectory
 from autogen.runtime import Client, Entity, Role, Server
 from autogen.testing import Session
 
-from .game.scene import PLAYER, PREFABS, THING, Scene, poses, require_convergence
+from .convergence import poses, require_convergence
+from .game.scene import PLAYER, PREFABS, THING, Scene
 from .timing import cpu_seconds, report
 
 COUNT, TICKS, ROUNDS = 1000, 30, 9

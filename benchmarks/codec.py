@@ -1,7 +1,8 @@
 """A position and a rotation, from one entity to its copy, against protobuf and msgspec.
 
 Ours is the whole of a server's update and a client's, acknowledgements included. The
-others only read the same components, encode one message, decode it and apply it.
+others only read the same components, encode one message, decode it and apply it: once
+through the public setters, and once as our client does, which takes private names.
 """
 
 import math
@@ -24,8 +25,9 @@ from autogen.runtime import (
     Server,
     Vector3,
 )
+from benchmarks.convergence import Pose, poses, require_convergence
 from benchmarks.game.generated.bench import CompactPose
-from benchmarks.game.scene import PREFABS, ROTATIONS, Scene, poses, require_convergence
+from benchmarks.game.scene import PREFABS, ROTATIONS, Plain, Scene
 from benchmarks.timing import cpu_seconds, report
 
 COUNT = 1000
@@ -86,10 +88,6 @@ def protobuf_batch() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Batch"))
 
 
-class Plain:
-    __slots__ = ("rotation", "translation")
-
-
 class Rivals:
     """Each method carries one tick's state and returns the bytes that it took."""
 
@@ -103,6 +101,7 @@ class Rivals:
             t.entity.id: t.controller
             for t in self.mirror.each(NetworkTransformComponent)
         }
+        self.copies = dict(self.mirror.entities)
         self.plain: dict[int, Any] = {id: Plain() for id in self.targets}
         self.batch = protobuf_batch()
         self.encode = msgspec.msgpack.Encoder().encode
@@ -111,17 +110,21 @@ class Rivals:
         ).decode
 
     def protobuf(self) -> int:
-        batch, targets = self.batch(), self.targets
-        add = batch.updates.add
-        for id, source in self.sources:
-            x, y, z = source.translation
-            qx, qy, qz, qw = source.rotation
-            add(id=id, x=x, y=y, z=z, qx=qx, qy=qy, qz=qz, qw=qw)
-        data = batch.SerializeToString()
+        data, targets = self._serialised(), self.targets
         for each in self.batch.FromString(data).updates:
             target = targets[each.id]
             target.translation = _make(Vector3, (each.x, each.y, each.z))
             target.rotation = _make(Quaternion, (each.qx, each.qy, each.qz, each.qw))
+        return len(data)
+
+    def protobuf_as_ours(self) -> int:
+        data, copies = self._serialised(), self.copies
+        for each in self.batch.FromString(data).updates:
+            translation = _make(Vector3, (each.x, each.y, each.z))
+            rotation = _make(Quaternion, (each.qx, each.qy, each.qz, each.qw))
+            if math.isfinite(sum(translation) + sum(rotation)):
+                values = copies[each.id]._remember()
+                values[0], values[1] = translation, rotation
         return len(data)
 
     def msgspec(self) -> int:
@@ -131,6 +134,14 @@ class Rivals:
             target.translation, target.rotation = translation, rotation
         return len(data)
 
+    def msgspec_as_ours(self) -> int:
+        data, copies = self._packed(), self.copies
+        for id, translation, rotation in self.decode(data):
+            if math.isfinite(sum(translation) + sum(rotation)):
+                values = copies[id]._remember()
+                values[0], values[1] = translation, rotation
+        return len(data)
+
     def msgspec_plain(self) -> int:
         data, targets = self._packed(), self.plain
         for id, translation, rotation in self.decode(data):
@@ -138,6 +149,15 @@ class Rivals:
                 target = targets[id]
                 target.translation, target.rotation = translation, rotation
         return len(data)
+
+    def _serialised(self) -> Any:
+        batch = self.batch()
+        add = batch.updates.add
+        for id, source in self.sources:
+            x, y, z = source.translation
+            qx, qy, qz, qw = source.rotation
+            add(id=id, x=x, y=y, z=z, qx=qx, qy=qy, qz=qz, qw=qw)
+        return batch.SerializeToString()
 
     def _packed(self) -> bytes:
         return self.encode([(id, t.translation, t.rotation) for id, t in self.sources])
@@ -175,7 +195,7 @@ def compact_bytes() -> float:
     size = bytes_each(server, step, move)
     step()
     truth, seen = (
-        {pose.entity.id: tuple(pose.translation) for pose in world.each(CompactPose)}
+        {c.entity.id: Pose(c.translation, c.rotation) for c in world.each(CompactPose)}
         for world in (server, client)
     )
     require_convergence(truth, seen)
@@ -189,7 +209,13 @@ def main() -> None:
     scene = Scene(server, 300)
     scene.populate(COUNT)
     rivals = Rivals(server)
-    ways = [rivals.protobuf, rivals.msgspec, rivals.msgspec_plain]
+    ways = [
+        rivals.protobuf,
+        rivals.protobuf_as_ours,
+        rivals.msgspec,
+        rivals.msgspec_as_ours,
+        rivals.msgspec_plain,
+    ]
     rounds = []
     for _ in range(WARM_UP + ROUNDS):
         scene.move()
@@ -198,23 +224,26 @@ def main() -> None:
             rivals.forget()
             times.append(cpu_seconds(way))
         rounds.append(times)
-    ours, protobuf, checked, plain = map(median, zip(*rounds[WARM_UP:], strict=True))
+    ours, *others = map(median, zip(*rounds[WARM_UP:], strict=True))
     size = bytes_each(server, step, scene.move)
     step()
     require_convergence(poses(server), poses(client))
-    protobuf_size = rivals.protobuf() / COUNT
-    require_convergence(poses(server), poses(rivals.mirror))
+    for way in ways[:-1]:
+        rivals.forget()
+        way()
+        require_convergence(poses(server), poses(rivals.mirror))
 
     report("Encode, decode and apply", f"{ours / COUNT * 1e6:.2f} µs an entity")
-    report("  against protobuf", f"{protobuf / ours:.2f} times faster", "2")
-    report("  against msgspec", f"{ours / checked:.2f} times its time", "1.2")
-    report(
-        "  against msgspec into plain objects, with no history",
-        f"{ours / plain:.2f} times its time",
-    )
-    rival_sizes = (
-        f"protobuf {protobuf_size:.1f}, msgspec {rivals.msgspec() / COUNT:.1f}"
-    )
+    labels = [
+        ("protobuf, through the setters", "0.5"),
+        ("protobuf, applied as ours is", "0.5"),
+        ("msgspec, through the setters", "1.2"),
+        ("msgspec, applied as ours is", "1.2"),
+        ("msgspec into plain objects, with no history", ""),
+    ]
+    for (label, goal), theirs in zip(labels, others, strict=True):
+        report(f"  against {label}", f"{ours / theirs:.2f} times its time", goal)
+    rival_sizes = f"protobuf {rivals.protobuf() / COUNT:.1f}, msgspec {rivals.msgspec() / COUNT:.1f}"
     report(
         "Bytes in full floats, with all headers", f"{size:.1f} ({rival_sizes})", "33"
     )

@@ -53,7 +53,7 @@ def main(picture: str | None = None) -> None:
         report(
             f"{count} players who each see {result.visible:.0f} things",
             f"median {middle:.1f} ms, 99th percentile {worst:.1f}, "
-            f"longest {max(times):.1f}; {result.corrections} corrections",
+            f"longest {max(times):.1f}",
         )
         report("  the floor", "median {:.1f} ms, 99th percentile {:.1f}".format(*floor))
         if worst > BUDGET_MS and count >= GOAL:

@@ -4,24 +4,24 @@ import gc
 import tracemalloc
 
 from autogen.testing import Session
+from benchmarks.convergence import poses, require_convergence, within
 from benchmarks.game.scene import (
     PLAYER,
     PREFABS,
     THING,
     Scene,
-    poses,
-    require_convergence,
 )
 from benchmarks.timing import report
 
 MINUTES = 30
 PLAYERS = 4
+RADIUS = 25
 
 
 def main() -> None:
     tracemalloc.start()
     with Session(
-        PREFABS, latency=0.05, jitter=0.02, loss=0.05, interest_radius=25
+        PREFABS, latency=0.05, jitter=0.02, loss=0.05, interest_radius=RADIUS
     ) as session:
         server = session.server
         scene = Scene(server, 80)
@@ -46,8 +46,10 @@ def main() -> None:
                 gc.collect()
                 held.append(tracemalloc.get_traced_memory()[0] / 1e6)
         session.run(1)
+        truth = poses(server)
         for client in session.clients:
-            require_convergence(poses(server), poses(client))
+            needed = within(truth, truth[client.owned[0].id].position, RADIUS)
+            require_convergence(truth, poses(client), needed)
     tracemalloc.stop()
     means = [sum(held[start : start + 5]) / 5 for start in range(0, MINUTES, 5)]
     report(

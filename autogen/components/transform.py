@@ -83,9 +83,10 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def render_translation(self) -> Vector3:
+        translation: Vector3
         translation, parent = self.interpolated("translation", "parent_entity_id")
         if parent == INVALID_ENTITY_ID:
-            return translation  # type: ignore[no-any-return]  # cast() is a call.
+            return translation
         return self.render_transform.translation
 
     @property

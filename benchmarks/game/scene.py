@@ -2,12 +2,10 @@
 
 import math
 from random import Random
+from typing import Any
 
-from autogen.components.transform import (
-    NetworkTransformComponent,
-    NetworkTransformComponentController,
-)
-from autogen.runtime import Client, Entity, Prefab, Quaternion, Server, Vector3
+from autogen.components.transform import NetworkTransformComponent
+from autogen.runtime import Entity, Prefab, Quaternion, Server, Vector3
 from benchmarks.game.generated.bench import Walker
 
 THING = Prefab("thing", NetworkTransformComponent)
@@ -18,17 +16,22 @@ SPEED = 5.0
 TICKS_BEFORE_TURNING = 150
 ROTATIONS = [Quaternion.from_yaw(step / 10) for step in range(63)]
 
-Pose = tuple[float, ...]
+
+class Plain:
+    """What a game would write to, if it had no network."""
+
+    __slots__ = ("rotation", "translation")
 
 
 class Scene:
     """Things that run to and fro across a square, turning as they go."""
 
-    def __init__(self, server: Server, side: float) -> None:
+    def __init__(self, server: Server, side: float, turns_every: int = 1) -> None:
         self.server = server
         self.side = side
         self.random = Random(1)
-        self._movers: list[tuple[NetworkTransformComponentController, Vector3]] = []
+        self._turns_every = turns_every
+        self._movers: list[tuple[Any, Vector3]] = []
 
     def place(
         self, prefab: Prefab, owner: int | None = None, margin: float = 0
@@ -54,29 +57,27 @@ class Scene:
         for _ in range(idle):
             self.place(THING)
 
+    def on_plain_objects(self) -> "Scene":
+        """Return a scene that makes the same writes, and replicates nothing."""
+        twin = Scene(self.server, self.side, self._turns_every)
+        for mover, step in self._movers:
+            plain: Any = Plain()
+            plain.translation = mover.translation
+            twin._movers.append((plain, step))
+        return twin
+
     def move(self) -> None:
-        """The game's own writes for one tick: a position and a rotation for each mover."""
+        """The game's own writes for one tick: each mover's position, and its rotation."""
         tick = self.server.tick
         if tick % TICKS_BEFORE_TURNING == 0:
             self._movers = [(mover, -step) for mover, step in self._movers]
         rotation = ROTATIONS[tick % len(ROTATIONS)]
-        for mover, step in self._movers:
-            mover.translation += step
-            mover.rotation = rotation
-
-
-def poses(world: Server | Client) -> dict[int, Pose]:
-    """Return each unowned entity's position and rotation."""
-    return {
-        transform.entity.id: (*transform.translation, *transform.rotation)
-        for transform in world.each(NetworkTransformComponent)
-        if transform.entity.owner is None
-    }
-
-
-def require_convergence(truth: dict[int, Pose], seen: dict[int, Pose]) -> None:
-    wrong = [id for id, pose in seen.items() if math.dist(pose, truth[id]) > 1e-3]
-    if wrong or not seen:
-        raise RuntimeError(
-            f"a client has {len(seen)} entities, {len(wrong)} of them wrong"
-        )
+        every = self._turns_every
+        for phase in range(every):
+            if (tick + phase) % every:
+                for mover, step in self._movers[phase::every]:
+                    mover.translation += step
+            else:
+                for mover, step in self._movers[phase::every]:
+                    mover.translation += step
+                    mover.rotation = rotation

@@ -1,11 +1,13 @@
 import gc
+from enum import IntFlag
 from random import Random
 
 import pytest
 
-from autogen.runtime import Prefab, Server, Vector3
+from autogen.runtime import Prefab, Server, Vector3, v1
+from autogen.runtime.freezing import freezer
 from tests.game.behaviour import MoverController
-from tests.game.generated.lab import Health, Item, Mover
+from tests.game.generated.lab import Health, Item, Mover, Team
 from tests.game.prefabs import (
     CRATE,
     PLAYER,
@@ -206,6 +208,16 @@ def test_a_senders_own_entities_are_not_rewound():
         assert (
             theirs == client.context[len(server.context) - 1][1]
         ), "the owner saw the same"
+
+
+def test_a_past_enum_and_flags_keep_their_types():
+    Buffs = IntFlag("Buffs", "HASTE SHIELD")
+    freeze, thaw, since = freezer([v1.EnumOf(Team), v1.FlagsOf(Buffs)])
+    values = [list(Team)[-1], Buffs.HASTE | Buffs.SHIELD, 1, 7]
+    frozen = freeze(values)
+    assert isinstance(frozen, bytes) and since(frozen) == 7
+    assert thaw(frozen) == values
+    assert [type(value) for value in thaw(frozen)[:2]] == [Team, Buffs]
 
 
 def test_the_past_is_kept_exactly_and_numbers_alone_are_hidden_from_the_collector():

@@ -407,9 +407,9 @@ class Client(World):
         if not entity._roles & AUTONOMOUS_BIT:
             return values_at(entity, slots, self._view_tick)
         prediction = self._predictor.owned.get(entity)
-        if prediction is not None:
-            return prediction.drawn(slots)
-        return values_at(entity, slots, self._drawn_tick(entity))
+        if prediction is None:  # It has been removed.
+            return super()._drawn_values(entity, slots)
+        return prediction.drawn(slots)
 
     def _history_length(self, layout: Layout) -> int:
         return limits.REWIND_TICKS + 2
