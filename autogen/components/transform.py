@@ -83,10 +83,9 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def render_translation(self) -> Vector3:
-        translation: Vector3
         translation, parent = self.interpolated("translation", "parent_entity_id")
         if parent == INVALID_ENTITY_ID:
-            return translation
+            return translation  # type: ignore[no-any-return]  # cast() is a call.
         return self.render_transform.translation
 
     @property
