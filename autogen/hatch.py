@@ -30,18 +30,13 @@ class _BuildHook(BuildHookInterface[Any]):
 
     def _generate(self, version: str, build_data: dict[str, Any]) -> None:
         from autogen.cli.printers import as_text
-        from autogen.compiler import CannotRunError, generate
+        from autogen.compiler import CannotRunError
+        from autogen.compiler.commands import generate_project
         from autogen.compiler.config import load_config
         from autogen.compiler.output import generated_files
 
         config = load_config(start=Path(self.root))
-        outcome = generate(
-            config.sources,
-            config.output,
-            root=config.folder,
-            rules=config.rules,
-            templates=config.templates,
-        )
+        outcome = generate_project(config)
         if outcome.diagnostics:
             self.app.display_warning(as_text(outcome.diagnostics))
         if not outcome.ok:

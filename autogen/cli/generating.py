@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from autogen import compiler
 from autogen.cli import printers, terminal
 from autogen.cli.printers import counted, shown
 from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say
 from autogen.compiler import CannotRunError, Outcome
+from autogen.compiler.commands import generate_project
 from autogen.compiler.config import Config, load_config
 from autogen.compiler.output import MANIFEST
 from autogen.compiler.sources import walk
@@ -58,15 +58,7 @@ def searched_folders(config: Config) -> list[Path]:
 
 def _run(config: Config, write: bool) -> Outcome:
     with terminal.progress_line() as progress:
-        outcome = compiler.generate(
-            config.sources,
-            config.output,
-            write=write,
-            root=config.folder,
-            rules=config.rules,
-            templates=config.templates,
-            progress=progress,
-        )
+        outcome = generate_project(config, write=write, progress=progress)
     terminal.note_if_empty(outcome.sources, config)
     terminal.show_findings(outcome.diagnostics)
     if not outcome.ok:

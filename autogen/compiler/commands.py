@@ -24,6 +24,7 @@ from autogen.compiler.sources import (
 from autogen.compiler.stamp import Stamp
 
 if TYPE_CHECKING:
+    from autogen.compiler.config import Config
     from autogen.compiler.model import Component
     from autogen.compiler.policy import Levels
 
@@ -123,3 +124,18 @@ def generate(
         stamp.record(files, included, diagnostics)
         record_sources(folder, map(absolute, paths), {**sources, **included}, files)
     return Outcome(list(sources), list(included), diagnostics, changes)
+
+
+def generate_project(
+    config: Config, *, write: bool = True, progress: Progress = no_progress
+) -> Outcome:
+    """Generate as a project's settings say."""
+    return generate(
+        config.sources,
+        config.output,
+        write=write,
+        root=config.folder,
+        rules=config.rules,
+        templates=config.templates,
+        progress=progress,
+    )

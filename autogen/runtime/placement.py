@@ -15,8 +15,6 @@ from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
-from .codegen import define
-
 
 class Placement:
     def __init__(self) -> None:
@@ -40,11 +38,7 @@ class Placement:
         """
         if sys.version_info < (3, 13):
             return self.accessor(template, index)
-        module = _module(template.format(find_slot=f"self._base_ + {index}"))
-        own = [c.replace() if isinstance(c, CodeType) else c for c in module.co_consts]
-        scope: dict[str, Callable[..., Any]] = {}
-        exec(module.replace(co_consts=tuple(own)), scope)
-        return scope["access"]
+        return _fresh(template.format(find_slot=f"self._base_ + {index}"))
 
     def add(self, base: int) -> None:
         """Note a prefab's base for the component, before it has any entity."""
@@ -60,15 +54,18 @@ class Placement:
             find_slot, slot = f"slot := self._base_ + {index}", "slot"
         else:
             find_slot = slot = f"self._base_ + {index}"
-        return _compiled(template.format(find_slot=find_slot, slot=slot)).replace()
+        return _fresh(template.format(find_slot=find_slot, slot=slot)).__code__
 
 
-@cache
-def _module(source: str) -> CodeType:
-    return compile(source, "<autogen>", "exec")
+def _fresh(source: str) -> FunctionType:
+    """Return the function `access` of a source, with a code object of its own."""
+    module = _compiled(source)
+    own = [c.replace() if isinstance(c, CodeType) else c for c in module.co_consts]
+    scope: dict[str, FunctionType] = {}
+    exec(module.replace(co_consts=tuple(own)), scope)
+    return scope["access"]
 
 
 @cache
 def _compiled(source: str) -> CodeType:
-    code: CodeType = define(source)["access"].__code__
-    return code
+    return compile(source, "<autogen>", "exec")

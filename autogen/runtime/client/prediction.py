@@ -43,8 +43,8 @@ class Prediction:
         self.confirmed[SINCE] = tick
         self.processed = processed
         self.steps: deque[Step] = deque()
-        self._slots = tuple(slots_in(layout.predictable))
-        self._told = tuple(slots_in(layout.private & ~layout.predictable))
+        self._slots = slots_in(layout.predictable)
+        self._told = slots_in(layout.private & ~layout.predictable)
         self._expected: list[Any] | None = self._predictable(self.confirmed)
         """The state before the first step, or None if steps have been forgotten."""
         self._easing: tuple[float, list[Any], list[Any]] | None = None

@@ -115,8 +115,7 @@ class Server(World):
         init: Callable[[Entity], object] | None = None,
         on_disconnect: OnDisconnect | None = None,
     ) -> Entity:
-        if self._closed:
-            raise UsageError("the server is closed")
+        self._require_open()
         prefab = self._catalog.find(prefab)
         self._require_connection(owner)
         federation = self._federation
@@ -164,8 +163,7 @@ class Server(World):
 
         Its entities are authority and autonomous, as a playing host's are.
         """
-        if self._closed:
-            raise UsageError("the server is closed")
+        self._require_open()
         if self._federation:
             raise UsageError(
                 "a bot cannot move between servers: in a cluster, connect it as a client"
@@ -266,6 +264,10 @@ class Server(World):
 
     # Entities and their owners.
 
+    def _require_open(self) -> None:
+        if self._closed:
+            raise UsageError("the server is closed")
+
     def _hosted(self, entity: Entity) -> Hosted:
         if not isinstance(entity, Hosted) or entity._world is not self:
             raise UsageError(f"{entity!r} is not an entity of this server")
@@ -280,8 +282,7 @@ class Server(World):
         try:
             if init is not None:
                 init(entity)
-            if self._closed:
-                raise UsageError("the server is closed")
+            self._require_open()
             self._require_connection(entity._owner)
         except BaseException:
             entity._alive, entity._retired = False, True
