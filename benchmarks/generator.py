@@ -9,6 +9,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.timing import report
 
 ROUNDS = 11
 BASELINE = """
@@ -55,36 +58,48 @@ def seconds(folder: Path, *arguments: str) -> float:
     return time.perf_counter() - start
 
 
+class Case(NamedTuple):
+    """A project, and what is done to it before each run of the generator."""
+
+    name: str
+    folder: Path
+    prepare: Callable[[int], object]
+
+    def run(self, attempt: int) -> float:
+        """Return the seconds that one `autogen generate` takes."""
+        self.prepare(attempt)
+        return seconds(self.folder, "-m", "autogen", "generate")
+
+
+def cases(scratch: Path) -> list[Case]:
+    """Write and generate two projects in `scratch`, and return the runs to time."""
+    small, large = scratch / "small", scratch / "large"
+    for folder, count in ((small, 25), (large, 250)):
+        for number in range(count):
+            write_component(folder, number)
+        (folder / "pyproject.toml").write_text("[tool.autogen]\n")
+        seconds(folder, "-m", "autogen", "generate")
+    return [
+        Case("25 from cold", small, lambda _: shutil.rmtree(small / "generated")),
+        Case("250 from cold", large, lambda _: shutil.rmtree(large / "generated")),
+        Case("1 of 250 changed", large, lambda n: write_component(large, 99, n + 1)),
+        Case("nothing changed", large, lambda _: None),
+    ]
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        small, large = Path(scratch, "small"), Path(scratch, "large")
-        for folder, count in ((small, 25), (large, 250)):
-            for number in range(count):
-                write_component(folder, number)
-            (folder / "pyproject.toml").write_text("[tool.autogen]\n")
-            seconds(folder, "-m", "autogen", "generate")
-        cases: list[tuple[str, float, Path, Callable[[int], object]]] = [
-            ("25 from cold", 1.7, small, lambda _: shutil.rmtree(small / "generated")),
-            ("250 from cold", 4.0, large, lambda _: shutil.rmtree(large / "generated")),
-            (
-                "1 of 250 changed",
-                2.5,
-                large,
-                lambda n: write_component(large, 99, n + 1),
-            ),
-            ("nothing changed", 0.4, large, lambda _: None),
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        timed = cases(scratch)
+        rounds = [
+            [seconds(scratch, "-c", BASELINE), *[case.run(attempt) for case in timed]]
+            for attempt in range(ROUNDS)
         ]
-        baseline = []
-        times: dict[str, list[float]] = {case[0]: [] for case in cases}
-        for attempt in range(ROUNDS):
-            baseline.append(seconds(small, "-c", BASELINE))
-            for name, _, folder, prepare in cases:
-                prepare(attempt)
-                times[name].append(seconds(folder, "-m", "autogen", "generate"))
-    unit = statistics.median(baseline)
-    print(f"B = {unit * 1000:.0f} ms (medians of {ROUNDS} interleaved rounds)")
-    for name, goal, *_ in cases:
-        print(f"{name:18}{statistics.median(times[name]) / unit:5.2f} B  (goal {goal})")
+    imports, *times = map(statistics.median, zip(*rounds, strict=True))
+    report("Importing the generator's libraries", f"{imports * 1000:.0f} ms")
+    for case, time_taken in zip(timed, times, strict=True):
+        ratio = time_taken / imports
+        report(case.name, f"{time_taken * 1000:.0f} ms, {ratio:.2f} times that")
 
 
 if __name__ == "__main__":
