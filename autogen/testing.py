@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack
 
 from autogen.cluster import Cluster, Zone
-from autogen.cluster.memory import MemoryDirectory, MemoryStore
+from autogen.cluster.cluster import is_complete
+from autogen.cluster.directory.memory import MemoryDirectory, MemoryStore
 from autogen.runtime import (
     Client,
     ConnectError,
@@ -17,12 +18,19 @@ from autogen.runtime import (
     UsageError,
     World,
 )
-from autogen.runtime.catalog import Catalog
-from autogen.runtime.layout import slots_in
+from autogen.runtime.internal import (
+    Catalog,
+    public_values,
+    run_in_lockstep,
+    transport_of,
+)
 from autogen.transport.conditions import Conditions, check_conditions
 from autogen.transport.simulated import Link, SimulatedNetwork
 
 __all__ = ["Session", "snapshot"]
+
+_TIMEOUT = 10.0
+"""The default of both Server and Client."""
 
 
 def snapshot(world: World) -> dict[int, dict[str, Any]]:
@@ -36,15 +44,11 @@ def snapshot(world: World) -> dict[int, dict[str, Any]]:
 
 
 def _public_state(entity: Entity) -> dict[str, Any]:
-    layout = entity._layout
-    return {"prefab": entity.prefab.name, "owner": entity.owner} | {
-        layout.label(slot): layout.properties[slot].type.round(entity._values[slot])
-        for slot in slots_in(layout.public)
-    }
+    return {"prefab": entity.prefab.name, "owner": entity.owner} | public_values(entity)
 
 
 class Session:
-    """The real Server and Client, for tests. The same seed gives the same run.
+    """Runs the real Server and Client, for tests. The same seed gives the same run.
 
     Other keywords go to the Server: `tick_rate`, `host_plays`, `context` and so on.
     With `zones` it is a cluster with one server for each, and `server` is the first.
@@ -92,7 +96,8 @@ class Session:
         """Stands in for Redis. Set `is_up`, or make it `forget()` its data."""
         if self._zones:
             self.server, *_ = [self.start_server(zone.name) for zone in self._zones]
-            self.run_until(self._is_formed, seconds=60)
+            clusters = self.clusters.values()
+            self.run_until(lambda: all(map(is_complete, clusters)), seconds=60)
         else:
             self.server = self._new_server("")
 
@@ -122,13 +127,6 @@ class Session:
         )
         self._addresses[server] = address
         return server
-
-    def _is_formed(self) -> bool:
-        nodes = [cluster._node for cluster in self.clusters.values()]
-        return all(
-            len(node.leases.holders) == len(nodes) == len(node.mesh.links) + 1
-            for node in nodes
-        )
 
     @property
     def clients(self) -> tuple[Client, ...]:
@@ -161,10 +159,11 @@ class Session:
             transport,
             token=token,
             context=context,
-            timeout=self.server._settings.timeout,
+            timeout=self._settings.get("timeout", _TIMEOUT),
             raise_errors=self._raise_errors,
         )
-        client._lockstep = not drift
+        if not drift:
+            run_in_lockstep(client)
         client.disconnected.connect(lambda disconnect: self._speeds.pop(client, None))
         self._speeds[client] = 1 + drift
         while wait and not client.is_connected:
@@ -175,7 +174,7 @@ class Session:
 
     def link(self, client: Client) -> Link:
         """Return a client's link, to change its conditions or to cut it."""
-        link: Link | None = getattr(client._transport, "link", None)
+        link: Link | None = getattr(transport_of(client), "link", None)
         if link is None:
             raise UsageError("the client is between two servers, and has no link")
         return link
@@ -190,6 +189,7 @@ class Session:
             self.frame(self.server.dt)
 
     def run(self, seconds: float) -> None:
+        """Run as many ticks as there are in `seconds`."""
         self.step(round(seconds / self.server.dt))
 
     def run_until(
@@ -226,6 +226,7 @@ class Session:
             raise errors[0]
 
     def close(self) -> None:
+        """Close every client, and then every server."""
         try:
             for client in list(self._speeds):
                 client.close()

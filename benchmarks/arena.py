@@ -85,11 +85,11 @@ def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
 class Arena:
     def __init__(self, workload: Workload) -> None:
         self.workload = workload
-        listener, self.bare = listen(), listen()
+        self.listener, self.bare = listen(), listen()
         radius = None if workload.sees_all else RADIUS
         self.server = Server(
             PREFABS,
-            listener,
+            self.listener,
             interest_radius=radius,
             max_connections=1000,
             timeout=60,
@@ -104,7 +104,7 @@ class Arena:
         self.pipe, far_end = context.Pipe()
         arguments = (
             far_end,
-            listener.join_string,
+            self.listener.join_string,
             self.bare.join_string,
             workload.clients,
         )

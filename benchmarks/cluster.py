@@ -11,9 +11,9 @@ from math import inf
 from statistics import mean, median
 
 from autogen.cluster import Zone
-from autogen.cluster.directory import Entry, Member, Reply, Request
+from autogen.cluster.directory.exchange import Entry, Member, Reply, Request
+from autogen.cluster.directory.redis import RedisDirectory
 from autogen.cluster.local import LocalRedis, find_redis
-from autogen.cluster.redis import RedisDirectory
 from autogen.runtime import Client, Entity, Role, Server
 from autogen.testing import Session
 
@@ -95,7 +95,7 @@ class Field:
 
     def checkpoint(self) -> float:
         self.tick()
-        self.node.checkpoints.hurry()
+        self.node.checkpoints._next = -inf
         return cpu_seconds(lambda: self.node.checkpoints.collect(0))
 
     def hand_over(self, entities: list[Entity]) -> float:
@@ -128,7 +128,7 @@ def report_costs() -> list[Entry]:
     writes, single, member, idle, sender, receiver = (
         median(each) for each in zip(*rounds, strict=True)
     )
-    (link,) = seen.node.mesh.links.values()
+    (link,) = seen.node.neighbours.links.values()
     before = link.stats.bytes_sent
     for _ in range(TICKS):
         seen.tick()
@@ -148,7 +148,7 @@ def report_costs() -> list[Entry]:
     cost("  more for a proxy of it, on the neighbour", receiver - idle)
     report("  sent to that neighbour", f"{size:.0f} bytes")
     cost("encoding its checkpoint", median(unseen.checkpoint() for _ in range(ROUNDS)))
-    entries = list(unseen.node.leases.unwritten.values())
+    entries = list(unseen.node.checkpoints.unwritten.values())
     report("  which has", f"{mean(len(e.data or b'') for e in entries):.0f} bytes")
     things, batch = list(seen.here.entities.values()), 50
     extra = [

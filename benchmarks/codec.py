@@ -25,6 +25,7 @@ from autogen.runtime import (
     Server,
     Vector3,
 )
+from autogen.runtime.facades.entity import state_of
 from benchmarks.convergence import Pose, poses, require_convergence
 from benchmarks.game.generated.bench import CompactPose
 from benchmarks.game.scene import PREFABS, ROTATIONS, Plain, Scene
@@ -101,7 +102,7 @@ class Rivals:
             t.entity.id: t.controller
             for t in self.mirror.each(NetworkTransformComponent)
         }
-        self.copies = dict(self.mirror.entities)
+        self.copies = {id: state_of(e) for id, e in self.mirror.entities.items()}
         self.plain: dict[int, Any] = {id: Plain() for id in self.targets}
         self.batch = protobuf_batch()
         self.encode = msgspec.msgpack.Encoder().encode
@@ -123,7 +124,7 @@ class Rivals:
             translation = _make(Vector3, (each.x, each.y, each.z))
             rotation = _make(Quaternion, (each.qx, each.qy, each.qz, each.qw))
             if math.isfinite(sum(translation) + sum(rotation)):
-                values = copies[each.id]._remember()
+                values = copies[each.id].begin_change()
                 values[0], values[1] = translation, rotation
         return len(data)
 
@@ -138,7 +139,7 @@ class Rivals:
         data, copies = self._packed(), self.copies
         for id, translation, rotation in self.decode(data):
             if math.isfinite(sum(translation) + sum(rotation)):
-                values = copies[id]._remember()
+                values = copies[id].begin_change()
                 values[0], values[1] = translation, rotation
         return len(data)
 

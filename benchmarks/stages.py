@@ -1,4 +1,4 @@
-"""Where the time goes, in the two workloads that are furthest from their goals.
+"""Where the time goes, in carrying one update and in a full server's tick.
 
 It times private stages of the runtime, so it changes when they do.
 """
@@ -10,17 +10,18 @@ from time import perf_counter
 from typing import Any
 from unittest.mock import patch
 
-from autogen.runtime.client.replicas import Replicas
+from autogen.runtime.client.replicas.records import ReplicaStore
 from autogen.runtime.protocol import downstream
-from autogen.runtime.server import server, sharing
-from autogen.runtime.server.gate import Gate
-from autogen.runtime.server.interest import Interest
-from autogen.runtime.server.link import ClientLink
-from autogen.runtime.server.view import View
+from autogen.runtime.server.network.link import Link
+from autogen.runtime.server.network.link_table import LinkTable
+from autogen.runtime.server.players.input_processing import InputProcessor
+from autogen.runtime.server.replication import encoding
+from autogen.runtime.server.replication.interest import Interest
+from autogen.runtime.server.replication.view import ClientView
 from benchmarks import codec
 from benchmarks.arena import Arena, Workload
 from benchmarks.game.scene import Scene
-from benchmarks.players import GOAL
+from benchmarks.players import FULL_SERVER
 from benchmarks.timing import report
 
 TICKS = 100
@@ -72,28 +73,28 @@ def one_update() -> None:
     for _ in range(codec.WARM_UP):
         play()
     stages: list[Stage] = [
-        ("Encoding", sharing, "publish"),
+        ("Encoding", encoding, "encode_changes"),
         ("Decoding and checking", downstream, "read_sections"),
-        ("Applying, with the copy for history", Replicas, "apply_run"),
+        ("Applying, with the copy for history", ReplicaStore, "apply_run"),
     ]
     shares([(source, "update"), (copy, "update")], stages, play)
 
 
 def a_full_server() -> None:
-    print(f"A tick with {GOAL} players")
-    arena = Arena(Workload(moving=2000, clients=GOAL, predicted=True))
+    print(f"A tick with {FULL_SERVER} players")
+    arena = Arena(Workload(moving=2000, clients=FULL_SERVER, predicted=True))
     arena.gather()
     stages: list[Stage] = [
         ("The game's own writes", arena.scene, "move"),
-        ("QUIC and the socket", Gate, "poll"),
-        ("QUIC and the socket", arena.server._gate.transport, "flush"),
-        ("Reading and checking packets", Gate, "receive"),
-        ("Running inputs", server, "run_commands"),
+        ("QUIC and the socket", LinkTable, "poll"),
+        ("QUIC and the socket", arena.listener, "flush"),
+        ("Reading and checking packets", LinkTable, "receive"),
+        ("Running inputs", InputProcessor, "run_remote"),
         ("Interest", Interest, "update"),
-        ("Interest", View, "look"),
-        ("Encoding each change once", sharing, "publish"),
-        ("Encoding each change once", sharing, "clear"),
-        ("Filling each player's packets", ClientLink, "send"),
+        ("Interest", ClientView, "look"),
+        ("Encoding each change once", encoding, "encode_changes"),
+        ("Encoding each change once", encoding, "clear"),
+        ("Filling each player's packets", Link, "send"),
     ]
     shares([(arena.scene, "move"), (arena.server, "update")], stages, arena.step)
     arena.finish()

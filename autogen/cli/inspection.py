@@ -7,7 +7,7 @@ from typing import Any
 
 from autogen.compiler.model import Component
 from autogen.compiler.reflection import definition_of
-from autogen.runtime.definition import Definition
+from autogen.runtime.schema.definition import Definition
 from autogen.runtime.wire import WireType
 
 _HEADINGS = ("kind", "name", "type", "bytes", "route", "notes")

@@ -1,7 +1,7 @@
 """One world on several servers."""
 
 from .cluster import Cluster
-from .leases import CheckpointError
+from .coordination.leases import CheckpointError
 from .zones import Zone
 
 __all__ = ["CheckpointError", "Cluster", "Zone"]

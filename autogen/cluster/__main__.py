@@ -20,6 +20,7 @@ _IS_POSIX = os.name == "posix"
 
 
 def main() -> int:
+    """Run the servers until all have ended or a signal comes. Return the exit status."""
     parser = argparse.ArgumentParser("python -m autogen.cluster", description=__doc__)
     parser.add_argument("script", metavar="SCRIPT", type=Path, help="a server's main")
     parser.add_argument("zones", metavar="ZONE", nargs="+", help="a server's home")

@@ -1,7 +1,5 @@
 """What a game sees of a cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from autogen import transport
@@ -14,10 +12,13 @@ from autogen.runtime import (
     Transport,
     UsageError,
 )
-from autogen.runtime.server.settings import require_range
+from autogen.runtime.internal import parts_of, require_range, state_on
 
-from .directory import Directory
+from .directory.exchange import Directory
+from .directory.redis import RedisDirectory
 from .node import Node
+from .state.membership import Membership
+from .state.zone_map import ZoneMap
 from .zones import Zone, by_name
 
 
@@ -44,14 +45,6 @@ class Cluster:
         hysteresis: float = 2.0,
         dial: Callable[[str], Transport] | None = None,
     ) -> None:
-        self.zone_gained: Event[str, bool] = Event()
-        """Gets the zone, and whether it was recovered. If not, it is new and empty."""
-        self.zone_lost: Event[str] = Event()
-        self.arrived: Event[Connection] = Event()
-        """A player was handed over or recovered. `server.connected` is for new ones only."""
-        self.departed: Event[Connection] = Event()
-        """A player now belongs to another server. `server.disconnected` does not fire."""
-
         named = by_name(zones)
         homes = (home,) if isinstance(home, str) else tuple(home)
         for zone in homes:
@@ -59,41 +52,39 @@ class Cluster:
         require_range("lease_seconds", lease_seconds, 6 * server.dt)
         require_range("checkpoint_seconds", checkpoint_seconds, 0)
         require_range("hysteresis", hysteresis, 0)
-        if server._federation or server.tick or server.entities or server.connections:
-            raise UsageError(
-                "a Cluster needs a new Server: no host, no entities, not yet updated"
-            )
-        address = address or getattr(server._gate.transport, "join_string", None)
+        parts = parts_of(server)
+        address = address or getattr(parts.transport, "join_string", None)
         if not address:
             raise UsageError(
                 "give the Server a listener, or give the Cluster an address="
             )
-        if isinstance(redis, str):
-            from .redis import RedisDirectory  # It needs the `cluster` extra.
-
-            redis = RedisDirectory(redis, name)
-        self._node = server._federation = Node(
-            self,
-            server,
-            named,
+        self._server = server
+        self._node = node = Node(
+            parts,
+            Membership(address, lease_seconds),
+            ZoneMap(named, hysteresis, parts.interest),
             homes,
-            redis,
-            address,
+            RedisDirectory(redis, name) if isinstance(redis, str) else redis,
             dial or transport.connect,
-            lease_seconds,
             checkpoint_seconds,
-            hysteresis,
         )
+        parts.join(node)
+        self.zone_gained: Event[str, bool] = node.recovery.zone_gained
+        """Gets the zone, and whether it was recovered. If not, it is new and empty."""
+        self.zone_lost: Event[str] = node.recovery.zone_lost
+        self.arrived: Event[Connection] = node.players.arrived
+        """A player was handed over or recovered. `server.connected` is for new ones only."""
+        self.departed: Event[Connection] = node.players.departed
+        """A player now belongs to another server. `server.disconnected` does not fire."""
 
     @property
     def zones(self) -> tuple[str, ...]:
         """The zones that this server holds now."""
-        return tuple(self._node.leases.held)
+        return tuple(self._node.membership.held)
 
     def zone_of(self, entity: Entity) -> str | None:
         """Return the zone of an entity that this server decides for, and otherwise None."""
-        standing = self._node.authority.standings.get(self._node.server._hosted(entity))
-        return standing.zone if standing else None
+        return self._node.table.zone_of(state_on(self._server, entity))
 
     def hand_over(self, entity: Entity, zone: str) -> None:
         """Move an entity, and all that is tied to it, at the end of this tick.
@@ -101,12 +92,17 @@ class Cluster:
         It waits while the zone has no reachable holder. The entity then stays in that
         zone until it next crosses a border.
         """
-        _require_zone(zone, self._node.zones)
+        _require_zone(zone, self._node.zones.by_name)
         if self.zone_of(entity) is None:
             raise RoleError(f"this server is not the authority for {entity!r}")
-        hosted = self._node.server._hosted(entity)
-        self._node.authority.standings[hosted].located = self._node.zone_at(hosted)
-        self._node.handovers.wanted[hosted] = zone
+        self._node.borders.send_to(state_on(self._server, entity), zone)
+
+
+def is_complete(cluster: Cluster) -> bool:
+    """Return whether every zone has a server of its own, and each has dialled this one."""
+    node = cluster._node
+    zones, holders = node.zones.by_name, node.membership.holders
+    return len(zones) == len(holders) == len(node.neighbours.links) + 1
 
 
 def _require_zone(name: str, zones: dict[str, Zone]) -> None:

@@ -15,11 +15,12 @@ _START_SECONDS = 30
 
 
 def find_redis() -> str | None:
+    """Return the path of Redis's or Valkey's server program, if one is installed."""
     return shutil.which("redis-server") or shutil.which("valkey-server")
 
 
 class LocalRedis:
-    """A running Redis on a free loopback port, with its data in a temporary folder."""
+    """Runs a Redis on a free loopback port, with its data in a temporary folder."""
 
     process: subprocess.Popen[bytes]
 
@@ -74,12 +75,14 @@ class LocalRedis:
             raise
 
     def kill(self, *, lose_data: bool = False) -> None:
+        """Stop it at once, as a crash would."""
         self.process.kill()
         self.process.wait()
         if lose_data:
             shutil.rmtree(self._data)
 
     def close(self) -> None:
+        """Stop it, and delete its data."""
         self.kill()
         self._folder.cleanup()
 

@@ -4,14 +4,16 @@ This is a stored format. A change to it, or to how a wire type is encoded, needs
 FORMAT_VERSION and a way to read the old one.
 """
 
-from __future__ import annotations
-
 from typing import Any, Final, NamedTuple
 
-from autogen.runtime import Prefab, wire
-from autogen.runtime.catalog import Catalog
-from autogen.runtime.protocol.fields import merged, pack_state, read_fields, read_mask
-from autogen.runtime.server.hosted import Hosted
+from autogen.runtime import wire
+from autogen.runtime.internal import (
+    Catalog,
+    Layout,
+    ServerEntity,
+    pack_state,
+    read_state,
+)
 
 FORMAT_VERSION: Final = 1
 
@@ -35,8 +37,8 @@ _RECORD: Final = wire.TupleOf(
 )
 
 
-class Player(NamedTuple):
-    """An entity's owner, with all that another server needs to expect them."""
+class PlayerRecord(NamedTuple):
+    """Holds an entity's owner, with all that another server needs to expect them."""
 
     id: int
     token: str
@@ -47,46 +49,50 @@ class Player(NamedTuple):
 
 
 class Record(NamedTuple):
-    prefab: Prefab
+    """Holds one decoded entity."""
+
+    layout: Layout
     always_relevant: bool
     priority: float
     stays_on_disconnect: bool
     handled: dict[int, int]
     """The duplicate filter: for each calling server, its last call that was handled."""
-    player: Player | None
+    player: PlayerRecord | None
     values: list[Any]
 
     @property
     def owner(self) -> int | None:
+        """The connection id of its owner."""
         return self.player.id if self.player else None
 
 
 def stamp(catalog: Catalog) -> str:
+    """Return what a checkpoint's reader must share with its writer."""
     return f"format {FORMAT_VERSION}, protocol {catalog.content_hash}"
 
 
-def pack(entity: Hosted, handled: dict[int, int], player: Player | None) -> bytes:
-    layout = entity._layout
+def pack(
+    entity: ServerEntity, handled: dict[int, int], player: PlayerRecord | None
+) -> bytes:
+    """Encode an entity."""
+    layout = entity.layout
     return _RECORD.pack(
         (
-            entity.prefab.name,
-            entity._always_relevant,
-            entity._priority,
-            entity._on_disconnect == "release",
+            layout.name,
+            entity.always_relevant,
+            entity.priority,
+            entity.on_disconnect == "release",
             tuple(handled.items()),
             () if player is None else (player,),
-            pack_state(layout, entity._values, layout.proxied | layout.owner_written),
+            pack_state(layout, entity.values, layout.proxied | layout.owner_written),
         )
     )
 
 
 def unpack(data: bytes, catalog: Catalog) -> Record:
+    """Decode an entity."""
     name, always, priority, stays, handled, players, state = _RECORD.unpack(data)
-    prefab, reader = catalog.find(name), wire.Reader(state)
-    layout = prefab._layout
-    mask = read_mask(reader, layout, layout.proxied | layout.owner_written)
-    values = list(layout.defaults)
-    for slot, value in merged(values, mask, read_fields(reader, layout, mask)):
-        values[slot] = value
-    player = Player(*players[0]) if players else None
-    return Record(prefab, always, priority, stays, dict(handled), player, values)
+    layout = catalog.find(name)
+    values = read_state(state, layout, layout.proxied | layout.owner_written)
+    player = PlayerRecord(*players[0]) if players else None
+    return Record(layout, always, priority, stays, dict(handled), player, values)

@@ -12,7 +12,7 @@ _ALL = (-math.inf, math.inf)
 
 @dataclass(frozen=True, slots=True)
 class Zone:
-    """A rectangle on the ground plane. A range that is left out has no ends."""
+    """Names a rectangle on the ground plane. A range that is left out has no ends."""
 
     name: str
     x: tuple[float, float] = _ALL
@@ -28,6 +28,7 @@ class Zone:
                 )
 
     def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
+        """Return whether a point is inside, or within `margin` of the border."""
         return (
             self.x[0] - margin <= x < self.x[1] + margin
             and self.y[0] - margin <= y < self.y[1] + margin
@@ -37,11 +38,13 @@ class Zone:
 def overlaps(
     zone: Zone, x: tuple[float, float], y: tuple[float, float], margin: float = 0.0
 ) -> bool:
+    """Return whether a rectangle comes within `margin` of a zone."""
     pairs = ((zone.x, x), (zone.y, y))
     return all(a[0] - margin < b[1] and b[0] < a[1] + margin for a, b in pairs)
 
 
 def by_name(zones: Iterable[Zone]) -> dict[str, Zone]:
+    """Return zones by name. Raise ValueError if two overlap or share a name."""
     zones = list(zones)
     for one, other in combinations(zones, 2):
         if one.name == other.name:

@@ -20,7 +20,7 @@ from autogen.compiler.syntax import (
     Union,
     parse_value,
 )
-from autogen.runtime.structs import StructOf
+from autogen.runtime.schema.structs import StructOf
 from autogen.runtime.wire import EnumOf, FlagsOf
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from autogen.compiler.syntax import (
     Text,
     Union,
 )
-from autogen.runtime.structs import StructOf
+from autogen.runtime.schema.structs import StructOf
 from autogen.runtime.wire import Bitset, Integer
 from autogen.runtime.wire.geometry import Coordinates
 from autogen.runtime.wire.numbers import Float

@@ -11,7 +11,7 @@ from autogen.compiler.fields import has_container, read_field
 from autogen.compiler.model import Archetype, Component, Field, Property, Relation, Rpc
 from autogen.compiler.relations import identity_of
 from autogen.compiler.symbols import Scope
-from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
+from autogen.runtime.schema.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
 
 Member = Field | Rpc | None
 

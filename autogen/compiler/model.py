@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict
 
 from autogen.compiler.datatypes import DataType, Origin
 from autogen.compiler.names import ClassNames, class_names
-from autogen.runtime.members import Constraint
-from autogen.runtime.roles import Role
+from autogen.runtime.schema.members import Constraint
+from autogen.runtime.schema.roles import Role
 
 
 class _Model(BaseModel):

@@ -31,8 +31,8 @@ from autogen.compiler.plan_hooks import handler, input_methods, predictor
 from autogen.compiler.plan_types import TYPES_MODULE, stock_module
 from autogen.compiler.spelling import Spelling
 from autogen.compiler.stock import public_module
-from autogen.runtime.members import Constraint
-from autogen.runtime.roles import Role
+from autogen.runtime.schema.members import Constraint
+from autogen.runtime.schema.roles import Role
 
 _HANDLED = {
     Role.AUTHORITY: "on the authority",

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from autogen.compiler import model
-from autogen.runtime import members, structs
-from autogen.runtime.definition import Definition
+from autogen.runtime.schema import members, structs
+from autogen.runtime.schema.definition import Definition
 
 
 def struct_class(name: str, fields: Iterable[model.Field]) -> type[structs.Struct]:

@@ -9,7 +9,7 @@ from autogen.compiler.diagnostics import Severity, Target, closest, either
 from autogen.compiler.document import Node
 from autogen.compiler.model import Identity, Relation
 from autogen.compiler.names import override_module
-from autogen.runtime.members import Constraint
+from autogen.runtime.schema.members import Constraint
 
 # A component's root, or the name of one that no definition describes.
 _Vertex = Node | str

@@ -13,7 +13,7 @@ from autogen.compiler.plan_component import hidden_names
 from autogen.compiler.plan_hooks import handler, input_methods
 from autogen.compiler.spelling import Spelling
 from autogen.compiler.templates import Templates
-from autogen.runtime.roles import Role
+from autogen.runtime.schema.roles import Role
 
 
 def scaffold(project: Project, package: str, templates: Templates) -> dict[str, str]:

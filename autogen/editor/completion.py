@@ -15,7 +15,7 @@ from autogen.compiler.rules import RULES
 from autogen.compiler.scanner import Extent
 from autogen.compiler.symbols import stock_symbols
 from autogen.editor.cursor import TYPED_ATTRIBUTES, VALUE_ATTRIBUTES, Cursor
-from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS
+from autogen.runtime.schema.roles import PROPERTY_AUDIENCES, RPC_CALLERS
 
 _ROLE_PAIRS = {
     ("ReplicateFrom", "ReplicateTo"): PROPERTY_AUDIENCES,

@@ -3,40 +3,49 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .component import Component, Configured, Controller, LocalComponent, Validated
-from .definition import Definition
 from .errors import AutogenError, ConnectError, PrefabError, RoleError, UsageError
 from .events import Event
 from .limits import MAX_DATAGRAM, MAX_PARENT_DEPTH
-from .roles import Role
-from .spatial import Spatial
+from .schema.roles import Role
 from .transport import Cause, Closed, Disconnect, Opened, Received, Transport
 from .values import INVALID_ENTITY_ID, Quaternion, Transform, Vector2, Vector3, Vector4
 
 if TYPE_CHECKING:
     from .client.client import Client
-    from .entity import Entity
-    from .prefab import Prefab
-    from .references import EntityReference
-    from .server.connection import Connection
+    from .facades.component import Component, Configured, Controller, LocalComponent
+    from .facades.entity import Entity
+    from .facades.prefab import Prefab
+    from .facades.references import EntityReference
+    from .facades.world import World
+    from .prefabs.mixins import Spatial, Validated
+    from .schema.definition import Definition
+    from .server.network.traffic import Traffic
+    from .server.players.connection import Connection
     from .server.server import Server
-    from .server.traffic import Traffic
+    from .simulation.lifecycle import Removal
     from .stats import ConnectionStats, Correction
-    from .world import Removal, World
 else:
-    # The compiler imports the wire types from here on every run, and needs none of these.
+    # The compiler imports the wire types from this package on every run. It needs none
+    # of these, which would add about 30 ms to its start-up.
     _LOADED_ON_USE = {
         "Client": "client.client",
-        "Connection": "server.connection",
+        "Component": "facades.component",
+        "Configured": "facades.component",
+        "Connection": "server.players.connection",
         "ConnectionStats": "stats",
+        "Controller": "facades.component",
         "Correction": "stats",
-        "Entity": "entity",
-        "EntityReference": "references",
-        "Prefab": "prefab",
-        "Removal": "world",
+        "Definition": "schema.definition",
+        "Entity": "facades.entity",
+        "EntityReference": "facades.references",
+        "LocalComponent": "facades.component",
+        "Prefab": "facades.prefab",
+        "Removal": "simulation.lifecycle",
         "Server": "server.server",
-        "Traffic": "server.traffic",
-        "World": "world",
+        "Spatial": "prefabs.mixins",
+        "Traffic": "server.network.traffic",
+        "Validated": "prefabs.mixins",
+        "World": "facades.world",
     }
 
     def __getattr__(name: str) -> Any:

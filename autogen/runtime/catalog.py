@@ -1,15 +1,13 @@
 """The prefabs that two peers share, and the hashes that prove it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Final
 
-from .definition import digest
 from .errors import PrefabError, UsageError
-from .layout import Layout
-from .prefab import Prefab
-from .roles import Role
+from .facades.prefab import Prefab, layout_of
+from .prefabs.layout import Layout
+from .schema.definition import digest
+from .schema.roles import Role
 from .wire import MAX_VALUE_BYTES, Reader, WireType
 
 WIRE_VERSION: Final = 1
@@ -31,13 +29,13 @@ class Catalog:
             if self._by_name.setdefault(prefab.name, prefab) is not prefab:
                 raise PrefabError(f"two different prefabs are named {prefab.name!r}")
         self.prefabs = [self._by_name[name] for name in sorted(self._by_name)]
-        self.number = {prefab: number for number, prefab in enumerate(self.prefabs)}
+        self._layouts = layouts = list(map(layout_of, self.prefabs))
+        self.number = {layout: number for number, layout in enumerate(layouts)}
         content = dict(self._hashes())
         self.content_hash = digest(sorted(map(str, content.items())))
         """Of the game alone, so that what it has stored outlives a new packet format."""
         self.manifest = {"the wire format": str(WIRE_VERSION)} | content
         self.hash = digest([str(WIRE_VERSION), self.content_hash])
-        layouts = [prefab._layout for prefab in self.prefabs]
         self.largest_from_server = _ENVELOPE + max(
             (_largest_message(layout, Role.AUTHORITY) for layout in layouts), default=0
         )
@@ -45,19 +43,21 @@ class Catalog:
             (_largest_message(layout, Role.AUTONOMOUS) for layout in layouts), default=0
         )
 
-    def find(self, prefab: Prefab | str) -> Prefab:
+    def find(self, prefab: Prefab | str) -> Layout:
+        """Return the layout of a prefab, or of a prefab's name, which must be listed."""
         name = prefab if isinstance(prefab, str) else getattr(prefab, "name", None)
         found = self._by_name.get(name or "")
         if found is None or not (isinstance(prefab, str) or found is prefab):
             known = ", ".join(map(repr, self._by_name)) or "none"
             raise UsageError(f"{prefab!r} is not one of this server's prefabs: {known}")
-        return found
+        return layout_of(found)
 
-    def read(self, reader: Reader) -> Prefab:
-        return self.prefabs[reader.count(len(self.prefabs) - 1)]
+    def read(self, reader: Reader) -> Layout:
+        """Read a prefab's number from the wire, and return its layout."""
+        return self._layouts[reader.count(len(self.prefabs) - 1)]
 
     def differences(self, server: Mapping[str, str]) -> str:
-        """Name what a server's manifest has otherwise than this client's."""
+        """Name the prefabs and components in which a server differs from this client."""
         mine = self.manifest
         groups = {
             "changed": [n for n in mine if n in server and mine[n] != server[n]],
@@ -72,9 +72,9 @@ class Catalog:
 
     def _hashes(self) -> Iterator[tuple[str, str]]:
         seen: dict[str, str] = {}
-        for prefab in self.prefabs:
+        for layout in self._layouts:
             facts = []
-            for part in prefab._layout.parts:
+            for part in layout.parts:
                 definition = part.definition
                 name = definition.qualified_name
                 facts.append(name)
@@ -89,7 +89,7 @@ class Catalog:
                     # A changed Init is blamed on its component, not on every prefab.
                     if value != member.init:
                         facts.append(f"{member.name}={member.type.pack(value).hex()}")
-            yield f"prefab {prefab.name}", digest(facts)
+            yield f"prefab {layout.name}", digest(facts)
         yield from seen.items()
 
 

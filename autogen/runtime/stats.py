@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class ConnectionStats:
-    """One connection, as this end sees it. Times are in seconds."""
+    """Measures one connection, as this end sees it. Times are in seconds."""
 
     def __init__(self) -> None:
         self.round_trip = 0.0
@@ -29,16 +29,6 @@ class ConnectionStats:
         """Times that the owner's prediction was wrong. A server has the client's word."""
         self.drops: Counter[str] = Counter()
         """What was refused, skipped or clamped, by reason."""
-        self._mark: tuple[float, int, int] | None = None
-
-    def _measure_rates(self, now: float) -> None:
-        if self._mark is not None:
-            began, sent, received = self._mark
-            if now - began < 1:
-                return
-            self.send_rate = (self.bytes_sent - sent) / (now - began)
-            self.receive_rate = (self.bytes_received - received) / (now - began)
-        self._mark = now, self.bytes_sent, self.bytes_received
 
     def __str__(self) -> str:
         drops = ", ".join(f"{count} {why}" for why, count in self.drops.most_common())
@@ -50,7 +40,7 @@ class ConnectionStats:
 
 
 class Difference(NamedTuple):
-    """One predictable property on which the owner and the server disagreed."""
+    """Names one predictable property on which the owner and the server disagreed."""
 
     name: str
     predicted: Any
@@ -59,7 +49,7 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """One wrong prediction."""
+    """Describes one wrong prediction."""
 
     tick: int
     entity_id: int

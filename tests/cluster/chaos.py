@@ -202,13 +202,13 @@ class Chaos:
         self.check_players(truth)
         for cluster in self.clusters.values():
             node = cluster._node
-            assert not node.handovers._strays, "a child is still on its way"
-            assert not node.handovers.wanted, "a hand-over still waits"
+            assert not node.borders._strays, "a child is still on its way"
+            assert not node.borders.wanted, "a hand-over still waits"
             assert not node.handovers._unsecured, "a transfer is still repeated"
-            assert not node.authority._orphans, "a proxy has no source"
+            assert not node.proxies._orphans, "a proxy has no source"
             assert not node.players._awaited, "a player is still awaited"
-            assert not node.courier._queues, "a call is still repeated"
-            assert len(node.authority.standings) == len(node.server.entities)
+            assert not node.rpcs._queues, "a call is still repeated"
+            assert len(node.table.states) == len(cluster._server.entities)
         assert set(self.session.redis._entries) == set(truth), "checkpoints differ"
 
     def check_entities(self, truth):
@@ -240,7 +240,7 @@ class Chaos:
         for client in self.session.clients:
             owned = {id for id, entity in truth.items() if entity.owner == client.id}
             assert {entity.id for entity in client.owned} == owned, "owned differ"
-            if self.session.server._settings.interest_radius is None:
+            if self.session.server._loop.interest.radius is None:
                 assert set(client.entities) == set(truth), "a client lacks an entity"
         if not self.failures:
             assert set(self.farewells.values()) <= {1}, "disconnected twice"

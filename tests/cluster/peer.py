@@ -22,8 +22,8 @@ from autogen.components.mounting import (
 )
 from autogen.components.transform import NetworkTransformComponent as Transform
 from autogen.runtime import Client, Prefab, Role, Server
-from autogen.runtime.protocol.upstream import Hello
 from autogen.transport import connect, listen
+from tests.cluster.impostor import present_tickets
 
 ZONES = [Zone("west", x=(-inf, 0)), Zone("east", x=(0, inf))]
 SEATS = [Seat((0, 0.4, 0.5), drives=True), Seat((0, -0.4, 0.5))]
@@ -77,11 +77,8 @@ def spawn(prefab, x, owner=None):
 def pose_as(number, key):
     """Dial this player's server again, greeting it as the server `number` would."""
 
-    class Impostor(Client):
-        def _hello(self, token):
-            return Hello(self._catalog.hash, "", (key.encode(),), number)
-
-    impostors.append(Impostor(PREFABS, connect(join_string)))
+    impostors.append(Client(PREFABS, connect(join_string)))
+    present_tickets(impostors[-1], (key.encode(),), number)
     impostors[-1].disconnected.connect(lambda why: None)
 
 
@@ -138,7 +135,7 @@ def state(result):
         "authorities": [each.id for each in entities if each.role is Role.AUTHORITY],
         "zones": cluster and sorted(cluster.zones),
         "players": cluster and sorted(world.connections),
-        "neighbours": cluster and sorted(cluster._node.mesh.links),
+        "neighbours": cluster and sorted(cluster._node.neighbours.links),
     }
 
 

@@ -12,7 +12,7 @@ from random import Random
 import pytest
 from redis import Redis
 
-from autogen.cluster.directory import (
+from autogen.cluster.directory.exchange import (
     MEMBER_EPOCH,
     MEMBER_STEP,
     Entry,
@@ -21,8 +21,8 @@ from autogen.cluster.directory import (
     Reply,
     Request,
 )
-from autogen.cluster.memory import MemoryDirectory, MemoryStore
-from autogen.cluster.redis import RedisDirectory
+from autogen.cluster.directory.memory import MemoryDirectory, MemoryStore
+from autogen.cluster.directory.redis import RedisDirectory
 from tests.cluster.waiting import wait_for
 
 LONG = 100 * 10**6
@@ -237,7 +237,7 @@ def test_a_despawned_entity_stays_so(west):
 
 def test_tombstones_are_forgotten(store, west, monkeypatch):
     for module in "memory", "redis":
-        monkeypatch.setattr(f"autogen.cluster.{module}.TOMBSTONE_SECONDS", 0)
+        monkeypatch.setattr(f"autogen.cluster.directory.{module}.TOMBSTONE_SECONDS", 0)
     west.write(Entry(1, 5, "west", None))
     assert west.write(Entry(1, 1, "west", b"a")) == []
 

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from autogen.cluster import CheckpointError, Cluster, Zone, records
-from autogen.cluster.memory import MemoryDirectory
+from autogen.cluster.directory.memory import MemoryDirectory
 from autogen.runtime import (
     Cause,
     Client,
@@ -17,8 +17,8 @@ from autogen.runtime import (
     Server,
     UsageError,
 )
-from autogen.runtime.protocol import upstream
 from autogen.testing import Session
+from tests.cluster.impostor import present_tickets
 from tests.game.behaviour import LedgerController
 from tests.game.generated.lab import Item, Mover
 from tests.game.prefabs import (
@@ -241,11 +241,8 @@ def test_a_call_made_on_arrival_waits_for_the_player():
 
 
 def pose_as(session, address, tickets):
-    class Impostor(Client):
-        def _hello(self, token):
-            return upstream.Hello(self._catalog.hash, "", tickets, 1)
-
-    impostor = Impostor([*PREFABS, TARGET], session._network.join(address)[0])
+    impostor = Client([*PREFABS, TARGET], session._network.join(address)[0])
+    present_tickets(impostor, tickets, 1)
     impostor.disconnected.connect(lambda why: None)
     for _ in range(200):
         session.step()
@@ -258,7 +255,7 @@ def test_a_used_ticket_or_a_guessed_key_opens_nothing():
         client = join(session)
         book = session.server.spawn(BOOK, owner=client.id)
         session.run(1)
-        ticket = client._follower._roster.ticket
+        ticket = client._loop.failover._roster.ticket
         session.clusters["west"].hand_over(book, "east")
         session.run(1)
         for tickets in [(ticket,), (b"0" * 32,), (b"",)]:
@@ -436,13 +433,13 @@ def test_the_first_checkpoint_format_still_opens():
     server = Server([BOOK])
     entity = server.spawn(BOOK)
     entity.get(Ledger).controller.label = "v1"
-    player = records.Player(9, "token", b"digest", 5, 60, (1.0, 2.0, 3.0))
+    player = records.PlayerRecord(9, "token", b"digest", 5, 60, (1.0, 2.0, 3.0))
     data = bytes.fromhex(
         "04626f6f6b00000000000000f03f01010400000000000000020000000000000001090000000000000005746f6b656e0664696765737405000000000000003c0003000000000000f03f000000000000004000000000000008400402027631"
     )
-    assert records.pack(entity, {4: 2}, player) == data
-    opened = records.unpack(data, server._catalog)
-    assert (opened.prefab, opened.handled, opened.player, opened.values[1]) == (
+    assert records.pack(entity._state, {4: 2}, player) == data
+    opened = records.unpack(data, server._loop.catalog)
+    assert (opened.layout.prefab, opened.handled, opened.player, opened.values[1]) == (
         BOOK,
         {4: 2},
         player,
@@ -545,7 +542,7 @@ def test_closing_keeps_a_hand_over_that_has_not_arrived():
     with cluster() as session:
         west, east = session.servers.values()
         session.run(7)
-        session.clusters["west"]._node.mesh.tell = lambda member, message: True
+        session.clusters["west"]._node.neighbours.tell = lambda member, message: True
         entity = west.spawn(ROCK, init=at(5, 0, 0))
         session.step()
         west.close()

@@ -138,7 +138,9 @@ def test_a_child_keeps_its_place_when_its_proxy_parent_is_despawned():
         session.run(1)
         east.despawn(parent)
         session.step()
-        session.clusters["west"]._node.mesh.links.clear()  # So that it cannot follow.
+        session.clusters[
+            "west"
+        ]._node.neighbours.links.clear()  # So that it cannot follow.
         child.get(Transform).controller.attach(west.entities[parent.id])
         session.run(1)
         assert (child.get(Transform).translation, child.get(Transform).is_placed) == (

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from autogen.runtime import Prefab, Removal, v1
-from autogen.runtime.server.hosted import Hosted
+from autogen.runtime.server.replication.entity import ServerEntity
 from autogen.testing import Session, snapshot
 from tests.game.behaviour import LedgerController
 from tests.game.generated.lab import Item
@@ -284,9 +284,11 @@ def test_large_changes_that_wait_for_the_link_are_not_encoded_every_tick(monkeyp
         client = join(session)
         books = [session.server.spawn(BOOK) for _ in range(20)]
         session.step(3)
-        encoded, encode = [], Hosted._run_of_one
+        encoded, encode = [], ServerEntity.own_section
         monkeypatch.setattr(
-            Hosted, "_run_of_one", lambda *args: encoded.append(1) or encode(*args)
+            ServerEntity,
+            "own_section",
+            lambda *args: encoded.append(1) or encode(*args),
         )
         for book in books:
             book.get(Ledger).controller.pages = [bytes(20_000)]

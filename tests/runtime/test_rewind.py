@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from autogen.runtime import Prefab, Server, Vector3, v1
-from autogen.runtime.freezing import freezer
+from autogen.runtime.rewind.snapshots import compile_codec
 from tests.game.behaviour import MoverController
 from tests.game.generated.lab import Health, Item, Mover, Team
 from tests.game.prefabs import (
@@ -212,12 +212,12 @@ def test_a_senders_own_entities_are_not_rewound():
 
 def test_a_past_enum_and_flags_keep_their_types():
     Buffs = IntFlag("Buffs", "HASTE SHIELD")
-    freeze, thaw, since = freezer([v1.EnumOf(Team), v1.FlagsOf(Buffs)])
+    pack, unpack, since = compile_codec([v1.EnumOf(Team), v1.FlagsOf(Buffs)])
     values = [list(Team)[-1], Buffs.HASTE | Buffs.SHIELD, 1, 7]
-    frozen = freeze(values)
-    assert isinstance(frozen, bytes) and since(frozen) == 7
-    assert thaw(frozen) == values
-    assert [type(value) for value in thaw(frozen)[:2]] == [Team, Buffs]
+    snapshot = pack(values)
+    assert isinstance(snapshot, bytes) and since(snapshot) == 7
+    assert unpack(snapshot) == values
+    assert [type(value) for value in unpack(snapshot)[:2]] == [Team, Buffs]
 
 
 def test_the_past_is_kept_exactly_and_numbers_alone_are_hidden_from_the_collector():
@@ -236,4 +236,4 @@ def test_the_past_is_kept_exactly_and_numbers_alone_are_hidden_from_the_collecto
                 assert transform.translation == (0.1, 1e-300, 3e38)
                 assert (transform.scale, transform.reset_count) == (1 / 3, 1)
                 assert transform.parent_entity_id == 2**64 - 1
-        assert not any(map(gc.is_tracked, rock._history))
+        assert not any(map(gc.is_tracked, rock._state.history._snapshots))

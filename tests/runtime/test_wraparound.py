@@ -9,14 +9,14 @@ def test_every_counter_passes_its_limit(limit):
     start = limit - 40
     with play(latency=0.05, jitter=0.02, loss=0.1) as session:
         server = session.server
-        server._clock.tick, server._clock.writing = start, start + 1
-        server._last_entity = limit - 2
+        server._loop.clock.jump_to(start)
+        server._loop.spawner.last_id = limit - 2
         client = session.connect(context=[], wait=False)
-        server._gate.poll()
-        (link,) = server._gate.links.values()
-        client._endpoint._sequence = link.endpoint._sequence = start
+        server._loop.links.poll(0.0)
+        (link,) = server._loop.links.by_peer.values()
+        client._loop.link.endpoint._sequence = link.endpoint._sequence = start
         session.run_until(lambda: client.is_connected)
-        outbox, commands = client._outbox, link.commands
+        outbox, commands = client._loop.outbox, link.listener.inputs
         outbox.serial = outbox._last_frame = commands.done = commands._highest = start
         spectator = join(session)
         entities = [server.spawn(PLAYER, owner=client.id) for _ in range(3)]
@@ -64,8 +64,7 @@ def test_an_entity_at_rest_for_longer_than_a_record_can_say_still_updates():
         ledger.label = "old"
         session.step(2)
         for world in (session.server, client):
-            world._clock.tick += 70_000
-            world._clock.close_tick()
+            world._loop.clock.jump_to(world.tick + 70_000)
         ledger.flash(2)
         session.step()
         assert logged(client, "flash") == [2]

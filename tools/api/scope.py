@@ -98,14 +98,14 @@ REACHED = {
         ("name", "predicted", "actual"),
     ),
     "Definition.archetypes[i]": (
-        "autogen.runtime.members.Archetype",
+        "autogen.runtime.schema.members.Archetype",
         (*_FIELD, "suffix"),
     ),
-    "Definition.properties[i]": ("autogen.runtime.members.Property", _FIELD),
-    "Definition.rpcs[i]": ("autogen.runtime.members.Rpc", ("name", "description")),
+    "Definition.properties[i]": ("autogen.runtime.schema.members.Property", _FIELD),
+    "Definition.rpcs[i]": ("autogen.runtime.schema.members.Rpc", ("name", "description")),
     "Link.to_client": _LANE,
     "Link.to_server": _LANE,
-    "Session.redis": ("autogen.cluster.memory.MemoryStore", ("is_up", "forget")),
+    "Session.redis": ("autogen.cluster.directory.memory.MemoryStore", ("is_up", "forget")),
 }
 """Attributes that hold a private class, and the members of it that are public there."""
 

@@ -1,7 +1,7 @@
 """How many bytes a connection may send, and backing off when its path is congested.
 
-Radio loses packets at any rate of sending, so light loss is no signal. Heavy loss is,
-and so is a queue, which shows as even the fastest round trips growing longer.
+Wi-Fi loses packets at any rate of sending, so light loss does not mean congestion. Heavy
+loss does. So does a queue on the path, which makes even the fastest round trips longer.
 """
 
 import math
@@ -16,6 +16,8 @@ _REVIEW_PACKETS = 32
 
 
 class Budget:
+    """Limits one connection's bytes per tick, and lowers the rate under congestion."""
+
     def __init__(self, limit: float) -> None:
         self.limit = self.rate = limit
         self.allowance = 0.0
@@ -29,6 +31,7 @@ class Budget:
         self._elapsed = 0.0
 
     def refill(self, dt: float, round_trip: float) -> None:
+        """Add one tick's allowance, after adjusting the rate if that is due."""
         self._elapsed += dt
         if (
             self.arrived + self.lost >= _REVIEW_PACKETS
@@ -48,6 +51,6 @@ class Budget:
             self.rate = self.rate * 1.15 + 1000
         elif used > _FLOOR:
             self.rate = max(_FLOOR, min(self.rate, used) * 0.7)
-        # The base creeps up, so that a route that has become longer is forgiven.
+        # The base rises slowly, so that a longer route stops being taken for a queue.
         self._base_round_trip = min(self.best_round_trip, self._base_round_trip + 0.002)
         self._start_review()

@@ -16,9 +16,9 @@ from math import isfinite
 from struct import Struct
 from typing import Any, NoReturn
 
-from ..codegen import define, part_names
 from ..errors import ProtocolError
 from ..wire import Integer, WireType
+from ..wire.codegen import define, part_names
 from ..wire.geometry import Floats
 from ..wire.numbers import Float
 

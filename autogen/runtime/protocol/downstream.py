@@ -1,6 +1,7 @@
 """What a server sends: its reliable messages, and the sections of its packets.
 
-Each message class packs itself from ready-made bytes and is read back as values.
+A message that holds a game's values is packed from bytes that are already encoded, so
+that many clients share the work. It is read back as values.
 """
 
 from __future__ import annotations
@@ -10,10 +11,10 @@ from typing import Final, NamedTuple
 
 from ..catalog import Catalog
 from ..errors import ProtocolError
-from ..prefab import Prefab
-from ..roles import Role
+from ..prefabs.layout import Layout
+from ..schema.roles import Role
+from ..simulation.lifecycle import Removal
 from ..wire import DOUBLE, STRING, Bytes, Reader, TupleOf, VectorOf, varint
-from ..world import Removal
 from . import packet
 from .fields import Fields, read_fields, read_mask
 from .records import Run, read_run
@@ -37,22 +38,26 @@ def _numbers(*numbers: int) -> bytes:
 
 
 class Welcome(NamedTuple):
+    """Admits a client, and gives it its id and the server's time."""
+
     connection: int
     tick: int
     tick_rate: float
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return _numbers(WELCOME, self.connection, self.tick) + DOUBLE.pack(
             self.tick_rate
         )
 
 
 class Mismatch(NamedTuple):
-    """The server's hashes, from which the client names what differs."""
+    """Gives the server's hashes, from which the client names what differs."""
 
     manifest: Mapping[str, str]
 
     def pack(self) -> bytes:
+        """Encode the message."""
         pairs = [
             STRING.pack(name) + STRING.pack(hash)
             for name, hash in self.manifest.items()
@@ -61,15 +66,15 @@ class Mismatch(NamedTuple):
 
 
 class State(NamedTuple):
-    """An entity's values, sent reliably.
+    """Carries an entity's values reliably.
 
-    SPAWN and HANDOVER (this client gains or loses the entity) give all that differs
+    SPAWN and HANDOVER (this client gains or loses ownership) give all that differs
     from the prefab. UPDATE gives all that changed since the last of these messages.
     """
 
     kind: int
     id: int
-    prefab: Prefab
+    layout: Layout
     tick: int
     owner: int | None
     processed: int
@@ -86,30 +91,37 @@ def pack_state_message(
     processed: int,
     state: bytes,
 ) -> bytes:
+    """Encode a State, whose mask and fields are already encoded as `state`."""
     return _numbers(kind, id, prefab, tick, owner or 0, processed) + state
 
 
 class Owner(NamedTuple):
-    """An entity passed between two other players."""
+    """Says that an entity has passed between two other players."""
 
     id: int
     owner: int | None
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return _numbers(OWNER, self.id, self.owner or 0)
 
 
 class Remove(NamedTuple):
+    """Takes an entity away from a client."""
+
     id: int
     reason: Removal
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return _numbers(REMOVE, self.id, self.reason.value)
 
 
 class Call(NamedTuple):
+    """Carries an RPC from the authority."""
+
     id: int
-    prefab: Prefab
+    layout: Layout
     number: int
     args: tuple[object, ...]
     age: int = 0
@@ -117,17 +129,19 @@ class Call(NamedTuple):
 
 
 def pack_call_message(id: int, prefab: int, number: int, payload: bytes) -> bytes:
+    """Encode a Call for the reliable channel."""
     return _numbers(CALL, id, prefab, number) + payload
 
 
 def pack_call_section(
     id: int, prefab: int, number: int, payload: bytes, age: int
 ) -> bytes:
+    """Encode an unreliable Call, as a section of a packet."""
     return _numbers(packet.CALL, age, id, prefab, number) + payload
 
 
 class Roster(NamedTuple):
-    """How a player finds their server again in a cluster."""
+    """Tells a player how to find their server again in a cluster."""
 
     ticket: bytes
     patience: float
@@ -135,32 +149,37 @@ class Roster(NamedTuple):
     addresses: tuple[str, ...]
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return varint(ROSTER) + _ROSTER.pack(self)
 
 
 class Move(NamedTuple):
-    """The player has been handed over, after the command `processed`."""
+    """Sends a player to another server, which goes on after the command `processed`."""
 
     address: str
     processed: int
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return varint(MOVE) + STRING.pack(self.address) + varint(self.processed)
 
 
 class Peer(NamedTuple):
-    """One server's word to another."""
+    """Carries one server's message to another. Only the cluster reads it."""
 
     data: bytes
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return varint(PEER) + self.data
 
 
-Message = Welcome | Mismatch | State | Owner | Remove | Call | Roster | Move | Peer
+EntityMessage = State | Owner | Remove
+Message = Welcome | Mismatch | EntityMessage | Call | Roster | Move | Peer
 
 
 def read_message(data: bytes, catalog: Catalog, is_server: bool = False) -> Message:
+    """Decode a reliable message. `is_server` says that the reader is another server."""
     reader = Reader(data)
     message = _read_body(reader.byte(), reader, catalog, is_server)
     reader.finish()
@@ -169,18 +188,17 @@ def read_message(data: bytes, catalog: Catalog, is_server: bool = False) -> Mess
 
 def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> Message:
     if kind in (SPAWN, UPDATE, HANDOVER):
-        id, prefab = reader.varint(), catalog.read(reader)
+        id, layout = reader.varint(), catalog.read(reader)
         tick, owner, processed = (
             reader.varint(),
             reader.varint() or None,
             reader.varint(),
         )
-        layout = prefab._layout
         mask = read_mask(
             reader, layout, layout.proxied if is_server else layout.private
         )
         fields = read_fields(reader, layout, mask)
-        return State(kind, id, prefab, tick, owner, processed, mask, fields)
+        return State(kind, id, layout, tick, owner, processed, mask, fields)
     if kind == CALL:
         return _read_call(reader, catalog, 0)
     if kind == OWNER:
@@ -210,16 +228,18 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> 
 
 
 def _read_call(reader: Reader, catalog: Catalog, age: int) -> Call:
-    id, prefab = reader.varint(), catalog.read(reader)
-    procedures = prefab._layout.procedures
+    id, layout = reader.varint(), catalog.read(reader)
+    procedures = layout.procedures
     number = reader.count(len(procedures) - 1)
     rpc = procedures[number].rpc
     if rpc.invoke_from is not Role.AUTHORITY:
         raise ProtocolError("an RPC in the wrong direction")
-    return Call(id, prefab, number, rpc.arguments.read(reader), age)
+    return Call(id, layout, number, rpc.arguments.read(reader), age)
 
 
 class Sections(NamedTuple):
+    """Holds what one packet from the server carries."""
+
     segments: list[tuple[int, bytes]]
     runs: list[Run]
     calls: list[Call]

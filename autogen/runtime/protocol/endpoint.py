@@ -31,6 +31,8 @@ _REPEATED_BYTES = 256
 
 
 class Endpoint(Generic[Receipt]):
+    """Builds one connection's packets, and learns which of them arrived."""
+
     def __init__(
         self,
         send: Callable[[bytes], None],
@@ -59,6 +61,8 @@ class Endpoint(Generic[Receipt]):
         self._newest = 0
         self._newest_at = now
         self._seen = 0
+        self._rate_mark: tuple[float, int, int] | None = None
+        """When this second of measuring began, and the bytes sent and received by then."""
 
         self._now, self._tick = now, 0
         self._sections = [b""]  # The header takes the first place.
@@ -72,6 +76,11 @@ class Endpoint(Generic[Receipt]):
         self.incoming, self.last_heard = other.incoming, other.last_heard
         self._sequence, self._seen = other._sequence, other._seen
         self._newest, self._newest_at = other._newest, other._newest_at
+
+    def inherit_figures(self, other: Endpoint[Receipt]) -> None:
+        """Go on with the statistics and the budget of an endpoint that this replaces."""
+        self.stats, self.budget = other.stats, other.budget
+        self._rate_mark = other._rate_mark
 
     # Receiving: `inspect` changes nothing, so that a malformed packet leaves no trace.
 
@@ -145,11 +154,12 @@ class Endpoint(Generic[Receipt]):
     # Sending: `begin`, any number of additions, `finish`.
 
     def begin(self, tick: int, now: float, dt: float) -> None:
+        """Start a tick's packets: refill the budget, and give up on overdue packets."""
         self._tick, self._now = tick, now
         stats = self.stats
         self.budget.refill(dt, stats.round_trip)
         stats.budget = self.budget.rate
-        stats._measure_rates(now)
+        self._measure_rates(now)
         self.budget.allowance -= HEADER.size
         overdue = now - (stats.round_trip * 1.125 + 4 * stats.jitter + 1.5 * dt)
         overdue = max(overdue, now - LOST_AFTER_SECONDS + _SILENCE_SECONDS)
@@ -169,7 +179,18 @@ class Endpoint(Generic[Receipt]):
             if self.on_lost:
                 self.on_lost(sent_tick, receipts)
 
+    def _measure_rates(self, now: float) -> None:
+        stats = self.stats
+        if self._rate_mark is not None:
+            began, sent, received = self._rate_mark
+            if now - began < 1:
+                return
+            stats.send_rate = (stats.bytes_sent - sent) / (now - began)
+            stats.receive_rate = (stats.bytes_received - received) / (now - began)
+        self._rate_mark = now, stats.bytes_sent, stats.bytes_received
+
     def add(self, section: bytes, receipt: Receipt | None = None) -> None:
+        """Add a section, in a new packet if it does not fit this one."""
         size = len(section)
         if size > self._room:
             self._next_packet()
@@ -180,6 +201,7 @@ class Endpoint(Generic[Receipt]):
             self._receipts.append(receipt)
 
     def add_all(self, chunks: Iterable[tuple[bytes, Receipt]]) -> None:
+        """Add many sections with their receipts, faster than `add` would."""
         sections, receipts = self._sections, self._receipts
         room, spent = self._room, 0
         for section, receipt in chunks:
@@ -216,6 +238,7 @@ class Endpoint(Generic[Receipt]):
         self.budget.allowance -= HEADER.size
 
     def finish(self) -> None:
+        """Send the packet that is being filled."""
         sections, stats, now = self._sections, self.stats, self._now
         size = MAX_DATAGRAM - self._room
         held = int((now - self._newest_at) * 1000 + 0.5)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import ProtocolError
-from ..layout import Layout, slots_in
+from ..prefabs.layout import Layout, slots_in
 from ..wire import Reader, SequenceOf, varint
 
 Fields = Sequence[Any]
@@ -14,12 +14,13 @@ Fields = Sequence[Any]
 
 
 class Patch(NamedTuple):
-    """A container's length, and those of its elements that changed."""
+    """Holds a container's length, and those of its elements that changed."""
 
     length: int
     elements: dict[int, Any]
 
     def applied_to(self, old: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Return the whole container that results from `old`."""
         elements = self.elements
         if any(index not in elements for index in range(len(old), self.length)):
             raise ProtocolError("a container grew without its new elements")
@@ -56,7 +57,17 @@ def pack_state(layout: Layout, values: Sequence[Any], audience: int) -> bytes:
     return varint(mask) + pack_fields(layout, values, mask)
 
 
+def read_state(data: bytes, layout: Layout, audience: int) -> list[Any]:
+    """Decode what `pack_state` made, as a value for every slot."""
+    reader, values = Reader(data), list(layout.defaults)
+    mask = read_mask(reader, layout, audience)
+    for slot, value in merged(values, mask, read_fields(reader, layout, mask)):
+        values[slot] = value
+    return values
+
+
 def read_mask(reader: Reader, layout: Layout, audience: int) -> int:
+    """Decode a mask, and refuse one with a slot outside `audience`."""
     mask = reader.varint(len(layout.properties))
     if mask & ~audience:
         raise ProtocolError("a property outside its audience")
@@ -64,6 +75,7 @@ def read_mask(reader: Reader, layout: Layout, audience: int) -> int:
 
 
 def read_fields(reader: Reader, layout: Layout, mask: int) -> list[Any]:
+    """Decode the values of the slots in `mask`."""
     properties = map(layout.properties.__getitem__, slots_in(mask))
     return [
         _read_container(reader, p.container) if p.container else p.type.read(reader)

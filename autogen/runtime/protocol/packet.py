@@ -26,6 +26,8 @@ REPORTS: Final = 6
 
 
 class Header(NamedTuple):
+    """Numbers a packet, and acknowledges those that its sender has received."""
+
     sequence: int
     ack: int
     """The newest sequence number received."""

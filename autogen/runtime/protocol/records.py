@@ -9,13 +9,13 @@ server's state at the packet's tick. An older copy must not apply it.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from struct import Struct
 from typing import Any, Final, NamedTuple
 
 from ..catalog import Catalog
 from ..errors import ProtocolError
-from ..layout import Layout, slots_in
-from ..prefab import Prefab
+from ..prefabs.layout import Layout, slots_in
 from ..wire import Reader, varint
 from . import packet
 from .compiled import compile_run
@@ -26,7 +26,7 @@ MAX_AGE: Final = 0xFFFF
 MAX_RUN: Final = 255
 
 _ID_CODES = "HIQ"
-_MAX_CODECS = 1024
+_MAX_CODECS = 4096
 _USES_BEFORE_COMPILING = 16
 
 Row = tuple[Any, ...]
@@ -34,6 +34,7 @@ Row = tuple[Any, ...]
 
 
 def id_width(id: int) -> int:
+    """Return 0, 1 or 2, for an id that needs 16, 32 or 64 bits."""
     return 0 if id < 1 << 16 else 1 if id < 1 << 32 else 2
 
 
@@ -93,17 +94,15 @@ class RunCodec:
                 )
 
 
+@lru_cache(maxsize=_MAX_CODECS)
 def codec_for(layout: Layout, mask: int, width: int) -> RunCodec:
-    codec = layout.codecs.get((mask, width))
-    if codec is None:
-        if len(layout.codecs) >= _MAX_CODECS:
-            layout.codecs.clear()
-        codec = layout.codecs[mask, width] = RunCodec(layout, mask, width)
-    return codec
+    """Return the shared codec for a prefab, a mask and an id width."""
+    return RunCodec(layout, mask, width)
 
 
 class Run(NamedTuple):
-    prefab: Prefab
+    """Holds the decoded records of entities that share a prefab and a mask."""
+
     codec: RunCodec
     continuing: bool
     rows: list[Row]
@@ -119,14 +118,12 @@ def read_run(
     *,
     is_server: bool = False,
 ) -> Run:
+    """Decode a run whose tag has been read."""
     width = tag >> 1 & 3
     if tag & ~7 != packet.RUN or width >= len(_ID_CODES):
         raise ProtocolError("an unknown section")
-    prefab = catalog.read(reader)
-    layout = prefab._layout
+    layout = catalog.read(reader)
     audience = layout.public if processed is None else layout.private
     mask = read_mask(reader, layout, layout.proxied if is_server else audience)
     codec = codec_for(layout, mask, width)
-    return Run(
-        prefab, codec, bool(tag & 1), codec.read(reader, reader.byte()), processed
-    )
+    return Run(codec, bool(tag & 1), codec.read(reader, reader.byte()), processed)

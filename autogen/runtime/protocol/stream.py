@@ -17,6 +17,8 @@ SEGMENT_OVERHEAD: Final = 13
 
 
 class StreamWriter:
+    """Cuts messages into segments, and keeps each until it is acknowledged."""
+
     def __init__(self) -> None:
         self.written = 0
         """Bytes ever queued. A message has arrived once `delivered` reaches its end."""
@@ -28,16 +30,24 @@ class StreamWriter:
         self._lost: deque[int] = deque()
 
     def write(self, message: bytes) -> None:
+        """Queue a message."""
         framed = sized(message)
         self._uncut += framed
         self.written += len(framed)
 
     @property
     def unsent(self) -> int:
+        """The bytes that have not been sent even once."""
         return len(self._uncut)
 
     @property
+    def backlog(self) -> int:
+        """The bytes that are not known to have arrived."""
+        return self.written - self.delivered
+
+    @property
     def has_work(self) -> bool:
+        """Whether there is anything to send, or to send again."""
         return bool(self._uncut or self._lost)
 
     def take(self, room: int) -> tuple[int, bytes] | None:
@@ -69,6 +79,7 @@ class StreamWriter:
             yield number, section
 
     def acknowledge(self, number: int) -> None:
+        """Note that a segment has arrived."""
         self._unacked.pop(number, None)
         oldest = next(iter(self._unacked.values()), None)
         self.delivered = (
@@ -76,11 +87,14 @@ class StreamWriter:
         )
 
     def lose(self, number: int) -> None:
+        """Queue a segment to be sent again."""
         if number in self._unacked and number not in self._lost:
             self._lost.append(number)
 
 
 class StreamReader:
+    """Puts segments back in order, and splits them into messages."""
+
     def __init__(self, largest: int) -> None:
         self.largest = largest
         self._next = 0
@@ -89,6 +103,7 @@ class StreamReader:
 
     @property
     def unread(self) -> int:
+        """The bytes that are in order and wait to be read."""
         return len(self._buffer)
 
     def read_segment(self, reader: Reader) -> tuple[int, bytes]:
@@ -96,6 +111,7 @@ class StreamReader:
         return reader.count(self._next + STREAM_WINDOW - 1), reader.sized()
 
     def add(self, number: int, data: bytes) -> None:
+        """Take in a segment. A repeat is ignored."""
         if number >= self._next:
             self._early[number] = data
         while self._next in self._early:

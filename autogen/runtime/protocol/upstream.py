@@ -1,6 +1,6 @@
 """What a client sends: its reliable messages, and the sections of its packets.
 
-A player's doings are *commands*: a frame (one tick's inputs for all their entities)
+What a player does travels as *commands*: a frame (one tick's inputs for all their entities)
 or an RPC. Commands are numbered by one serial, and travel three ways: frames are
 repeated until they arrive or expire, reliable calls go in the reliable channel, and
 unreliable calls are sent once. Each names the last frame and the last reliable command
@@ -28,6 +28,8 @@ _HELLO: Final = TupleOf(Text(64), TOKEN, VectorOf(Bytes(32), 2), UINT64)
 
 
 class Hello(NamedTuple):
+    """Opens a connection, with the hash of the client's prefabs and its token."""
+
     hash: str
     token: str
     tickets: tuple[bytes, ...] = ()
@@ -36,10 +38,13 @@ class Hello(NamedTuple):
     """With tickets: the player's last processed command, or the server's number."""
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return varint(HELLO) + _HELLO.pack(self)
 
 
 class Command(NamedTuple):
+    """Carries one frame of inputs, or one RPC, from a player."""
+
     serial: int
     last_reliable: int
     last_frame: int
@@ -53,6 +58,7 @@ class Command(NamedTuple):
 
     @property
     def view(self) -> float:
+        """The tick at which the player was seeing other entities."""
         return self.tick - self.lag / VIEW_STEPS
 
     def pack(self) -> bytes:
@@ -69,6 +75,7 @@ class Command(NamedTuple):
 
 
 def read_command(serial: int, body: bytes) -> Command:
+    """Decode a command whose serial has been read."""
     if serial > MAX_SERIAL:
         raise ProtocolError("an impossible serial")
     reader = Reader(body)
@@ -85,20 +92,23 @@ def read_command(serial: int, body: bytes) -> Command:
 
 
 class Write(NamedTuple):
-    """New values of an entity's Autonomous-to-Authority properties: a mask and fields."""
+    """Carries an owner's Autonomous-to-Authority properties: a mask and fields."""
 
     id: int
     state: bytes
 
     def pack(self) -> bytes:
+        """Encode the message."""
         return varint(WRITE) + varint(self.id) + self.state
 
 
 def pack_command_message(command: Command) -> bytes:
+    """Encode a command for the reliable channel."""
     return varint(COMMAND) + varint(command.serial) + command.pack()
 
 
 def read_message(data: bytes) -> Hello | Command | Write:
+    """Decode a reliable message."""
     reader = Reader(data)
     kind = reader.byte()
     if kind == COMMAND:
@@ -112,13 +122,14 @@ def read_message(data: bytes) -> Hello | Command | Write:
 
 
 def pack_command_section(command: Command) -> bytes:
+    """Encode an unreliable call, as a section of a packet."""
     return varint(packet.COMMAND) + varint(command.serial) + sized(command.pack())
 
 
 def pack_inputs_section(
     expired: int, corrections: int, frames: list[tuple[int, bytes]]
 ) -> bytes:
-    """`expired` is the newest frame that will never be sent again."""
+    """Encode frames. `expired` is the newest one that will never be sent again."""
     parts = [varint(n) for n in (packet.INPUTS, expired, corrections, len(frames))]
     previous = 0
     for serial, body in frames:
@@ -128,13 +139,13 @@ def pack_inputs_section(
 
 
 def pack_reports_section(reports: Iterable[tuple[int, int]]) -> bytes:
-    """Each report is an entity that needs repair, and the tick of the copy held."""
+    """Encode requests for repair: each an entity, and the tick of the copy held."""
     entries = [varint(id) + varint(held) for id, held in reports]
     return varint(packet.REPORTS) + varint(len(entries)) + b"".join(entries)
 
 
 class Sections:
-    """A whole packet, parsed without changing anything."""
+    """Parses a whole packet from a client, without changing anything."""
 
     __slots__ = ("commands", "corrections", "expired", "reports", "segments")
 

@@ -1,1 +1,1 @@
-"""The authority's side of the runtime."""
+"""The authority's side of the runtime. `loop.py` has the order of a tick."""

@@ -9,6 +9,7 @@ MIN_BYTES_PER_SECOND = 2000
 
 
 def require_range(name: str, value: float, low: float, high: float = math.inf) -> float:
+    """Return a setting's value, or raise ValueError if it is outside its range."""
     is_number = isinstance(value, int | float) and math.isfinite(value)
     if not (is_number and low <= value <= high):
         upper = "or more" if high == math.inf else f"to {high:g}"
@@ -17,6 +18,8 @@ def require_range(name: str, value: float, low: float, high: float = math.inf) -
 
 
 class Settings(NamedTuple):
+    """Holds the numbers that a Server was given."""
+
     tick_rate: float
     interest_radius: float | None
     bytes_per_second: float
@@ -25,6 +28,7 @@ class Settings(NamedTuple):
     timeout: float
 
     def checked(self) -> Self:
+        """Return these settings, or raise ValueError for one that is out of range."""
         require_range("tick_rate", self.tick_rate, MIN_TICK_RATE, MAX_TICK_RATE)
         if self.interest_radius is not None:
             require_range("interest_radius", self.interest_radius, 0.001)

@@ -1,0 +1,1 @@
+"""Gaining and losing entities and players, and keeping checkpoints of them."""

@@ -1,0 +1,210 @@
+"""The directory in Redis or Valkey. Each exchange is one run of `exchange.lua`.
+
+Encoding, the call and decoding all happen on one thread, so a request must not change
+once it is submitted. A failed exchange is never repeated: it may have taken effect, and
+the next request says what is true by then.
+"""
+
+from __future__ import annotations
+
+import json
+import struct
+import sys
+import time
+from collections.abc import Iterable
+from importlib.resources import files
+from itertools import count
+from queue import SimpleQueue
+from threading import Thread
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from .exchange import (
+    MEMBER_EPOCH,
+    MEMBER_STEP,
+    TOMBSTONE_SECONDS,
+    Entry,
+    Lease,
+    Member,
+    Reply,
+    Request,
+)
+
+if TYPE_CHECKING:
+    from redis import ConnectionPool
+
+_KEYS = (
+    "state",
+    "members",
+    "leases",
+    "stamps",
+    "places",
+    "data",
+    "by_zone",
+    "tombstones",
+    "by_expiry",
+)
+_TIMEOUT = 1 / 3
+"""The share of a lease for which Redis may be silent, so that another try fits in it."""
+_BEFORE_ZONE = struct.Struct(">QdH")
+_BEFORE_DATA = struct.Struct(">?I")
+
+
+class RedisDirectory:
+    """Connects one server to the cluster called `name`, in the Redis at `url`."""
+
+    def __init__(self, url: str, name: str) -> None:
+        self._pool = _make_pool(url)
+        # The braces keep all of them in one hash slot, as a script's keys must be.
+        self._keys = [f"autogen:{{{name}}}:{key}" for key in _KEYS]
+        self._script = files(__package__).joinpath("exchange.lua").read_bytes()
+        self._requests: SimpleQueue[Request | None] = SimpleQueue()
+        self._results: SimpleQueue[Reply | Exception] = SimpleQueue()
+        self._thread = Thread(target=self._work, name="autogen-redis", daemon=True)
+
+    def now(self) -> float:
+        """Return local seconds that run on while the process or the machine sleeps."""
+        # Leases run out while a machine sleeps, and time.monotonic may stand still then.
+        if sys.platform == "linux":
+            return time.clock_gettime(time.CLOCK_BOOTTIME)
+        elif sys.platform == "darwin":  # noqa: RET505 (mypy needs the branches)
+            return time.clock_gettime(time.CLOCK_MONOTONIC)
+        else:
+            return time.monotonic()
+
+    def submit(self, request: Request) -> None:
+        """Pass a request to the thread that talks to Redis."""
+        self._requests.put(request)
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def poll(self) -> Reply | Exception | None:
+        """Return the exchange's reply or its failure, once it is over."""
+        return None if self._results.empty() else self._results.get()
+
+    def close(self, last: Request | None) -> None:
+        """Make a last exchange, wait at most a lease for it, and end the thread."""
+        if last is not None:
+            self.submit(last)
+        self._requests.put(None)
+        if last is not None:
+            # Any later, and the leases that it gives up have run out anyway.
+            self._thread.join(last.lease / 1e6)
+
+    def _work(self) -> None:
+        from redis import Redis  # It comes with the `cluster` extra.
+
+        exchange = Redis(connection_pool=self._pool).register_script(self._script)
+        serials = count()
+        while (request := self._requests.get()) is not None:
+            seconds = request.lease / 1e6 * _TIMEOUT
+            self._pool.connection_kwargs.update(
+                socket_timeout=seconds, socket_connect_timeout=seconds
+            )
+            try:
+                arguments = _encode(request, next(serials)), _pack(request.entries)
+                self._results.put(_decode(exchange(self._keys, arguments)))
+            except Exception as error:
+                self._results.put(self._failure(error))
+        self._pool.disconnect()
+
+    def _failure(self, error: Exception) -> Exception:
+        options = self._pool.connection_kwargs
+        place = options.get("path") or f"{options['host']}:{options.get('port', 6379)}"
+        cause = str(error)
+        # Redis quotes the arguments of a command that it does not know.
+        if password := options.get("password"):
+            cause = cause.replace(password, "***")
+        return ConnectionError(f"Redis at {place}: {cause}")
+
+
+def _make_pool(url: str) -> ConnectionPool:
+    try:  # redis comes with the `cluster` extra, which a Session does not need.
+        from redis import ConnectionPool
+        from redis.backoff import NoBackoff
+        from redis.retry import Retry
+    except ImportError:
+        command = 'pip install "autocomponents[cluster]"'
+        raise ImportError(f"a cluster needs redis: run `{command}`") from None
+    try:
+        parts = urlsplit(url)
+        pool = ConnectionPool.from_url(url, protocol=2, retry=Retry(NoBackoff(), 0))
+        pool.connection_class(**pool.connection_kwargs)  # This only checks the options.
+        # A password with a bare / ? or # would be taken for the address.
+        if "@" in parts.path + parts.query + parts.fragment:
+            raise ValueError
+        if not {"host", "path"} & pool.connection_kwargs.keys():
+            raise ValueError
+    except (AttributeError, TypeError, ValueError):
+        # The cause may quote the password.
+        raise ValueError(
+            "the Redis URL must be like redis://user:password@host:port/0, rediss://... "
+            "or unix:///path, with a percent-encoded password and only redis-py's options"
+        ) from None
+    return pool
+
+
+def _encode(request: Request, serial: int) -> str:
+    return json.dumps(
+        {
+            "serial": serial,
+            "number": request.number,
+            "address": request.member.address,
+            "key": request.member.key,
+            "stamp": request.stamp,
+            "lease": request.lease,
+            "origin": request.origin,
+            "highest_fence": request.highest_fence,
+            "held": dict(request.held),
+            "claims": list(request.claims),
+            "adopts": list(request.adopts),
+            "leaving": request.leaving,
+            "member_epoch": MEMBER_EPOCH,
+            "member_step": MEMBER_STEP,
+            "tombstone": TOMBSTONE_SECONDS * 10**6,
+        }
+    )
+
+
+def _decode(reply: Any) -> Reply:
+    number, now, origin, born, members, leases, granted, refused, mismatched = reply
+    return Reply(
+        number,
+        now,
+        origin,
+        born,
+        {n: Member(address.decode(), key.decode()) for n, address, key in members},
+        {zone.decode(): Lease(holder, fence) for zone, holder, fence in leases},
+        {
+            zone.decode(): _unpack(entries) if was_held else None
+            for zone, was_held, entries in granted
+        },
+        [int.from_bytes(id) for id in refused],
+        {zone.decode(): stamp.decode() for zone, stamp in mismatched},
+    )
+
+
+def _pack(entries: Iterable[Entry]) -> bytes:
+    # One argument for all of them: redis-py holds the GIL for microseconds over each.
+    parts: list[bytes] = []
+    for id, epoch, zone, data in entries:
+        name, body = zone.encode(), data or b""
+        parts += (
+            _BEFORE_ZONE.pack(id, epoch, len(name)),
+            name,
+            _BEFORE_DATA.pack(data is not None, len(body)),
+            body,
+        )
+    return b"".join(parts)
+
+
+def _unpack(packed: bytes) -> list[Entry]:
+    entries, at = [], 0
+    while at < len(packed):
+        id, epoch, length = _BEFORE_ZONE.unpack_from(packed, at)
+        at += _BEFORE_ZONE.size + length
+        zone = packed[at - length : at].decode()
+        _, length = _BEFORE_DATA.unpack_from(packed, at)
+        at += _BEFORE_DATA.size + length
+        entries.append(Entry(id, int(epoch), zone, packed[at - length : at]))
+    return entries

@@ -1,0 +1,97 @@
+"""What servers say to each other, on the reliable channel that carries their proxies."""
+
+from typing import Any, Final, NamedTuple
+
+from autogen.runtime.internal import Peer, ProtocolError
+from autogen.runtime.wire import (
+    BOOL,
+    DOUBLE,
+    STRING,
+    UINT16,
+    UINT64,
+    TupleOf,
+    VectorOf,
+    varint,
+)
+
+from ..records import BLOB
+
+
+class Claim(NamedTuple):
+    """Says that the sender is an entity's authority. It precedes the entity's spawn."""
+
+    id: int
+    epoch: int
+    always_relevant: bool
+    priority: float
+
+
+class Relay(NamedTuple):
+    """Carries an Authority-to-Client RPC, for the receiver's own clients."""
+
+    id: int
+    number: int
+    payload: bytes
+    is_for_all: bool
+    to: tuple[int, ...]
+
+
+class Call(NamedTuple):
+    """Carries a Server-to-Authority RPC. An unreliable one has the sequence number 0."""
+
+    id: int
+    sequence: int
+    previous: int
+    """The sender's call on this entity that must be handled first, or 0."""
+    number: int
+    payload: bytes
+
+
+class Handled(NamedTuple):
+    """Says that the receiver's calls on an entity, up to this one, have been handled."""
+
+    id: int
+    sequence: int
+
+
+class Transfer(NamedTuple):
+    """Hands entities over to a zone: each one's id, new epoch and record."""
+
+    number: int
+    zone: str
+    entities: tuple[tuple[int, int, bytes], ...]
+
+
+class Secured(NamedTuple):
+    """Says that a transfer is in a checkpoint, so that its sender may forget it."""
+
+    number: int
+
+
+Message = Claim | Relay | Call | Handled | Transfer | Secured
+
+_MANY: Final = 1 << 20
+_FORMATS: Final[dict[Any, TupleOf]] = {
+    Claim: TupleOf(UINT64, UINT64, BOOL, DOUBLE),
+    Relay: TupleOf(UINT64, UINT16, BLOB, BOOL, VectorOf(UINT64, _MANY)),
+    Call: TupleOf(UINT64, UINT64, UINT64, UINT16, BLOB),
+    Handled: TupleOf(UINT64, UINT64),
+    Transfer: TupleOf(UINT64, STRING, VectorOf(TupleOf(UINT64, UINT64, BLOB), _MANY)),
+    Secured: TupleOf(UINT64),
+}
+_KINDS: Final = list(_FORMATS)
+
+
+def pack(message: Message) -> bytes:
+    """Encode a message, ready for the reliable channel."""
+    kind = type(message)
+    return Peer(varint(_KINDS.index(kind)) + _FORMATS[kind].pack(message)).pack()
+
+
+def unpack(data: bytes) -> Message:
+    """Decode the content of a Peer message."""
+    if not data or data[0] >= len(_KINDS):
+        raise ProtocolError("an unknown message from a server")
+    kind = _KINDS[data[0]]
+    message: Message = kind(*_FORMATS[kind].unpack(data[1:]))
+    return message

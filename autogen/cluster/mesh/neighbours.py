@@ -1,0 +1,102 @@
+"""The servers that have dialled this one, and sending to them."""
+
+import hmac
+from collections.abc import Collection, Iterable
+from functools import partial
+
+from autogen.runtime import Cause, Disconnect, Role
+from autogen.runtime.internal import (
+    CHANGE_WINDOW,
+    Link,
+    OutgoingCall,
+    PlayerMigration,
+    ServerEntity,
+)
+
+from ..state.authority_table import AuthorityTable
+from ..state.membership import Membership
+from ..state.zone_map import ZoneMap
+from . import messages
+from .neighbour_view import NeighbourView
+
+_BYTES_PER_SECOND = 50e6
+_REPLACED = Disconnect(Cause.CLOSED, "it has dialled again")
+
+
+class Neighbours:
+    """Admits other servers, and sends them entities and the cluster's messages."""
+
+    def __init__(
+        self,
+        server: PlayerMigration,
+        membership: Membership,
+        zones: ZoneMap,
+        table: AuthorityTable,
+    ) -> None:
+        self.links: dict[int, Link] = {}
+        """By member number."""
+        self.moved: list[ServerEntity] = []
+        """The entities that have changed cell in this tick."""
+        self._views: dict[int, NeighbourView] = {}
+        self._server = server
+        self._membership = membership
+        self._zones = zones
+        self._table = table
+
+    def tell(self, member: int, message: messages.Message) -> bool:
+        """Send reliably, if there is a link. A link that breaks loses what it held."""
+        link = self.links.get(member)
+        if link is not None:
+            link.write(messages.pack(message))
+        return link is not None
+
+    def admit(self, link: Link) -> bool:
+        """Let a peer in as a server, if it knows this server's key."""
+        hello = link.hello
+        assert hello is not None
+        if not hmac.compare_digest(hello.tickets[0], self._membership.me.key.encode()):
+            return False
+        member = hello.number
+        if member in self.links:
+            self._server.end_link(self.links[member], _REPLACED)
+        link.on_end = lambda disconnect: self._forget(member, link)
+        new_view = partial(NeighbourView, self._table, self._zones.hysteresis)
+        # No player has this id, since each member's ids are above its number.
+        view = self._server.admit_server(link, member, _BYTES_PER_SECOND, new_view)
+        self.links[member], self._views[member] = link, view
+        self.follow_zones()
+        return True
+
+    def follow_zones(self) -> None:
+        """Give each neighbour's view the zones that it holds now."""
+        holders, zones = self._membership.holders, self._zones.by_name.values()
+        for member, view in self._views.items():
+            view.set_zones([zone for zone in zones if holders.get(zone.name) == member])
+
+    def offer(self, changed: Collection[ServerEntity], tick: int) -> None:
+        """Tell each neighbour's view of this tick's changes."""
+        touched = self._table.touched
+        for view in self._views.values():
+            view.review.update(dict.fromkeys([*self.moved, *touched]))
+            view.reowned.update(touched)
+            for entity in changed:
+                if entity in view.known and entity.dirty & entity.layout.proxied:
+                    view.mark_stale(entity, tick - CHANGE_WINDOW)
+        self.moved.clear()
+        touched.clear()
+
+    def send(self, calls: Iterable[OutgoingCall]) -> None:
+        """Send each neighbour its spawns and removals, and the RPCs for its clients."""
+        relayed = [
+            call
+            for call in calls
+            if not call.is_relayed
+            and call.entity.layout.procedures[call.number].rpc.handle_on is Role.CLIENT
+        ]
+        for view in self._views.values():
+            view.calls += relayed
+            view.send_changes()
+
+    def _forget(self, member: int, link: Link) -> None:
+        if self.links.get(member) is link:
+            del self.links[member], self._views[member]

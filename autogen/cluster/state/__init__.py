@@ -1,0 +1,1 @@
+"""What one server knows of the cluster. Every other part reads these tables."""

@@ -1,0 +1,32 @@
+"""Who is in the cluster, and who holds each zone, as the directory last said."""
+
+import secrets
+
+from autogen.runtime import Event
+from autogen.runtime.internal import SEARCH_PATIENCES
+
+from ..directory.exchange import Member
+
+
+class Membership:
+    """Holds this server's picture of the cluster. Only `Leases` writes it."""
+
+    def __init__(self, address: str, lease_seconds: float) -> None:
+        self.number = 0
+        """This server's member number, or 0 until it has one."""
+        self.me = Member(address, secrets.token_hex(16))
+        self.lease_seconds = lease_seconds
+        self.recovery_seconds = SEARCH_PATIENCES * lease_seconds
+        """How long proxies, players and calls wait for a dead server's successor."""
+        self.held: dict[str, int] = {}
+        """This server's zones, with their fences."""
+        self.members: dict[int, Member] = {}
+        self.holders: dict[str, int] = {}
+        """For each zone that is held, its holder's number."""
+        self.numbered: Event[int] = Event()
+        self.changed: Event[()] = Event()
+        """Fires when `members` or `holders` has changed."""
+
+    def zones_of(self, member: int | None) -> list[str]:
+        """Return the zones that a server holds."""
+        return [zone for zone, holder in self.holders.items() if holder == member]

@@ -1,0 +1,140 @@
+"""Staying with a cluster, when the player is handed over or their server goes silent.
+
+The client keeps running and predicting meanwhile. It shows its ticket to one server or
+to all of them, and only the one that now has the player answers.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..catalog import Catalog
+from ..errors import ProtocolError
+from ..protocol import downstream, upstream
+from ..simulation.clock import Clock
+from ..transport import Cause, Disconnect, Offline, Transport
+from .link import ServerLink
+
+_REDIAL_SECONDS = 0.5
+_GOING = Disconnect(Cause.MOVED, "the player has found their server")
+
+
+class _Attempt(NamedTuple):
+    link: ServerLink
+    began: float
+
+
+class Failover:
+    """Finds the server that has the player, and switches the client's link to it."""
+
+    def __init__(
+        self,
+        link: ServerLink,
+        catalog: Catalog,
+        clock: Clock,
+        dial: Callable[[str], Transport],
+        roster: downstream.Roster,
+    ) -> None:
+        self._link = link
+        self._catalog = catalog
+        self._clock = clock
+        self._dial = dial
+        self._roster = roster
+        self._previous_ticket = roster.ticket
+        self._attempts: dict[str, _Attempt] = {}
+        self._processed: int | None = None
+        """During a search: the last command that the new server should not run."""
+        self._target: tuple[str, float] | None = None
+        """Where the player was sent, and until when only that server is asked."""
+        self._next_turn = 0.0
+
+    @property
+    def timeout(self) -> float:
+        """Seconds of silence after which a search is given up."""
+        return downstream.SEARCH_PATIENCES * self._roster.patience
+
+    def take(self, message: downstream.Roster | downstream.Move) -> None:
+        """Take a new list of servers, or the order to go to another one."""
+        if isinstance(message, downstream.Move):
+            self._processed = message.processed
+            self._target = message.address, self._clock.now + self._roster.patience
+            self._next_turn = 0.0
+            self._link.leave(_GOING)
+            return
+        if message.ticket != self._roster.ticket:
+            # A server that dies now may have a checkpoint with the last ticket.
+            self._previous_ticket = self._roster.ticket
+        self._roster = message
+
+    def update(self, last_serial: int) -> int | None:
+        """Search, if the server is gone. `last_serial` is the client's newest command.
+
+        After switching to a new server, return the last command that it should not run.
+        """
+        link, now = self._link, self._clock.now
+        if link.ending and link.ending.cause in (Cause.MOVED, Cause.UNREACHABLE):
+            link.ending = None
+            link.leave(_GOING)
+        is_heard = link.inbox or now - link.endpoint.last_heard < self._roster.patience
+        if link.ending is not None or (link.peer is not None and is_heard):
+            self.stop()
+            return None
+        if now < self._next_turn:  # Frames may far outnumber ticks.
+            return None
+        self._next_turn = now + self._clock.dt / 2
+        if self._processed is None:
+            self._processed = last_serial
+        processed, target = self._processed, self._target
+        for address in (
+            target[:1] if target and now < target[1] else self._roster.addresses
+        ):
+            self._try(address, processed)
+        for address, (attempt, _) in self._attempts.items():
+            if attempt.ending is None and self._has_answered(attempt):
+                del self._attempts[address]
+                link.leave(_GOING)
+                self.stop()
+                link.switch_to(attempt)
+                return processed
+        return None
+
+    def stop(self) -> None:
+        """End the search, if there is one."""
+        for attempt, _ in self._attempts.values():
+            attempt.hang_up(_GOING)
+        self._attempts.clear()
+        self._processed = self._target = None
+
+    def _try(self, address: str, processed: int) -> None:
+        if attempt := self._attempts.get(address):
+            wait = _REDIAL_SECONDS if attempt.link.ending else 2 * self._roster.patience
+            if self._clock.now - attempt.began < wait:
+                return
+            self._attempts.pop(address).link.hang_up(_GOING)
+        try:
+            transport = self._dial(address)
+        except (OSError, ValueError):
+            transport = Offline()
+        tickets = self._roster.ticket, self._previous_ticket
+        hello = upstream.Hello(self._catalog.hash, "", tickets, processed)
+        link = ServerLink(transport, self._catalog, self._clock, hello)
+        self._attempts[address] = _Attempt(link, self._clock.now)
+
+    def _has_answered(self, attempt: ServerLink) -> bool:
+        """Repeat the hello until reliable data comes, which then heads the inbox."""
+        attempt.poll()
+        if attempt.ending and attempt.ending.cause is Cause.KICKED:
+            self._link.ending = attempt.ending
+        while attempt.inbox and not self._is_reliable(attempt):
+            attempt.inbox.popleft()
+        if not attempt.inbox:
+            attempt.send_reliable_only()
+        attempt.transport.flush()
+        return bool(attempt.inbox)
+
+    def _is_reliable(self, attempt: ServerLink) -> bool:
+        datagram, stream = attempt.inbox[0][0], attempt.endpoint.incoming
+        try:
+            sections = downstream.read_sections(datagram, self._catalog, stream)
+        except ProtocolError:
+            return False
+        return bool(sections.segments)

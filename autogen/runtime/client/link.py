@@ -1,0 +1,123 @@
+"""The client's end of its connection: the transport, and the packets on it."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from .. import limits
+from ..catalog import Catalog
+from ..protocol import upstream
+from ..protocol.endpoint import Endpoint
+from ..simulation.clock import Clock
+from ..stats import ConnectionStats
+from ..transport import Cause, Closed, Disconnect, Offline, Opened, Received, Transport
+
+HANDSHAKE_RATE = 30
+"""Ticks a second, until the server has given its own rate."""
+# Half of what a server takes from one client, whatever the tick rate.
+_BYTES_PER_TICK = limits.PACKETS_PER_TICK // 2 * limits.MAX_DATAGRAM
+
+
+class ServerLink:
+    """Exchanges datagrams with one server, and notes when and why that ends."""
+
+    def __init__(
+        self,
+        transport: Transport,
+        catalog: Catalog,
+        clock: Clock,
+        hello: upstream.Hello,
+    ) -> None:
+        self.transport = transport
+        self.peer: int | None = None
+        """The server's number in the transport, once it has answered."""
+        self.inbox: deque[tuple[bytes, float]] = deque(
+            maxlen=limits.MAX_BUFFERED_PACKETS
+        )
+        """Datagrams that wait for the next tick, with their times of arrival."""
+        self.ending: Disconnect | None = None
+        """Set when the connection cannot go on."""
+        self.is_closed = False
+        self.stats = ConnectionStats()
+        self.endpoint: Endpoint[list[int]] = Endpoint(
+            self._send,
+            self.stats,
+            bytes_per_second=_BYTES_PER_TICK * HANDSHAKE_RATE,
+            largest_message=catalog.largest_from_server + limits.MAX_BACKLOG_BYTES,
+            now=clock.now,
+        )
+        self.endpoint.outgoing.write(hello.pack())
+        self._clock = clock
+        self._most_backlog = limits.MAX_BACKLOG_BYTES + catalog.largest_from_client
+
+    def poll(self) -> None:
+        """Take the transport's events."""
+        for event in self.transport.poll():
+            if type(event) is Received:
+                self.inbox.append((event.datagram, self._clock.now - event.waited))
+            elif isinstance(event, Opened):
+                self.peer = event.peer
+            elif isinstance(event, Closed):
+                self.ending = self.ending or event.disconnect
+
+    def set_tick_rate(self, rate: float) -> None:
+        """Scale the byte budget to the server's tick rate."""
+        self.endpoint.budget.limit = self.endpoint.budget.rate = _BYTES_PER_TICK * rate
+
+    def begin_packet(self, repairs: list[tuple[int, int]] | None = None) -> None:
+        """Start this tick's packet, with any requests for repair."""
+        self.endpoint.begin(self._clock.tick, self._clock.now, self._clock.dt)
+        if repairs:
+            self.endpoint.add(upstream.pack_reports_section(repairs))
+
+    def finish_packet(self) -> None:
+        """Send this tick's packet."""
+        self.endpoint.finish()
+        if self.endpoint.outgoing.backlog > self._most_backlog:
+            self.ending = Disconnect(
+                Cause.OVERLOADED, "this client sends more than its link carries"
+            )
+
+    def send_reliable_only(self, repairs: list[tuple[int, int]] | None = None) -> None:
+        """Send a packet for a peer that has no inputs: the hello and acknowledgements."""
+        if self.peer is not None:
+            self.begin_packet(repairs)
+            self.endpoint.repeat_reliable()
+            self.endpoint.add_reliable()
+            self.finish_packet()
+
+    def check_silence(self, seconds: float) -> None:
+        """Set `ending` if nothing has come for longer than this."""
+        is_silent = self._clock.now - self.endpoint.last_heard > seconds
+        if self.ending is not None or self.inbox or not is_silent:
+            return
+        if self.peer is None:
+            reason = f"no server answered in {seconds:g} s"
+            self.ending = Disconnect(Cause.UNREACHABLE, reason)
+        else:
+            reason = f"the server was silent for {seconds:g} s"
+            self.ending = Disconnect(Cause.TIMED_OUT, reason)
+
+    def hang_up(self, disconnect: Disconnect) -> None:
+        """Tell the server why this client goes, and release the transport."""
+        if self.peer is not None:
+            reason = disconnect.reason[: limits.MAX_REASON_LENGTH]
+            self.transport.disconnect(self.peer, Disconnect(disconnect.cause, reason))
+        self.transport.close()
+
+    def leave(self, disconnect: Disconnect) -> None:
+        """Hang up, and stay open with no server until `switch_to`."""
+        self.hang_up(disconnect)
+        self.transport, self.peer = Offline(), None
+
+    def switch_to(self, other: ServerLink) -> None:
+        """Go on with another link's server, after `leave`. The statistics carry over."""
+        endpoint = other.endpoint
+        endpoint.inherit_figures(self.endpoint)
+        endpoint.send, endpoint.last_heard = self._send, self._clock.now
+        self.transport, self.peer = other.transport, other.peer
+        self.endpoint, self.inbox = endpoint, other.inbox
+
+    def _send(self, datagram: bytes) -> None:
+        if self.peer is not None:
+            self.transport.send(self.peer, datagram)

@@ -1,0 +1,225 @@
+"""A client's parts, and the order in which a tick runs them."""
+
+from operator import attrgetter
+from typing import Any
+
+from .. import limits
+from ..catalog import Catalog
+from ..events import Event
+from ..protocol import downstream, upstream
+from ..simulation.clock import Clock
+from ..simulation.dispatcher import logger
+from ..simulation.lifecycle import Removal
+from ..simulation.loop import Loop
+from ..simulation.state import Environment
+from ..transport import Cause, Disconnect, Transport
+from .clock_sync import ClockSync
+from .drawing import ClientDrawing
+from .failover import Failover
+from .link import HANDSHAKE_RATE, ServerLink
+from .prediction.outbox import Outbox
+from .prediction.predictor import Predictor
+from .receiver import Receiver
+from .replicas.records import ReplicaStore
+from .replicas.repairs import RepairRequests
+from .replicas.replica import Replica
+from .rpc_inbox import RpcInbox
+from .spawner import Spawner
+
+_LONGEST_HANDSHAKE_FRAME = 0.5
+_is_dirty = attrgetter("dirty")
+
+
+class ClientLoop(Loop[Replica]):
+    """Builds a client's parts and runs its ticks."""
+
+    def __init__(
+        self,
+        world: Any,
+        catalog: Catalog,
+        transport: Transport,
+        token: str,
+        timeout: float,
+        raise_errors: bool,
+    ) -> None:
+        clock = Clock(HANDSHAKE_RATE)
+        super().__init__(clock, ["client"], raise_errors)
+        self.connected: Event[()] = Event()
+        self.disconnected: Event[Disconnect] = Event()
+
+        hello = upstream.Hello(catalog.hash, token)
+        self.link = link = ServerLink(transport, catalog, clock, hello)
+        dispatcher, stats = self.dispatcher, link.stats
+        self.sync = sync = ClockSync(clock)
+        self.outbox = Outbox(link.endpoint, clock)
+        self.predictor = predictor = Predictor(
+            self.outbox, clock, dispatcher, stats, sync.view_tick
+        )
+        self.repairs = RepairRequests(clock, stats)
+        self.replicas = replicas = ReplicaStore(
+            self.repairs, stats.drops, predictor.confirm
+        )
+        self.drawing = ClientDrawing(
+            clock, dispatcher, replicas, predictor.owned, sync.view_tick
+        )
+        environment = Environment(
+            world=world,
+            clock=clock,
+            changes=self.changes,
+            history_length=lambda layout: limits.REWIND_TICKS + 2,
+            send_rpc=predictor.call,
+            drawn_values=self.drawing.values,
+            when_drawn=self.drawing.when_drawn,
+        )
+        self.spawner = Spawner(
+            environment,
+            dispatcher,
+            self.lifecycle,
+            replicas,
+            predictor,
+            self.owner_changed,
+        )
+        self.rpcs = RpcInbox(
+            replicas.by_id, clock, dispatcher, stats.drops, predictor.reconcile
+        )
+        self.receiver = Receiver(
+            link,
+            catalog,
+            replicas,
+            on_welcome=self._start,
+            on_message=self._route,
+            on_unreliable_call=self.rpcs.park,
+        )
+        self.failover: Failover | None = None
+        self._catalog = catalog
+        self._timeout = timeout
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether a server has welcomed this client."""
+        return self.predictor.player is not None
+
+    def advance(self, dt: float) -> None:
+        """Read the network, run the ticks that fall due in `dt` seconds, and send."""
+        link, dispatcher, timeout = self.link, self.dispatcher, self._timeout
+        link.poll()
+        if self.failover:
+            self._follow_cluster(self.failover)
+        if self.is_admitted:
+            elapsed = self.sync.advance(dt)
+            for _ in range(self.clock.advance(elapsed, limits.CLIENT_CATCH_UP_SECONDS)):
+                if not dispatcher.is_closed:
+                    self._tick()
+        else:
+            self._handshake(dt)
+        link.check_silence(max(timeout, self.failover.timeout if self.failover else 0))
+        if link.ending is not None and not dispatcher.is_closed:
+            self._receive()
+            self.close()
+        if not dispatcher.is_closed:
+            link.transport.flush()
+
+    def shut_down(self) -> None:
+        """Leave the server, remove every entity and release the transport."""
+        link = self.link
+        link.is_closed = True
+        if self.failover:
+            self.failover.stop()
+        by_choice = link.ending is None
+        ending = link.ending = link.ending or Disconnect(
+            Cause.CLOSED, "the player left"
+        )
+        if by_choice and self.is_admitted and link.peer is not None:
+            # What was called just before leaving gets one chance to arrive.
+            link.begin_packet()
+            self.outbox.fill()
+            link.endpoint.finish()
+            link.transport.flush()
+        link.hang_up(ending)
+        if not (by_choice or self.disconnected.callbacks):
+            logger().warning("disconnected: %s", ending)
+        for entity in list(self.entities.by_id.values()):
+            if entity.alive:
+                self.spawner.remove(entity, Removal.DISCONNECTED)
+        self.dispatcher.emit(self.disconnected, ending)
+
+    def _handshake(self, dt: float) -> None:
+        link = self.link
+        due = self.clock.advance(dt, 0.0)
+        # A handshake takes several frames. A long frame, as after loading a level, is
+        # not the server's fault, so it does not count as silence.
+        link.endpoint.last_heard += max(dt - _LONGEST_HANDSHAKE_FRAME, 0.0)
+        self._receive()
+        self._end_tick(
+            link.peer is not None and bool(due or not link.stats.packets_sent)
+        )
+
+    def _tick(self) -> None:
+        self.clock.begin_tick()
+        self._receive()
+        self.sync.observe_staleness(self.replicas.newest)
+        self.predictor.run_inputs()
+        self.run_game()
+        self._end_tick(should_send=True)
+
+    def _receive(self) -> None:
+        arrived = self.receiver.receive()
+        if self.receiver.has_failed:
+            self.close()
+        if arrived is not None:
+            self.sync.observe(self.replicas.newest, arrived, self.link.stats.round_trip)
+        self.rpcs.run_parked()
+        self.spawner.drop_inherited()
+        self.predictor.reconcile()
+
+    def _end_tick(self, should_send: bool) -> None:
+        self.proximity.end_tick()
+        changed = self.changes.close()
+        for entity in filter(_is_dirty, changed):
+            if entity.is_predicted:
+                written = entity.dirty & entity.layout.owner_written
+                self.outbox.send_properties(entity, written)
+            entity.mark_clean()
+        self.clock.close_tick()
+        if should_send and not self.dispatcher.is_closed:
+            self._send()
+        self.change_events.announce(changed)
+
+    def _send(self) -> None:
+        # The server says nothing about an entity for which it got no command, so ask.
+        for entity in self.predictor.unanswered(2 * self.repairs.patience):
+            self.repairs.want(entity, entity.held + 1)
+        self.link.begin_packet(self.repairs.due())
+        self.outbox.fill()
+        self.link.finish_packet()
+
+    def _start(self, welcome: downstream.Welcome, tick: int, arrived: float) -> None:
+        self.sync.start(welcome.tick_rate, tick, arrived, self.link.stats.round_trip)
+        self.predictor.player = welcome.connection
+        self.dispatcher.emit(self.connected)
+
+    def _route(self, message: downstream.Message) -> None:
+        if isinstance(message, downstream.Call):
+            self.rpcs.run(self.replicas.subject_of(message), message)
+        elif isinstance(message, downstream.Roster | downstream.Move):
+            self._take_directions(message)
+        elif isinstance(message, downstream.EntityMessage):
+            self.spawner.apply(message)
+
+    def _take_directions(self, message: downstream.Roster | downstream.Move) -> None:
+        link, dial = self.link, getattr(self.link.transport, "redial", None)
+        if self.failover:
+            self.failover.take(message)
+        elif isinstance(message, downstream.Move):
+            reason = "the player was handed over, and this transport cannot redial"
+            link.ending = Disconnect(Cause.MOVED, reason)
+        elif dial is not None:
+            self.failover = Failover(link, self._catalog, self.clock, dial, message)
+
+    def _follow_cluster(self, failover: Failover) -> None:
+        processed = failover.update(self.outbox.serial)
+        if processed is not None:
+            self.receiver.awaits_welcome = True
+            self.outbox.restart(self.link.endpoint, processed)
+            self.spawner.change_server()
+            self.rpcs.clear()

@@ -1,0 +1,1 @@
+"""Running the player's inputs ahead of the server, sending them, and correcting errors."""

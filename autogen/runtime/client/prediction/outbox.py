@@ -1,0 +1,183 @@
+"""What a client has to tell the server: its commands, and its own properties."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from ... import limits
+from ...errors import UsageError
+from ...protocol import upstream
+from ...protocol.endpoint import Endpoint
+from ...protocol.fields import pack_fields
+from ...protocol.packet import MAX_BODY
+from ...protocol.upstream import Command
+from ...simulation.clock import Clock
+from ...wire import varint
+from ..replicas.replica import Replica
+
+# Room in a packet for an inputs section's own numbers.
+_FRAME_ROOM = MAX_BODY - 40
+_FRAME_OVERHEAD = 4
+_LOG_SECONDS = 10
+_BUSY_BYTES = 16_000
+
+
+class Outbox:
+    """Numbers a player's commands, and sends each frame until it has arrived."""
+
+    def __init__(self, endpoint: Endpoint[list[int]], clock: Clock) -> None:
+        self._endpoint = endpoint
+        self._clock = clock
+        self.serial = self._last_reliable = self._last_frame = 0
+        self._frames: dict[int, tuple[int, bytes]] = {}
+        """Those not known to have arrived: each one's tick and bytes, by serial."""
+        self._expired = 0
+        self._log: deque[Command] = deque()
+        """Recent frames and reliable calls, to send again if the server changes."""
+        self._reliable: set[int] = set()
+        self._unreliable: deque[bytes] = deque()
+        self._calls_this_tick = 0
+        self._writes: dict[Replica, int] = {}
+        """The owner's own properties that have changed, as masks."""
+        endpoint.on_arrived = self._on_arrived
+
+    def add_frame(self, view: float, payloads: list[tuple[int, bytes]]) -> Command:
+        """Queue one tick's inputs, made while the player saw the tick `view`."""
+        command = self._next(view, None, payloads)
+        self._last_frame = command.serial
+        body = command.pack()
+        if len(body) + _FRAME_OVERHEAD > _FRAME_ROOM:
+            self._send_reliably(command)
+        else:
+            self._frames[command.serial] = command.tick, body
+            self._log.append(command)
+        return command
+
+    def count_call(self) -> None:
+        """Refuse a call over the limit while its caller can still be told."""
+        if self._calls_this_tick >= limits.MAX_QUEUED_COMMANDS // 2:
+            raise UsageError(
+                f"more than {limits.MAX_QUEUED_COMMANDS // 2:,} RPCs in one tick: "
+                f"the server handles {limits.CALLS_PER_TICK} a tick for each player"
+            )
+        self._calls_this_tick += 1
+
+    def add_call(
+        self, view: float, id: int, number: int, payload: bytes, reliable: bool
+    ) -> Command:
+        """Queue an RPC, called while the player saw the tick `view`."""
+        command = self._next(view, number, [(id, payload)])
+        section = b"" if reliable else upstream.pack_command_section(command)
+        if 0 < len(section) <= MAX_BODY:
+            self._unreliable.append(section)
+        else:
+            self._send_reliably(command)
+        return command
+
+    def send_properties(self, entity: Replica, mask: int) -> None:
+        """Queue the values of some of an owner's Autonomous-to-Authority properties."""
+        if mask:
+            self._writes[entity] = self._writes.get(entity, 0) | mask
+
+    def forget(self, entity: Replica) -> None:
+        """Drop the queued properties of an entity that is no longer this client's."""
+        self._writes.pop(entity, None)
+
+    def restart(self, endpoint: Endpoint[list[int]], processed: int) -> None:
+        """Send a new server all that came after the command `processed`."""
+        self._endpoint, endpoint.on_arrived = endpoint, self._on_arrived
+        self._frames.clear()
+        self._unreliable.clear()
+        for command in self._log:
+            if command.serial <= processed:
+                continue
+            if command.serial in self._reliable:
+                endpoint.outgoing.write(upstream.pack_command_message(command))
+            else:
+                self._frames[command.serial] = command.tick, command.pack()
+
+    def fill(self) -> None:
+        """Add what is waiting to this tick's packets."""
+        endpoint = self._endpoint
+        self._calls_this_tick = 0
+        self._trim_log()
+        # On a stalled link the latest values wait, and do not queue up one by one.
+        if self._writes and endpoint.outgoing.backlog < _BUSY_BYTES:
+            self._write_properties()
+        endpoint.repeat_reliable()
+        self._add_frames()
+        endpoint.add_reliable()
+        while self._unreliable:
+            section = self._unreliable.popleft()
+            if endpoint.budget.allowance > 0:
+                endpoint.add(section)
+            else:
+                endpoint.stats.drops["unreliable RPC over budget"] += 1
+
+    def _next(
+        self, view: float, rpc: int | None, payloads: list[tuple[int, bytes]]
+    ) -> Command:
+        self.serial += 1
+        tick = self._clock.tick
+        lag = max(0, round((tick - view) * upstream.VIEW_STEPS))
+        return Command(
+            self.serial,
+            self._last_reliable,
+            self._last_frame,
+            tick,
+            lag,
+            rpc,
+            payloads,
+        )
+
+    def _send_reliably(self, command: Command) -> None:
+        self._last_reliable = command.serial
+        self._log.append(command)
+        self._reliable.add(command.serial)
+        self._endpoint.outgoing.write(upstream.pack_command_message(command))
+
+    def _trim_log(self) -> None:
+        clock, log = self._clock, self._log
+        # Silence is not counted, so that a search for a new server loses nothing.
+        silence = clock.now - self._endpoint.last_heard
+        oldest = clock.tick - clock.ticks(_LOG_SECONDS + silence)
+        while log and log[0].tick < oldest:
+            self._reliable.discard(log.popleft().serial)
+
+    def _write_properties(self) -> None:
+        for entity, mask in self._writes.items():
+            state = varint(mask) + pack_fields(entity.layout, entity.values, mask)
+            self._endpoint.outgoing.write(upstream.Write(entity.id, state).pack())
+        self._writes.clear()
+
+    def _add_frames(self) -> None:
+        endpoint = self._endpoint
+        oldest = self._clock.tick - self._clock.ticks(limits.INPUT_SECONDS)
+        for serial in [
+            serial for serial, (tick, _) in self._frames.items() if tick <= oldest
+        ]:
+            del self._frames[serial]
+            self._expired = serial
+        # The oldest go first, because the server can run no other until it has them.
+        batch: list[tuple[int, bytes]] = []
+        room = _FRAME_ROOM
+        reserve = endpoint.budget.allowance / 2
+        for serial, (_, body) in self._frames.items():
+            if len(body) + _FRAME_OVERHEAD > room:
+                if endpoint.budget.allowance <= reserve:
+                    break
+                self._add_batch(batch)
+                batch, room = [], _FRAME_ROOM
+            batch.append((serial, body))
+            room -= len(body) + _FRAME_OVERHEAD
+        if batch or self._expired or endpoint.stats.corrections:
+            self._add_batch(batch)
+
+    def _add_batch(self, frames: list[tuple[int, bytes]]) -> None:
+        corrections = self._endpoint.stats.corrections
+        section = upstream.pack_inputs_section(self._expired, corrections, frames)
+        self._endpoint.add(section, [serial for serial, _ in frames])
+
+    def _on_arrived(self, receipts: Iterable[list[int]]) -> None:
+        for serials in receipts:
+            for serial in serials:
+                self._frames.pop(serial, None)

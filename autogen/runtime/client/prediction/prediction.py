@@ -1,0 +1,135 @@
+"""One entity's prediction, and its reconciliation with the server.
+
+The entity's `values` are the prediction. Its `confirmed` values are the server's state
+after the command numbered `processed`. Each step since then remembers the predictable
+state that it led to, so checking a prediction is one comparison. When it was wrong, the
+confirmed state is restored, the later steps are run again, and what they remember is
+replaced. So one cause gives one correction.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from ...prefabs.layout import slots_in
+from ...protocol.upstream import Command
+from ...rewind.history import snaps_between
+from ...simulation.clock import Clock
+from ...stats import Correction, Difference
+from ..replicas.replica import Replica
+
+# A correction is drawn as an offset that halves in this time.
+_HALF_LIFE = 0.05
+_SMOOTHING_SECONDS = 10 * _HALF_LIFE
+
+
+class Step:
+    """Holds an input or a predicted RPC that the server has not confirmed."""
+
+    __slots__ = ("args", "command", "outcome")
+    outcome: list[Any]
+
+    def __init__(self, command: Command, args: tuple[Any, ...]) -> None:
+        self.command = command
+        self.args = args
+
+
+class Prediction:
+    """Keeps one owned entity's unconfirmed steps, and checks them against the server."""
+
+    def __init__(self, entity: Replica, clock: Clock, processed: int) -> None:
+        layout = entity.layout
+        self.entity = entity
+        self._clock = clock
+        self.processed = processed
+        self.steps: deque[Step] = deque()
+        self._slots = slots_in(layout.predictable)
+        self._told = slots_in(layout.private & ~layout.predictable)
+        """The slots that are not predicted, and only follow the server."""
+        self._expected: list[Any] | None = self._predictable(self.entity.confirmed)
+        """The state before the first step, or None if steps have been forgotten."""
+        self._smoothing: tuple[float, list[Any], list[Any]] | None = None
+        """When the last correction came, and the values drawn before and right after it."""
+
+    def remember(self, step: Step) -> None:
+        """Keep a step that has just been run."""
+        if self._slots:
+            step.outcome = self._predictable(self.entity.values)
+            self.steps.append(step)
+
+    def forget_before(self, tick: int) -> None:
+        """Drop the steps that are too old for the server still to run them."""
+        while self.steps and self.steps[0].command.tick < tick:
+            self.steps.popleft()
+            self._expected = None
+
+    def adopt_confirmed(self) -> None:
+        """Replace the prediction with the confirmed values."""
+        for slot in (*self._told, *self._slots):
+            self.entity.store(slot, self.entity.confirmed[slot])
+
+    def reconcile(self, replay: Callable[[Replica, Step], None]) -> Correction | None:
+        """Check the prediction against the confirmed values, and correct it if it was wrong."""
+        entity, steps = self.entity, self.steps
+        for slot in self._told:
+            entity.store(slot, self.entity.confirmed[slot])
+        was_predicting = bool(steps)
+        expected = self._expected
+        while steps and steps[0].command.serial <= self.processed:
+            expected = steps.popleft().outcome
+        if not steps:
+            expected = self._predictable(entity.values)
+        actual = self._expected = self._predictable(self.entity.confirmed)
+        if expected == actual:
+            return None
+        wrong = entity.values.copy()
+        self.adopt_confirmed()
+        for step in steps:
+            replay(entity, step)
+            step.outcome = self._predictable(entity.values)
+        self._start_smoothing(wrong)
+        if not was_predicting:
+            return None  # The server moved something that nobody was predicting.
+        compared = zip(
+            self._slots, expected or self._predictable(wrong), actual, strict=True
+        )
+        differences = tuple(
+            Difference(entity.layout.label(slot), predicted, real)
+            for slot, predicted, real in compared
+            if predicted != real
+        )
+        return Correction(self._clock.tick, entity.id, differences, len(steps))
+
+    def _predictable(self, values: list[Any]) -> list[Any]:
+        return [values[slot] for slot in self._slots]
+
+    def smoothed(self, slot: int, value: Any) -> Any:
+        """Return a value to draw, with what is left of the last correction's offset."""
+        if self._smoothing is None:
+            return value
+        entity = self.entity
+        began, wrong, right = self._smoothing
+        age = self._clock.now - began
+        if age > _SMOOTHING_SECONDS:
+            self._smoothing = None
+            return value
+        if wrong[slot] is right[slot] or snaps_between(
+            entity.layout.part_of[slot], right, entity.values
+        ):
+            return value
+        kind = entity.layout.properties[slot].type
+        return kind.shift(value, right[slot], wrong[slot], 0.5 ** (age / _HALF_LIFE))
+
+    def _start_smoothing(self, wrong: list[Any]) -> None:
+        """Move the last tick onto the corrected path, and draw the gap as closing."""
+        entity = self.entity
+        if not (entity.dirty and entity.history):
+            return
+        layout, right = entity.layout, entity.values.copy()
+        drawn, previous = right.copy(), entity.history.latest()
+        for slot in self._slots:
+            if not snaps_between(layout.part_of[slot], wrong, right):
+                drawn[slot] = self.smoothed(slot, wrong[slot])
+                previous[slot] = right[slot]
+        entity.history.replace_latest(previous)
+        self._smoothing = self._clock.now, drawn, right

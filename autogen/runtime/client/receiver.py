@@ -1,0 +1,127 @@
+"""Reading the server's packets.
+
+A packet is parsed to its end before any of it takes effect. Its reliable messages come
+first, because a record may be for an entity that the same packet spawns.
+"""
+
+from collections.abc import Callable
+
+from ..catalog import Catalog
+from ..errors import ProtocolError
+from ..protocol import downstream
+from ..protocol.packet import widen
+from ..transport import Cause, Disconnect
+from .link import ServerLink
+from .replicas.records import ReplicaStore
+
+
+class Receiver:
+    """Applies a link's records, and passes its messages and calls on."""
+
+    def __init__(
+        self,
+        link: ServerLink,
+        catalog: Catalog,
+        replicas: ReplicaStore,
+        *,
+        on_welcome: Callable[[downstream.Welcome, int, float], None],
+        on_message: Callable[[downstream.Message], None],
+        on_unreliable_call: Callable[[downstream.Call, int], None],
+        is_server: bool = False,
+    ) -> None:
+        """`on_welcome` gets the first welcome, its packet's tick and its time of arrival.
+
+        `on_message` may raise ProtocolError. `is_server` says that another server reads.
+        """
+        self.awaits_welcome = True
+        self.has_failed = False
+        """Whether nothing more can be read. The link's `ending` says why."""
+        self._link = link
+        self._catalog = catalog
+        self._replicas = replicas
+        self._on_welcome = on_welcome
+        self._on_message = on_message
+        self._on_unreliable_call = on_unreliable_call
+        self._is_server = is_server
+        self._has_started = False
+        self._early_tick = 0
+        """The latest tick of the packets that overtook the first welcome."""
+
+    def receive(self) -> float | None:
+        """Read what waits in the link. If a newer tick came, return when the newest did."""
+        link, replicas, newest_arrived = self._link, self._replicas, None
+        while link.inbox and not (link.is_closed or self.has_failed):
+            datagram, arrived = link.inbox.popleft()
+            before = replicas.newest
+            self._receive_packet(datagram, arrived)
+            if replicas.newest > before:
+                newest_arrived = arrived
+        return newest_arrived
+
+    def _receive_packet(self, datagram: bytes, arrived: float) -> None:
+        link, endpoint, replicas = self._link, self._link.endpoint, self._replicas
+        try:
+            header = endpoint.inspect(datagram)
+            if header is None:
+                return
+            sections = downstream.read_sections(
+                datagram, self._catalog, endpoint.incoming, self._is_server
+            )
+        except ProtocolError:
+            link.stats.drops["malformed packet"] += 1
+            return
+        endpoint.accept(header, len(datagram), arrived)
+        if self._has_started:
+            replicas.newest = max(replicas.newest, widen(header.tick, replicas.newest))
+        for segment in sections.segments:
+            endpoint.incoming.add(*segment)
+        try:
+            while (
+                sections.segments
+                and not (link.is_closed or self.has_failed)
+                and (data := endpoint.incoming.next_message()) is not None
+            ):
+                message = downstream.read_message(data, self._catalog, self._is_server)
+                self._receive_message(message, header.tick, arrived)
+        except ProtocolError as error:
+            link.stats.drops["malformed message"] += 1
+            self._fail(Cause.PROTOCOL, f"the server sent a malformed message: {error}")
+            return
+        if not self._has_started:
+            early = widen(header.tick, self._early_tick or header.tick)
+            self._early_tick = max(self._early_tick, early)
+            return
+        tick = widen(header.tick, replicas.newest)
+        for run in sections.runs:
+            replicas.apply_run(run, tick)
+        for call in sections.calls:
+            self._on_unreliable_call(call, tick)
+
+    def _receive_message(
+        self, message: downstream.Message, packet_tick: int, arrived: float
+    ) -> None:
+        if isinstance(message, downstream.Mismatch):
+            names = self._catalog.differences(message.manifest)
+            reason = f"the definitions differ ({names}): generate both sides from the same files"
+            self._fail(Cause.MISMATCH, reason)
+        elif isinstance(message, downstream.Welcome) != self.awaits_welcome:
+            raise ProtocolError("the welcome must come first, and once")
+        elif isinstance(message, downstream.Welcome):
+            self.awaits_welcome = False
+            if (
+                not self._has_started
+            ):  # A later one is from another server of a cluster.
+                self._start(message, widen(packet_tick, message.tick), arrived)
+        else:
+            self._on_message(message)
+
+    def _start(self, welcome: downstream.Welcome, tick: int, arrived: float) -> None:
+        self._has_started = True
+        self._link.set_tick_rate(welcome.tick_rate)
+        missed = self._early_tick and widen(self._early_tick, tick)
+        self._replicas.newest, self._replicas.missed = max(tick, missed), missed
+        self._on_welcome(welcome, tick, arrived)
+
+    def _fail(self, cause: Cause, reason: str) -> None:
+        self.has_failed = True
+        self._link.ending = Disconnect(cause, reason)

@@ -1,0 +1,1 @@
+"""A client's copies of the server's entities, and keeping their values up to date."""

@@ -1,0 +1,127 @@
+"""Applying the server's records to a client's entities.
+
+A copy is always the server's state at one tick, and never a mixture of two. So a record
+is applied only if it is newer than the copy, and the copy has what the record builds on.
+If the copy is too old for it, the client asks for a repair.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, Final
+
+from ...errors import ProtocolError
+from ...prefabs.layout import SINCE, SPAN
+from ...protocol.downstream import Call, Owner, Remove, State
+from ...protocol.fields import merged
+from ...protocol.records import Run
+from .repairs import RepairRequests
+from .replica import Replica
+
+LONGEST_BLEND: Final = 15
+"""In ticks. A longer gap before a moving entity's record is taken for rest, not loss."""
+
+
+class ReplicaStore:
+    """Holds the entities that the present server has sent, and applies their records."""
+
+    def __init__(
+        self,
+        repairs: RepairRequests,
+        drops: Counter[str],
+        on_confirmed: Callable[[Replica, int], None],
+    ) -> None:
+        """`on_confirmed` gets a predicted entity that has news, and the last command run."""
+        self.by_id: dict[int, Replica] = {}
+        self.newest = 0
+        """The latest tick that any packet has had."""
+        self.missed = 0
+        """The latest tick of a record that could not be applied for lack of its entity."""
+        self.repairs = repairs
+        self._drops = drops
+        self._on_confirmed = on_confirmed
+
+    def add(self, entity: Replica, tick: int) -> None:
+        """Start applying records to an entity whose spawn is from `tick`."""
+        self.by_id[entity.id] = entity
+        if self.missed > tick:  # One of its records may have overtaken the spawn.
+            self.repairs.want(entity, self.missed)
+
+    def require_new(self, spawn: State) -> None:
+        """Raise ProtocolError if the entity of a spawn is here already."""
+        if spawn.id in self.by_id:
+            raise ProtocolError("an entity was spawned twice")
+
+    def subject_of(self, message: State | Owner | Remove | Call) -> Replica:
+        """Return the entity that a reliable message is about, which must be here."""
+        entity = self.by_id.get(message.id)
+        if entity is None or getattr(message, "layout", None) not in (
+            None,
+            entity.layout,
+        ):
+            raise ProtocolError("a message for an entity that is not here")
+        return entity
+
+    def apply_run(self, run: Run, tick: int) -> None:
+        """Apply the records of a run that came in a packet of `tick`."""
+        if run.processed is not None:
+            self._apply_private(run, tick, run.processed)
+            return
+        entities, codec, continuing = self.by_id, run.codec, run.continuing
+        layout, has_containers = codec.layout, codec.has_containers
+        for row in run.rows:
+            entity = entities.get(row[0])
+            if entity is None or entity.layout is not layout:
+                self.missed = max(self.missed, tick)
+                continue
+            values = entity.values
+            held = values[SINCE]
+            if held >= tick or entity.confirmed is not values:  # An owner gets its own.
+                continue
+            if row[1] and held < tick - row[1]:
+                self.repairs.want(entity, tick)
+                continue
+            if has_containers:
+                self.apply(entity, codec.mask, row[2:], tick)
+            else:
+                codec.store(row, entity.begin_change())
+                values[SINCE] = tick
+            gap = tick - held
+            values[SPAN] = 1 if not continuing else gap if gap <= LONGEST_BLEND else 2
+
+    def apply(
+        self,
+        entity: Replica,
+        mask: int,
+        fields: Sequence[Any],
+        tick: int,
+        processed: int = 0,
+    ) -> None:
+        """Bring an entity's confirmed values to `tick`, unless they are that new."""
+        values = entity.confirmed
+        if values[SINCE] >= tick:
+            return
+        try:
+            changes = merged(values, mask, fields)
+        except ProtocolError:
+            self._drops["invalid value"] += 1
+            self.repairs.want(entity, tick)
+            return
+        if entity.is_predicted:
+            self._on_confirmed(entity, processed)
+        else:
+            entity.begin_change()
+        for slot, value in changes:
+            values[slot] = value
+        values[SINCE], values[SPAN] = tick, 1
+
+    def _apply_private(self, run: Run, tick: int, processed: int) -> None:
+        for id, age, *fields in run.rows:
+            entity = self.by_id.get(id)
+            if not (
+                entity and entity.layout is run.codec.layout and entity.is_predicted
+            ):
+                self.missed = max(self.missed, tick)
+            elif age and entity.held < tick - age:
+                self.repairs.want(entity, tick)
+            else:
+                self.apply(entity, run.codec.mask, fields, tick, processed)

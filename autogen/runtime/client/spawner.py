@@ -1,0 +1,167 @@
+"""Spawning and removing entities on a client, and changing their owner, as the server says."""
+
+from typing import Any
+
+from ..errors import ProtocolError
+from ..events import Event
+from ..prefabs.layout import SPAN, slots_in
+from ..protocol import downstream
+from ..protocol.downstream import Owner, Remove, State
+from ..rewind.snapshots import codec_for
+from ..schema.roles import AUTONOMOUS_BIT, CLIENT_BIT
+from ..simulation.dispatcher import Dispatcher
+from ..simulation.lifecycle import (
+    Lifecycle,
+    Removal,
+    attach_controllers,
+    detach_controllers,
+)
+from ..simulation.state import Environment
+from .prediction.predictor import Predictor
+from .replicas.records import LONGEST_BLEND, ReplicaStore
+from .replicas.replica import Replica, whole_state
+
+_INHERITED_SECONDS = 2.0
+
+
+class Spawner:
+    """Applies the server's reliable messages about entities."""
+
+    def __init__(
+        self,
+        environment: Environment,
+        dispatcher: Dispatcher,
+        lifecycle: Lifecycle,
+        replicas: ReplicaStore,
+        predictor: Predictor,
+        owner_changed: Event[Any, int | None],
+    ) -> None:
+        self._environment = environment
+        self._dispatcher = dispatcher
+        self._lifecycle = lifecycle
+        self._replicas = replicas
+        self._predictor = predictor
+        self._owner_changed = owner_changed
+        self._inherited: dict[int, Replica] = {}
+        """Those from an earlier server of a cluster, which this one has not yet sent."""
+        self._inherited_until = 0.0
+
+    def apply(self, message: State | Owner | Remove) -> None:
+        """Apply one message. Raise ProtocolError if it contradicts the earlier ones."""
+        if isinstance(message, State) and message.kind == downstream.SPAWN:
+            self._replicas.require_new(message)
+            if message.id in self._inherited:
+                self._renew(self._inherited.pop(message.id), message)
+            else:
+                self._spawn(message)
+            return
+        entity = self._replicas.subject_of(message)
+        if isinstance(message, Remove):
+            self.remove(entity, message.reason)
+        elif isinstance(message, Owner):
+            self._set_owner(entity, message.owner)
+        elif message.kind == downstream.UPDATE:
+            self._replicas.apply(
+                entity, message.mask, message.fields, message.tick, message.processed
+            )
+        else:
+            self._hand_over(entity, message)
+
+    def remove(self, entity: Replica, reason: Removal) -> None:
+        """Deactivate an entity, with the server's last values."""
+        if entity.is_predicted:
+            self._predictor.owned[entity].adopt_confirmed()
+        self._replicas.by_id.pop(entity.id, None)
+        self._inherited.pop(entity.id, None)
+        self._lifecycle.deactivate(entity, reason)
+        self._predictor.disown(entity)
+
+    def change_server(self) -> None:
+        """Keep the entities for a while, so that a new server can send them unnoticed."""
+        self._inherited |= self._replicas.by_id
+        self._inherited_until = self._environment.clock.now + _INHERITED_SECONDS
+        self._replicas.by_id.clear()
+        self._replicas.repairs.clear()
+
+    def drop_inherited(self) -> None:
+        """Remove what the new server has not sent in time."""
+        if self._inherited and self._environment.clock.now > self._inherited_until:
+            for entity in list(self._inherited.values()):
+                if entity.alive:
+                    self.remove(entity, Removal.OUT_OF_INTEREST)
+
+    def _spawn(self, message: State) -> None:
+        mine = message.owner == self._predictor.player
+        entity = Replica(self._environment, message, _roles(mine))
+        if mine:
+            self._predictor.own(entity, message.processed)
+        self._lifecycle.construct(entity)
+        if self._dispatcher.is_closed:  # By a component's __init__.
+            entity.alive, entity.is_retired = False, True
+            self._predictor.disown(entity)
+        else:
+            self._replicas.add(entity, message.tick)
+            self._lifecycle.activate(entity)
+
+    def _renew(self, entity: Replica, message: State) -> None:
+        """Take a new server's spawn of an entity that is already here."""
+        if entity.layout is not message.layout:
+            raise ProtocolError("an entity changed its prefab")
+        self._replicas.add(entity, message.tick)
+        if (message.owner == self._predictor.player) != entity.is_predicted:
+            self._hand_over(entity, message)
+        elif entity.is_predicted:
+            entity.confirmed = whole_state(message)
+            self._predictor.resume(entity, message.processed)
+        else:
+            gap = message.tick - entity.held
+            entity.begin_change()[:] = whole_state(message)
+            entity.values[SPAN] = min(max(gap, 1), LONGEST_BLEND)
+            self._set_owner(entity, message.owner)
+
+    def _hand_over(self, entity: Replica, message: State) -> None:
+        """Make an entity this client's own, or stop it being so."""
+        lifecycle, mine = self._lifecycle, message.owner == self._predictor.player
+        if mine == entity.is_predicted:
+            raise ProtocolError("a hand-over that changes nothing")
+        values = whole_state(message)
+        if not mine:
+            lifecycle.stop(entity.controllers())
+            detach_controllers(entity)
+            self._predictor.disown(entity)
+        self._restart_timeline(entity, values)
+        entity.roles = _roles(mine)
+        previous, entity.owner = entity.owner, message.owner
+        if self._replicas.newest > message.tick:
+            self._replicas.repairs.want(entity, self._replicas.newest)
+        if mine:
+            self._predictor.own(entity, message.processed)
+            attach_controllers(entity)
+            lifecycle.construct_controllers(entity)
+            lifecycle.start(entity, entity.controllers())
+        if entity.alive:
+            lifecycle.find_tickers(entity)
+            self._dispatcher.emit(self._owner_changed, entity.facade, previous)
+
+    def _restart_timeline(self, entity: Replica, values: list[Any]) -> None:
+        """Replace all values and forget the past, since an owner's runs on its own clock."""
+        entity.begin_change()[:] = values
+        entity.history = None
+        entity.mark_clean()
+        # Only public values fire change events. The others were not known before.
+        codec, changed = codec_for(entity.layout), self._environment.changes.changed
+        before = codec.unpack(changed[entity])
+        for slot in slots_in(entity.layout.hidden):
+            before[slot] = values[slot]
+        changed[entity] = codec.pack(before)
+
+    def _set_owner(self, entity: Replica, owner: int | None) -> None:
+        if entity.is_predicted or owner == self._predictor.player:
+            raise ProtocolError("a hand-over without its state")
+        previous, entity.owner = entity.owner, owner
+        if owner != previous:
+            self._dispatcher.emit(self._owner_changed, entity.facade, previous)
+
+
+def _roles(is_mine: bool) -> int:
+    return AUTONOMOUS_BIT if is_mine else CLIENT_BIT

@@ -1,0 +1,287 @@
+"""The base classes of components and controllers.
+
+A game's members live on subclasses of these, so the names must never collide. The public
+names are a closed list, which the compiler keeps members away from. Every other name has
+the form `_name_`, which no definition can produce. The runtime shares those names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NoReturn, Self
+
+from ..errors import RoleError, UsageError
+from ..prefabs.layout import Part
+from ..rewind.scope import RewindScope
+from ..schema.definition import Definition
+from ..schema.descriptors import ReadOnly, accessor
+from ..schema.roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
+from ..schema.structs import DEFAULT
+from ..simulation.hooks import LifecycleHooks
+from ..simulation.state import EntityState, Recipients
+
+if TYPE_CHECKING:
+    from .entity import Entity
+    from .world import World
+
+
+class Configured(NamedTuple):
+    """Pairs a component class with the settings that one prefab gives it."""
+
+    cls: type[Component] | type[LocalComponent]
+    settings: Mapping[str, Any]
+    controller: type[Controller] | None = None
+
+
+class Attached(LifecycleHooks):
+    """Gives a component or a controller its entity, its world and its role."""
+
+    __slots__ = ("__weakref__", "_entity_")
+    _entity_: EntityState
+
+    @property
+    def entity(self) -> Entity:
+        """The entity that this belongs to."""
+        entity: Entity = self._entity_.facade
+        return entity
+
+    @property
+    def world(self) -> World:
+        """The server or client that this copy of the entity lives in."""
+        world: World = self._entity_.environment.world
+        return world
+
+    @property
+    def is_authority(self) -> bool:
+        """Whether this is the server that decides for the entity."""
+        return bool(self._entity_.roles & AUTHORITY_BIT)
+
+    @property
+    def is_autonomous(self) -> bool:
+        """Whether its owner plays here. A server's bots do: `world.owned` leaves them out."""
+        return bool(self._entity_.roles & AUTONOMOUS_BIT)
+
+
+class LocalComponent(Attached):
+    """Serves as the base of a component that sends nothing: a sprite, a physics body."""
+
+    runs_on: ClassVar[Literal["everywhere", "client", "server"]] = "everywhere"
+    """Where it exists. A host that plays counts as both client and server."""
+    _controller_: ClassVar[None] = None
+
+    @classmethod
+    def _create_(cls, entity: EntityState) -> Self:
+        self = object.__new__(cls)
+        self._entity_ = entity
+        return self
+
+    @classmethod
+    def configure(cls, **arguments: Any) -> Configured:
+        """Return this component with keyword arguments for its `__init__`, for a prefab."""
+        return Configured(cls, arguments)
+
+
+class Member(Attached):
+    """Holds what a networked component and its controller share: the entity's values."""
+
+    __slots__ = ("_base_", "_part_", "_values_")
+    definition: ClassVar[Definition]
+    _base_: int
+    _part_: Part
+    _values_: list[Any]
+
+    @classmethod
+    def _create_(cls, entity: EntityState, part: Part) -> Self:
+        """Return a bound instance. A game's `__init__` is run later, when all are bound."""
+        self = object.__new__(cls)
+        self._entity_ = entity
+        self._part_ = part
+        self._base_ = part.base
+        self._values_ = entity.values
+        return self
+
+    def interpolated(self, name: str, /, *more: str) -> Any:
+        """Return a network property as it should be drawn in this frame.
+
+        Several names give a list, for little more than the cost of one.
+        """
+        entity = self._entity_
+        slots = self._part_.drawable.get((name, more)) or self._slots_of_(name, more)
+        values = entity.environment.drawn_values(entity, slots)
+        return values if more else values[0]
+
+    def _slots_of_(self, name: str, more: tuple[str, ...]) -> list[int]:
+        entity, part = self._entity_, self._part_
+        slots = []
+        for each in (name, *more):
+            slot = part.slots.get(each)
+            if slot is None:
+                known = ", ".join(part.slots) or "none"
+                raise UsageError(
+                    f"{self.definition.name} has no network property {each!r}; it has {known}"
+                )
+            if not entity.roles & entity.layout.properties[slot].readers:
+                raise RoleError(
+                    f"{self.definition.name}.{each} cannot be read on {entity.describe_role()}"
+                )
+            slots.append(slot)
+        if all(entity.layout.public >> slot & 1 for slot in slots):
+            part.drawable[name, more] = slots
+        return slots
+
+    def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
+        definition, entity = self.definition, self._entity_
+        index = definition.rpc_index[name]
+        rpc, label = definition.rpcs[index], f"{definition.name}.{name}"
+        if not entity.roles & rpc.callers:
+            is_owners = rpc.invoke_from is Role.AUTONOMOUS
+            raise RoleError(
+                f"{label} is invoked from {rpc.invoke_from.value}, so it cannot be "
+                f"called on {entity.describe_role()}. Call it only where "
+                f"{'is_autonomous' if is_owners else 'is_authority'} is true"
+            )
+        pairs = zip(rpc.params, args, strict=True)
+        payload = rpc.arguments.pack(tuple([p.check(arg, label) for p, arg in pairs]))
+        entity.environment.send_rpc(entity, self._part_.rpc_base + index, payload, to)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._entity_!r}>"
+
+
+def _controller_of(self: Component) -> Controller:
+    controller = self._controller_
+    if controller is None:
+        raise RoleError(
+            f"{self.definition.name} has no controller on "
+            f"{self._entity_.describe_role()}: only the authority and the owner have "
+            "one. Check is_authority or is_autonomous first"
+        )
+    return controller
+
+
+class _CalledOnController:
+    """Explains the mistake when an RPC of the controller is called on the component.
+
+    A `__getattr__` could do that, but it would make every other attribute slower.
+    """
+
+    def __init__(self, owner: type[Component], name: str) -> None:
+        self._owner = owner
+        self._name = name
+
+    def __get__(self, component: Component | None, cls: type) -> Any:
+        try:
+            # A game's mixin may have a member of that name.
+            return getattr(super(self._owner, component or cls), self._name)
+        except AttributeError:
+            raise AttributeError(
+                f"{self._owner.definition.name}.{self._name} is called on the "
+                f"controller: use .controller.{self._name}"
+            ) from None
+
+
+class Component(Member):
+    """Reads a networked component's values. Every peer has one."""
+
+    __slots__ = ("_controller_", "_rewind_")
+    _rewind_: RewindScope
+    _controller_: Controller | None
+
+    controller: ReadOnly[Controller] = accessor(_controller_of)
+    """The side that writes. Raises RoleError except on the authority and the owner."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "definition" in vars(cls):
+            cls.definition.component_class = cls
+            for rpc in cls.definition.rpcs:
+                if not hasattr(cls, rpc.name):
+                    setattr(cls, rpc.name, _CalledOnController(cls, rpc.name))
+
+    @classmethod
+    def _create_(cls, entity: EntityState, part: Part) -> Self:
+        self = super()._create_(entity, part)
+        self._rewind_ = entity.environment.clock.rewind
+        self._controller_ = None
+        return self
+
+    @classmethod
+    def _sample_(cls, part: Part) -> Self:
+        """Return an instance that has a prefab's settings and no entity."""
+        self = object.__new__(cls)
+        self._part_, self._base_, self._rewind_ = part, part.base, RewindScope()
+        self._values_ = [None] * part.base + part.inits
+        return self
+
+    @classmethod
+    def _configure_(
+        cls, controller: type[Controller] | None, /, **settings: object
+    ) -> Configured:
+        definition = cls.definition
+        members = {m.name: m for m in (*definition.archetypes, *definition.properties)}
+        checked = {
+            name: members[name].check(value, definition.name)
+            for name, value in settings.items()
+            if value is not DEFAULT
+        }
+        return Configured(cls, checked, controller)
+
+
+class Controller(Member):
+    """Writes a networked component's values. Only the authority and the owner have one.
+
+    It always reads and writes the present, even while the world is rewound.
+    """
+
+    __slots__ = ("_component_", "_roles_")
+    _component_: Component
+    # The entity's roles while this controller is in charge, and none afterwards.
+    _roles_: int
+
+    component: ReadOnly[Component] = accessor(lambda self: self._component_)
+    """The component that this controls."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "definition" in vars(cls):
+            cls.definition.controller_class = cls
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether inputs are being run again after a correction. Skip effects if so."""
+        return self._entity_.environment.clock.replaying
+
+    @property
+    def input_tick(self) -> int:
+        """The tick of the input or owner's RPC being run, and otherwise the present one."""
+        clock = self._entity_.environment.clock
+        return clock.tick if clock.input_tick is None else clock.input_tick
+
+    @property
+    def input_time(self) -> float:
+        """`input_tick` in seconds: the same in prediction, in replay and on the authority."""
+        return self.input_tick * self._entity_.environment.clock.dt
+
+    def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
+        if self._component_._controller_ is not self:
+            raise RoleError(
+                f"{self.definition.name}.{name} cannot be called on a controller that has "
+                f"lost {self._entity_!r}: ask the component for its present one"
+            )
+        super()._call_(name, args, to)
+
+    def _refuse_write_(self, index: int) -> NoReturn:
+        prop = self.definition.properties[index]
+        label = f"{self.definition.name}.{prop.name}"
+        if not self._roles_:
+            cause = (
+                "is no longer owned here" if self._entity_.alive else "was despawned"
+            )
+            raise RoleError(f"{label} cannot be written: {self._entity_!r} {cause}")
+        hint = ""
+        if prop.replicate_from is Role.AUTHORITY:
+            hint = '. Ask with an RPC, or mark the property IsPredictable="true"'
+        raise RoleError(
+            f"{label} replicates from {prop.replicate_from.value}, so it cannot be "
+            f"written on {self._entity_.describe_role()}{hint}"
+        )

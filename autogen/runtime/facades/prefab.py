@@ -1,0 +1,93 @@
+"""The recipe for one kind of entity."""
+
+import math
+
+from ..errors import PrefabError
+from ..prefabs.entry import Entry
+from ..prefabs.layout import Layout, Part
+from ..prefabs.mixins import Validated
+from .component import Component, Configured, LocalComponent
+
+
+class Prefab:
+    """Names a set of components with their settings. Every peer lists the same prefabs.
+
+    Each component is a class, or the result of its `configure`. `always_relevant` and
+    `priority` are the starting values of the entity's attributes of those names.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        /,
+        *components: type[Component] | type[LocalComponent] | Configured,
+        always_relevant: bool = False,
+        priority: float = 1.0,
+    ) -> None:
+        if not isinstance(name, str) or not name:
+            raise PrefabError(f"a prefab's first argument is its name, not {name!r}")
+        self.name = name
+        self.always_relevant = always_relevant
+        self.priority = checked_priority(priority)
+        try:
+            self._layout = Layout(self, name, [_entry(each) for each in components])
+            for part in self._layout.parts:
+                _check_settings(part)
+        except PrefabError as error:
+            raise PrefabError(f"prefab {name!r}: {error}") from error.__cause__
+
+    @property
+    def components(self) -> tuple[type[Component] | type[LocalComponent], ...]:
+        """The classes that an entity gets, in activation order."""
+        return tuple(self._layout.classes)
+
+    def __repr__(self) -> str:
+        return f"<Prefab {self.name!r}>"
+
+
+def layout_of(prefab: Prefab) -> Layout:
+    """Return the layout behind a prefab that a game has passed in."""
+    return prefab._layout
+
+
+def checked_priority(priority: float) -> float:
+    """Return a priority, or raise ValueError if it is not a usable one."""
+    if not 0 < priority < math.inf:
+        raise ValueError(f"a priority is a finite number above 0, not {priority!r}")
+    return priority
+
+
+def _check_settings(part: Part) -> None:
+    """Let a derived component refuse its settings now, and not at the first spawn."""
+    if issubclass(part.cls, Validated) and issubclass(part.cls, Component):
+        try:
+            part.cls._sample_(part).check_settings()
+        except ValueError as error:
+            raise PrefabError(f"{part.definition.name}: {error}") from error
+
+
+def _entry(entry: object) -> Entry:
+    if isinstance(entry, Configured):
+        configured = entry
+    elif isinstance(entry, type) and issubclass(entry, Component | LocalComponent):
+        configured = Configured(entry, {})
+    elif isinstance(entry, Component | LocalComponent):
+        raise PrefabError(
+            f"list the class {type(entry).__name__}, not an instance of it"
+        )
+    else:
+        raise PrefabError(
+            f"{entry!r} is not a component: list a generated component class, "
+            "a LocalComponent class, or the result of their configure()"
+        )
+    cls = configured.cls
+    if issubclass(cls, LocalComponent) and cls.runs_on not in (
+        "everywhere",
+        "client",
+        "server",
+    ):
+        raise PrefabError(
+            f"{cls.__name__}.runs_on is {cls.runs_on!r}, "
+            "not 'everywhere', 'client' or 'server'"
+        )
+    return Entry(*configured, cls.definition if issubclass(cls, Component) else None)

@@ -1,0 +1,71 @@
+"""All that the cluster and `Session` may use of the runtime beyond its public API.
+
+It is not for games, and may change in any release. import-linter keeps both from
+importing any other inner module, except `wire` for their own formats.
+
+A cluster gets a server's `ServerParts` from `parts_of`, and gives it `ClusterHooks` in
+return. It reads entities and players freely, and changes them only through
+`EntityMigration` and `PlayerMigration`.
+"""
+
+from ..catalog import Catalog
+from ..client.replicas.replica import Replica
+from ..errors import ProtocolError
+from ..limits import CHANGE_WINDOW
+from ..prefabs.layout import Layout
+from ..protocol.downstream import MAX_ROSTER_ADDRESSES, SEARCH_PATIENCES, Peer, Roster
+from ..protocol.fields import pack_state, read_state
+from ..schema.roles import AUTHORITY_BIT
+from ..server.network.link import Link
+from ..server.players.connection import Player
+from ..server.players.remote_client import RemoteClient
+from ..server.replication.calls import OutgoingCall
+from ..server.replication.entity import ServerEntity
+from ..server.replication.interest import Interest
+from ..server.replication.view import ClientView
+from ..server.server import state_on
+from ..server.settings import require_range
+from ..simulation.changes import ChangeLog
+from ..simulation.clock import Clock
+from ..simulation.dispatcher import Dispatcher, logger
+from .entity_migration import EntityMigration
+from .feed import Feed
+from .player_migration import PlayerMigration
+from .server_parts import ServerParts, parts_of
+from .session import public_values, run_in_lockstep, transport_of
+
+__all__ = [
+    "AUTHORITY_BIT",
+    "CHANGE_WINDOW",
+    "MAX_ROSTER_ADDRESSES",
+    "SEARCH_PATIENCES",
+    "Catalog",
+    "ChangeLog",
+    "ClientView",
+    "Clock",
+    "Dispatcher",
+    "EntityMigration",
+    "Feed",
+    "Interest",
+    "Layout",
+    "Link",
+    "OutgoingCall",
+    "Peer",
+    "Player",
+    "PlayerMigration",
+    "ProtocolError",
+    "RemoteClient",
+    "Replica",
+    "Roster",
+    "ServerEntity",
+    "ServerParts",
+    "logger",
+    "pack_state",
+    "parts_of",
+    "public_values",
+    "read_state",
+    "require_range",
+    "run_in_lockstep",
+    "state_on",
+    "transport_of",
+]

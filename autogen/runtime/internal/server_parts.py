@@ -1,0 +1,59 @@
+"""The parts of a server that a cluster works with."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ..catalog import Catalog
+from ..errors import UsageError
+from ..facades.world import loop_of
+from ..server.cluster_hooks import ClusterHooks
+from ..server.loop import ServerLoop
+from ..server.replication.entity import ServerEntity
+from ..server.replication.interest import Interest
+from ..server.server import Server
+from ..simulation.changes import ChangeLog
+from ..simulation.clock import Clock
+from ..simulation.dispatcher import Dispatcher
+from ..transport import Transport
+from .entity_migration import EntityMigration
+from .player_migration import PlayerMigration
+
+
+class ServerParts(NamedTuple):
+    """Gives a cluster its access to one server."""
+
+    catalog: Catalog
+    clock: Clock
+    dispatcher: Dispatcher
+    transport: Transport
+    entities: Mapping[int, ServerEntity]
+    changes: ChangeLog[ServerEntity]
+    interest: Interest
+    entity_migration: EntityMigration
+    player_migration: PlayerMigration
+    join: Callable[[ClusterHooks], None]
+    """Makes the server call these hooks from now on."""
+
+
+def parts_of(server: Server) -> ServerParts:
+    """Return the parts of a server, which must be new."""
+    loop = loop_of(server)
+    assert isinstance(loop, ServerLoop)
+    if loop.cluster or server.tick or server.entities or server.connections:
+        raise UsageError(
+            "a Cluster needs a new Server: no host, no entities, not yet updated"
+        )
+    return ServerParts(
+        loop.catalog,
+        loop.clock,
+        loop.dispatcher,
+        loop.links.transport,
+        loop.entities.by_id,
+        loop.changes,
+        loop.interest,
+        EntityMigration(
+            loop.spawner, loop.lifecycle, loop.ownership, loop.interest, loop.rpcs
+        ),
+        PlayerMigration(loop.players, loop.connections, loop.links),
+        loop.join_cluster,
+    )

@@ -1,0 +1,40 @@
+"""The mixins by which a derived component takes part in building its prefab."""
+
+from typing import Any, ClassVar
+
+from ..values import Vector3
+
+
+class Validated:
+    """Lets a derived component refuse settings by rules beyond their types."""
+
+    __slots__ = ()
+
+    def check_settings(self) -> None:
+        """Raise ValueError to fail the prefab.
+
+        There is no entity yet. It can read archetype properties, and the starting
+        values of the network properties that go to every client.
+        """
+
+
+class Spatial:
+    """Marks the one component of an entity that holds its position.
+
+    Interest and `world.near` then know where the entity is. The stock transform uses
+    it, and so can a game's own component. The attributes name network properties.
+    """
+
+    __slots__ = ()
+
+    position_property: ClassVar[str]
+    """A Vector2 or Vector3 that replicates to clients."""
+    parent_property: ClassVar[str | None] = None
+    """A NetEntityId. An entity with a parent is relevant wherever its parent is."""
+    snap_properties: ClassVar[tuple[str, ...]] = ()
+    """Rewindable properties across whose changes this component is never blended."""
+
+    def locate(self: Any) -> Vector3:
+        """Return the position in the world. Override it if there is a parent."""
+        entity = self._entity_
+        return Vector3(*entity.visible_value(entity.layout.position))

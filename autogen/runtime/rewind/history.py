@@ -1,0 +1,98 @@
+"""Keeping and reading an entity's past.
+
+Before an entity's values first change in a tick, a snapshot goes into its history.
+Each snapshot says since when it held, so an entity at rest costs nothing and still has
+a past. Rewind and drawing both read through here, which is why a rewound server sees
+exactly what a client drew.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from ..prefabs.layout import SINCE, SPAN, Layout, Part
+from .snapshots import Snapshot, codec_for
+
+
+class History:
+    """Keeps the latest snapshots of one entity. It is made at the entity's first change."""
+
+    __slots__ = ("_codec", "_layout", "_pack", "_snapshots", "_unpacked")
+
+    def __init__(self, layout: Layout, length: int) -> None:
+        self._layout = layout
+        self._codec = codec_for(layout)
+        self._pack = self._codec.pack
+        self._snapshots: deque[Snapshot] = deque(maxlen=length)
+        self._unpacked: tuple[list[Any], list[Any], Snapshot] | None = None
+        """The two past states that were last read, and the later one's snapshot."""
+
+    def save(self, values: list[Any]) -> Snapshot:
+        """Add a snapshot of values that are about to change, and return it."""
+        snapshot = self._pack(values)
+        self._snapshots.append(snapshot)
+        return snapshot
+
+    def latest(self) -> list[Any]:
+        """Return the values as they were before their latest change."""
+        return self._codec.unpack(self._snapshots[-1])
+
+    def replace_latest(self, values: list[Any]) -> None:
+        """Rewrite the values from before the latest change."""
+        self._snapshots[-1] = self._pack(values)
+
+    def values_at(
+        self, present: list[Any], slots: Sequence[int], tick: float
+    ) -> list[Any]:
+        """Return some of one component's slots as they were at a tick before `present`."""
+        kept = self._unpacked
+        if kept is not None and kept[0][SINCE] <= tick < kept[1][SINCE]:
+            older, newer, _ = kept
+        else:
+            older, newer = self._states_around(present, tick)
+        alpha = 1 - (newer[SINCE] - tick) / newer[SPAN]
+        layout = self._layout
+        blends = not (
+            older is newer
+            or alpha <= 0
+            or snaps_between(layout.part_of[slots[0]], older, newer)
+        )
+        values = []
+        for slot in slots:
+            value = older[slot]
+            if blends and value != newer[slot]:
+                value = layout.properties[slot].type.blend(value, newer[slot], alpha)
+            values.append(value)
+        return values
+
+    def _states_around(
+        self, present: list[Any], tick: float
+    ) -> tuple[list[Any], list[Any]]:
+        """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
+        _, unpack, since = self._codec
+        following = None
+        for snapshot in reversed(self._snapshots):
+            if since(snapshot) <= tick:
+                break
+            following = snapshot
+        else:
+            oldest = unpack(snapshot)
+            return oldest, oldest
+        # Every frame of this tick asks for the same two states, and the next tick asks
+        # for the newer one. So both are kept unpacked.
+        kept = self._unpacked
+        older = kept[1] if kept and kept[2] is snapshot else unpack(snapshot)
+        if following is None:
+            self._unpacked = older, older, snapshot
+            return older, present
+        newer = unpack(following)
+        self._unpacked = older, newer, following
+        return older, newer
+
+
+def snaps_between(part: Part, older: list[Any], newer: list[Any]) -> bool:
+    """Return whether a component was teleported between two states."""
+    for slot in part.snaps:  # noqa: SIM110 (a generator would treble the cost)
+        if older[slot] != newer[slot]:
+            return True
+    return False

@@ -1,0 +1,81 @@
+"""One component's whole declaration, and the hash by which peers compare it."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+from .members import Archetype, Property, Relation, Rpc
+from .structs import Struct, StructOf
+
+
+def digest(lines: Iterable[str]) -> str:
+    """Return the 64-bit hash that peers compare, in hexadecimal."""
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+
+
+class Definition:
+    """Holds what a `*.AutoComponent.xml` file says. Members have their Python names."""
+
+    # The generated classes, which enter themselves here as they are defined.
+    component_class: type[Any]
+    controller_class: type[Any]
+
+    def __init__(
+        self,
+        *,
+        name: str,
+        namespace: str,
+        description: str = "",
+        override_module: str = "",
+        override_component: bool = False,
+        override_controller: bool = False,
+        omit_from_handshake: bool = False,
+        input: type[Struct] | None = None,
+        relations: tuple[Relation, ...] = (),
+        archetypes: tuple[Archetype, ...] = (),
+        properties: tuple[Property, ...] = (),
+        rpcs: tuple[Rpc, ...] = (),
+    ) -> None:
+        self.name = name
+        self.namespace = namespace
+        self.qualified_name = f"{namespace}::{name}"
+        self.description = description
+        self.override_module = override_module
+        self.override_component = override_component
+        self.override_controller = override_controller
+        self.omit_from_handshake = omit_from_handshake
+        self.input = StructOf(input) if input else None
+        self.relations = relations
+        self.archetypes = archetypes
+        self.properties = properties
+        self.rpcs = rpcs
+        self.property_index = {p.name: index for index, p in enumerate(properties)}
+        self.rpc_index = {rpc.name: index for index, rpc in enumerate(rpcs)}
+
+    @cached_property
+    def hash(self) -> str:
+        """The hash of all that two peers must agree on: no description or editor flag."""
+        return digest(self._wire_facts())
+
+    def _wire_facts(self) -> Iterator[str]:
+        yield self.qualified_name
+        for archetype in self.archetypes:
+            init = archetype.type.pack(archetype.init).hex()
+            yield f"archetype {archetype.name} {archetype.type} {init}"
+        for p in self.properties:
+            roles = f"{p.replicate_from.value} {p.replicate_to.value}"
+            flags = f"{p.container is not None} {p.rewindable} {p.predictable}"
+            yield f"property {p.name} {p.type} {roles} {flags} {p.type.pack(p.init).hex()}"
+        for rpc in self.rpcs:
+            roles = f"{rpc.invoke_from.value} {rpc.handle_on.value}"
+            params = ",".join(f"{param.name}:{param.type}" for param in rpc.params)
+            yield f"rpc {rpc.name} {roles} {rpc.reliable} {params}"
+        if self.input:
+            yield f"input {self.input}"
+
+    def placed_at(self, base: int) -> None:
+        """Hear that a prefab has given the component's first property the slot `base`."""
+
+    def __repr__(self) -> str:
+        return f"<Definition {self.qualified_name}>"

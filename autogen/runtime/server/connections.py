@@ -1,0 +1,111 @@
+"""Players joining a server and leaving it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from ..catalog import Catalog
+from ..errors import UsageError
+from ..events import Event
+from ..protocol import downstream
+from ..simulation.dispatcher import Dispatcher
+from ..stats import ConnectionStats
+from ..transport import Cause, Disconnect
+from .network.link import Link
+from .network.link_table import LinkTable
+from .players.connection import Connection, Player
+from .players.input_queue import InputQueue
+from .players.player_table import PlayerTable
+from .players.remote_client import RemoteClient
+from .replication.entity import ServerEntity
+from .replication.interest import Interest
+from .replication.view import ClientView
+from .settings import Settings
+
+
+class Connections:
+    """Makes players and their clients, and disconnects them."""
+
+    def __init__(
+        self,
+        players: PlayerTable,
+        links: LinkTable,
+        interest: Interest,
+        entities: Mapping[int, ServerEntity],
+        dispatcher: Dispatcher,
+        catalog: Catalog,
+        settings: Settings,
+        release_owned: Callable[[Player], None],
+    ) -> None:
+        self.connected: Event[Connection] = Event()
+        self.disconnected: Event[Connection, Disconnect] = Event()
+        self.last_id = 0
+        self._players = players
+        self._links = links
+        self._interest = interest
+        self._entities = entities
+        self._dispatcher = dispatcher
+        self._catalog = catalog
+        self._settings = settings
+        self._release_owned = release_owned
+
+    def new_player(
+        self, address: str, token: str, stats: ConnectionStats, id: int | None = None
+    ) -> Player:
+        """Return a player who is not yet listed, with the next id unless one is given."""
+        if id is None:
+            id = self.last_id = self.last_id + 1
+        self._players.arrivals += 1
+        player = Player(id, self._players.arrivals, self._settings.bytes_per_second)
+        kick = partial(self._kick, id)
+        player.facade = Connection(player, address, token, stats, kick)
+        return player
+
+    def why_full(self) -> str:
+        """Return why there is no room for another player, or "" if there is room."""
+        most = self._settings.max_connections
+        is_full = len(self._players.by_id) >= most
+        return f"the server is full ({most} players)" if is_full else ""
+
+    def add_local(self, address: str, token: str) -> Player:
+        """Add the host or a bot."""
+        player = self.new_player(address, token, ConnectionStats())
+        self._players.by_id[player.id] = self._players.local[player.id] = player
+        return player
+
+    def add_remote(self, player: Player, link: Link) -> RemoteClient:
+        """Add a player who is at the other end of a link."""
+        client = self.welcome(player, link, ClientView)
+        self._players.by_id[player.id], self._players.remote[player.id] = player, client
+        link.on_end = partial(self.disconnect, player.id)
+        return client
+
+    def welcome(
+        self, player: Player, link: Link, new_view: Callable[..., ClientView]
+    ) -> RemoteClient:
+        """Start replicating to a link. `new_view` takes ClientView's arguments."""
+        clock, largest = link.clock, self._catalog.largest_from_client
+        inputs = InputQueue(clock, link.stats.drops, largest)
+        view = new_view(player, link, self._interest, lambda: inputs.done)
+        link.listener = client = RemoteClient(
+            player, link, view, inputs, self._entities
+        )
+        link.endpoint.incoming.largest = largest
+        rate = self._settings.tick_rate
+        link.write(downstream.Welcome(player.id, clock.tick, rate).pack())
+        return client
+
+    def disconnect(self, id: int, disconnect: Disconnect) -> None:
+        """Remove a player if they are here, tell the game, and deal with their entities."""
+        player = self._players.by_id.get(id)
+        if player is None:
+            return
+        if player is self._players.host:
+            raise UsageError("the host cannot be disconnected: close the server")
+        if client := self._players.remove(id):
+            self._links.release(client.link, disconnect)
+        with self._dispatcher.operation():
+            self._dispatcher.emit(self.disconnected, player.facade, disconnect)
+            self._release_owned(player)
+
+    def _kick(self, id: int, reason: str) -> None:
+        self.disconnect(id, Disconnect(Cause.KICKED, reason))

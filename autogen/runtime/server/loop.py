@@ -1,0 +1,198 @@
+"""A server's parts, and the order in which a tick runs them."""
+
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+from .. import limits
+from ..catalog import Catalog
+from ..prefabs.layout import Layout
+from ..simulation.clock import Clock
+from ..simulation.drawing import Drawing
+from ..simulation.lifecycle import Removal
+from ..simulation.loop import Loop
+from ..simulation.state import Environment
+from ..transport import Cause, Disconnect, Transport
+from .admission import Accept, Admission
+from .cluster_hooks import ClusterHooks
+from .connections import Connections
+from .network.link import Link
+from .network.link_table import LinkTable
+from .network.traffic import TrafficMeter
+from .ownership import Ownership
+from .players.input_processing import InputProcessor
+from .players.player_table import PlayerTable
+from .replication import encoding
+from .replication.entity import ServerEntity
+from .replication.interest import Interest
+from .rpc_router import RpcRouter
+from .settings import Settings
+from .spawner import Spawner
+
+
+class ServerLoop(Loop[ServerEntity]):
+    """Builds a server's parts and runs its ticks."""
+
+    def __init__(
+        self,
+        world: Any,
+        catalog: Catalog,
+        transport: Transport,
+        settings: Settings,
+        accept: Accept | None,
+        host_plays: bool,
+        raise_errors: bool,
+    ) -> None:
+        clock = Clock(settings.tick_rate)
+        sides = ["server", "client"] if host_plays else ["server"]
+        super().__init__(clock, sides, raise_errors)
+        dispatcher, entities = self.dispatcher, self.entities.by_id
+        self.catalog = catalog
+        self.cluster: ClusterHooks | None = None
+        self.drawing = Drawing(clock, dispatcher)
+        self.meter = TrafficMeter(catalog)
+        new_link = partial(
+            Link,
+            transport,
+            clock=clock,
+            catalog=catalog,
+            meter=self.meter,
+            bytes_per_second=settings.bytes_per_second,
+        )
+        self.links = links = LinkTable(
+            transport, new_link, dispatcher, settings.timeout
+        )
+        self.interest = interest = Interest(settings.interest_radius, entities)
+        self.players = players = PlayerTable()
+        self.inputs = InputProcessor(entities, clock, dispatcher, settings.max_rewind)
+        self.rpcs = RpcRouter(players, dispatcher)
+        self.ownership = Ownership(players, dispatcher, self.owner_changed)
+        environment = Environment(
+            world=world,
+            clock=clock,
+            changes=self.changes,
+            history_length=_history_length,
+            send_rpc=self.rpcs.call,
+            drawn_values=self.drawing.values,
+            when_drawn=self.drawing.when_drawn,
+            setting_changed=self._setting_changed,
+        )
+        self.spawner = Spawner(
+            environment,
+            catalog.number,
+            dispatcher,
+            self.lifecycle,
+            interest,
+            players,
+            self.ownership,
+            self.rpcs,
+        )
+        self.connections = Connections(
+            players,
+            links,
+            interest,
+            entities,
+            dispatcher,
+            catalog,
+            settings,
+            self.spawner.release_owned,
+        )
+        self.admission = Admission(links, self.connections, dispatcher, catalog, accept)
+        if host_plays:
+            players.host = self.connections.add_local("host", "")
+        self._unannounced_host = players.host
+
+    def join_cluster(self, hooks: ClusterHooks) -> None:
+        """Give a cluster's hooks to the parts that call them."""
+        self.cluster = self.admission.cluster = hooks
+        self.spawner.cluster = self.rpcs.cluster = hooks
+
+    def advance(self, dt: float) -> None:
+        """Read the network, run the ticks that fall due in `dt` seconds, and send."""
+        self.links.poll(self.clock.now)
+        if self.cluster:
+            dt = self.cluster.pace(dt)
+        for _ in range(self.clock.advance(dt, limits.SERVER_CATCH_UP_SECONDS)):
+            if not self.dispatcher.is_closed:
+                self._tick()
+        if not self.dispatcher.is_closed:
+            self.links.transport.flush()
+
+    def shut_down(self) -> None:
+        """Disconnect everyone, remove every entity and release the transport."""
+        if self.cluster:
+            self.cluster.shut_down()
+        for link in list(self.links.by_peer.values()):
+            self.links.end(link, Disconnect(Cause.CLOSED, "the server has shut down"))
+        for entity in list(self.entities.by_id.values()):
+            if entity.alive:
+                self.spawner.remove(entity, Removal.DISCONNECTED)
+        self.links.transport.close()
+
+    def _tick(self) -> None:
+        self.clock.begin_tick()
+        self._receive()
+        self._run_players()
+        self.run_game()
+        self._finish_writes(self.changes.changed)
+        changed = self.changes.close()
+        self._send(changed)
+        self.clock.close_tick()
+        self.change_events.announce(changed)
+
+    def _receive(self) -> None:
+        if host := self._unannounced_host:  # Now the game has connected its handlers.
+            self._unannounced_host = None
+            self.dispatcher.emit(self.connections.connected, host.facade)
+        if self.cluster:
+            self.cluster.receive()
+        self.links.receive(self.clock.now, self.admission.handshake)
+
+    def _run_players(self) -> None:
+        self.rpcs.run_local()
+        for player in list(self.players.local.values()):
+            self.inputs.run_local(player)
+        for client in self.players.clients_on(self.links.by_peer.values()):
+            self.inputs.run_remote(client)
+        self.links.end_closed()
+
+    def _finish_writes(self, changed: Collection[ServerEntity]) -> None:
+        """Work out who sees what. Hooks on the way may still add to `changed`."""
+        self.interest.update(changed)
+        if self.cluster and self.cluster.hand_over(changed):
+            self.interest.update(changed)
+        for client in self.players.clients_on(self.links.by_peer.values()):
+            if client.is_attached:  # An earlier filter's error may have ended it.
+                client.update_view(self.dispatcher)
+        for entity in changed:
+            if entity.owner is not None:
+                entity.round_predictable()
+                if entity.dirty & entity.layout.private and (
+                    owner := self.players.client_of(entity.owner)
+                ):
+                    owner.scheduler.urgent[entity] = None
+        self.proximity.end_tick()
+        if self.cluster:
+            self.cluster.commit(changed)
+
+    def _send(self, changed: Collection[ServerEntity]) -> None:
+        cells = encoding.encode_changes(changed, self.clock.tick)
+        calls = self.rpcs.route()
+        self.interest.announce_removals()
+        if self.cluster:
+            self.cluster.send(calls)
+        for link in self.links.by_peer.values():
+            link.send()
+        encoding.clear(cells)
+        self.interest.finish_removals()
+
+    def _setting_changed(self, entity: ServerEntity) -> None:
+        if entity.id in self.entities.by_id:
+            self.interest.place_later(entity)
+            if self.cluster:
+                self.cluster.touched(entity)
+
+
+def _history_length(layout: Layout) -> int:
+    # Without rewindable properties, the past is only read to draw between two ticks.
+    return limits.REWIND_TICKS + 2 if layout.rewindable else 2

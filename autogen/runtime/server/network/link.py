@@ -1,0 +1,199 @@
+"""The server's end of one network connection: its packets in, and its packets out.
+
+A link parses what arrives and enforces the limits on one peer. It knows nothing of
+entities: once the peer is admitted, a listener gets the content and fills the packets.
+"""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from ... import limits
+from ...catalog import Catalog
+from ...errors import ProtocolError
+from ...protocol import upstream
+from ...protocol.endpoint import Endpoint
+from ...simulation.clock import Clock
+from ...stats import ConnectionStats
+from ...transport import Cause, Disconnect, Transport
+from .traffic import TrafficMeter
+
+_LARGEST_HELLO = 2 * limits.MAX_TOKEN_BYTES
+
+
+class Listener(Protocol):
+    """Takes what an admitted peer sends, and says what it is sent."""
+
+    is_new: Callable[[int], bool]
+    """Says whether the command with some serial is still wanted."""
+
+    def receive_sections(self, sections: upstream.Sections) -> None:
+        """Take a packet's commands and requests for repair."""
+
+    def receive_message(
+        self, message: upstream.Command | upstream.Write
+    ) -> Disconnect | None:
+        """Take a reliable message. Return why the connection must end, if it must."""
+
+    def needless_writes(self) -> int:
+        """Return how many more writes came in this tick than an honest client sends."""
+
+    def fill(self) -> None:
+        """Add this tick's sections to the link's endpoint."""
+
+
+class Link:
+    """Exchanges packets with one peer of the transport."""
+
+    def __init__(
+        self,
+        transport: Transport,
+        peer: int,
+        address: str,
+        clock: Clock,
+        catalog: Catalog,
+        meter: TrafficMeter,
+        bytes_per_second: float,
+    ) -> None:
+        self.peer = peer
+        self.address = address
+        self.clock = clock
+        self.meter = meter
+        self.stats = ConnectionStats()
+        self.endpoint: Endpoint[Any] = Endpoint(
+            self._send,
+            self.stats,
+            bytes_per_second=bytes_per_second,
+            largest_message=_LARGEST_HELLO,
+            now=clock.now,
+        )
+        self.opened_at = clock.now
+        self.hello: upstream.Hello | None = None
+        self.listener: Listener | None = None
+        """None until the peer is admitted."""
+        self.on_end: Callable[[Disconnect], object] = lambda disconnect: None
+        self.fault: Disconnect | None = None
+        """Set when the connection cannot go on."""
+        self._transport = transport
+        self._most_backlog = limits.MAX_BACKLOG_BYTES + catalog.largest_from_server
+        self._inbox: list[tuple[bytes, float]] = []
+        self._packet_bank = limits.PACKET_BURST
+        self._waste = self._dropped = 0
+        self._message_room = limits.MESSAGE_BYTES_PER_TICK
+
+    def hold(self, datagram: bytes, arrived: float) -> None:
+        """Keep a datagram for the next tick, unless this peer is flooding."""
+        if self._packet_bank:
+            self._packet_bank -= 1
+            self._inbox.append((datagram, arrived))
+        else:
+            self.stats.drops["packet flood"] += 1
+
+    def receive(self) -> None:
+        """Read the datagrams that have come since the last tick."""
+        self._packet_bank = min(
+            self._packet_bank + limits.PACKETS_PER_TICK, limits.PACKET_BURST
+        )
+        was_cut_short = self._message_room <= 0
+        self._message_room = limits.MESSAGE_BYTES_PER_TICK
+        if was_cut_short:
+            self._receive_segments([])
+        for datagram, arrived in self._inbox:
+            if self.fault is None:
+                self._receive_packet(datagram, arrived)
+        self._inbox.clear()
+        needless = self.listener.needless_writes() if self.listener else 0
+        if needless or self._waste or self.stats.drops:
+            self._limit_waste(needless)
+
+    def send(self) -> None:
+        """Send this tick's packets. There is always at least one."""
+        clock, endpoint = self.clock, self.endpoint
+        endpoint.begin(clock.tick, clock.now, clock.dt)
+        if self.listener:
+            self.listener.fill()
+        else:
+            endpoint.add_reliable()
+        endpoint.finish()
+        if endpoint.outgoing.backlog > self._most_backlog:
+            self.fault = Disconnect(
+                Cause.OVERLOADED,
+                "the server has more reliable data for this client than its link carries",
+            )
+
+    def write(self, message: bytes) -> None:
+        """Send a reliable message."""
+        if self.meter.running:
+            self.meter.count_message(message)
+        self.endpoint.outgoing.write(message)
+
+    def _limit_waste(self, needless: int) -> None:
+        """End a peer that keeps sending what is refused, since refusing takes time too."""
+        drops = self.stats.drops
+        dropped = drops.total() - drops["unreliable RPC over budget"]
+        wasted = dropped - self._dropped + needless
+        self._waste = max(self._waste + wasted - limits.WASTE_PER_TICK, 0)
+        self._dropped = dropped
+        if self._waste > limits.WASTE_BURST:
+            self.fault = Disconnect(
+                Cause.OVERLOADED, "this client keeps sending what is refused"
+            )
+
+    def _send(self, datagram: bytes) -> None:
+        if self.meter.running:
+            self.meter.count_datagram(datagram)
+        self._transport.send(self.peer, datagram)
+
+    def _receive_packet(self, datagram: bytes, arrived: float) -> None:
+        endpoint, listener = self.endpoint, self.listener
+        try:
+            header = endpoint.inspect(datagram)
+            if header is None:
+                return
+            is_new = listener.is_new if listener else lambda serial: False
+            sections = upstream.Sections(datagram, endpoint.incoming, is_new)
+        except ProtocolError:
+            self.stats.drops["malformed packet"] += 1
+            return
+        endpoint.accept(header, len(datagram), arrived)
+        if sections.segments:
+            self._receive_segments(sections.segments)
+        if listener:
+            listener.receive_sections(sections)
+
+    def _receive_segments(self, segments: list[tuple[int, bytes]]) -> None:
+        stream = self.endpoint.incoming
+        for segment in segments:
+            stream.add(*segment)
+        if stream.unread > stream.largest + limits.MAX_QUEUED_COMMAND_BYTES:
+            self.fault = Disconnect(
+                Cause.OVERLOADED, "this client sends more than the server reads"
+            )
+        # One late segment can complete hundreds of messages. Some wait for later ticks.
+        while self.fault is None and self._message_room > 0:
+            try:
+                data = stream.next_message()
+            except ProtocolError as error:
+                self.stats.drops["malformed message"] += 1
+                self.fault = Disconnect(Cause.PROTOCOL, str(error))
+                return
+            if data is None:
+                return
+            self._message_room -= len(data)
+            try:
+                self._receive_message(upstream.read_message(data))
+            except ProtocolError as error:
+                # Nothing that follows can be trusted to be in order.
+                self.stats.drops["malformed message"] += 1
+                self.fault = Disconnect(Cause.PROTOCOL, f"a malformed message: {error}")
+
+    def _receive_message(
+        self, message: upstream.Hello | upstream.Command | upstream.Write
+    ) -> None:
+        if isinstance(message, upstream.Hello):
+            if self.hello is not None:
+                raise ProtocolError("a second hello")
+            self.hello = message
+        elif self.listener is None:
+            raise ProtocolError("sent before the welcome")
+        else:
+            self.fault = self.listener.receive_message(message)

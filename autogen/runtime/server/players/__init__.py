@@ -1,0 +1,1 @@
+"""The players on a server, and the inputs and RPCs that they send."""

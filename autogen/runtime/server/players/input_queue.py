@@ -1,0 +1,156 @@
+"""One player's inputs and RPCs, put back in order and held to a rate.
+
+Both are *commands*, and one tick's inputs are a *frame*. A command runs once the frame
+and the reliable command before it have run. The queue does not wait for a frame that the
+client has stopped resending, or for an unreliable call.
+
+To stop speed hacks, the queue limits the rate of frames. A player may run one for each
+tick, and may save up two seconds of them in a *bank*. So after an outage an honest client
+catches up at once, while a client whose clock runs fast gains two seconds once and
+nothing after that.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+
+from ... import limits
+from ...protocol.upstream import Command
+from ...simulation.clock import Clock
+
+# Lets a client whose first guess at the time was late make up the difference.
+_STARTING_BANK = 8
+
+
+class InputQueue:
+    """Holds one player's commands until the tick in which each should run."""
+
+    def __init__(self, clock: Clock, drops: Counter[str], largest: int) -> None:
+        self.done = 0
+        """The serial of the last command that was run."""
+        self._clock = clock
+        self._drops = drops
+        self._capacity = clock.ticks(limits.INPUT_SECONDS)
+        self._bank = min(_STARTING_BANK, self._capacity)
+        self._banked_at = clock.tick
+        self._byte_limit = limits.MAX_QUEUED_COMMAND_BYTES + largest
+        self._order: list[int] = []
+        self._pending: dict[int, tuple[Command, int]] = {}
+        """Each command, with the tick at which it came."""
+        self._frames = self._bytes = 0
+        self._last_reliable = 0
+        self._expired = 0
+        self._highest, self._highest_at = 0, clock.tick
+        self._input_tick = 0
+
+    @property
+    def bank(self) -> int:
+        """How many frames the player may still run at once."""
+        return self._bank
+
+    def resume(self, done: int, bank: int) -> None:
+        """Go on from where the player's last server stopped."""
+        self.done = self._last_reliable = self._highest = done
+        self._bank = min(bank, self._capacity)
+
+    def is_new(self, serial: int) -> bool:
+        """Return whether a command is neither run, nor given up, nor queued."""
+        return (
+            serial > self.done
+            and serial > self._expired
+            and serial not in self._pending
+        )
+
+    def expire(self, serial: int) -> None:
+        """Stop waiting for frames up to `serial`."""
+        if self._expired < serial <= self._ceiling():
+            self._expired = serial
+
+    def add(self, command: Command) -> None:
+        """Queue a command that came unreliably, if it is plausible and there is room."""
+        if not self.is_new(command.serial):
+            return
+        if command.serial > self._ceiling():
+            self._drops["command from the future"] += 1
+        elif not self._queue(command):
+            self._drops["command over the limit"] += 1
+
+    def add_reliable(self, command: Command) -> bool:
+        """Queue a command from the reliable channel. Return False if there is no room."""
+        if command.serial <= self._last_reliable or command.serial in self._pending:
+            self._drops["malformed message"] += 1
+            return True
+        self._last_reliable = command.serial
+        return self._queue(command)
+
+    def due(self) -> Iterator[Command]:
+        """Yield the commands to run in this tick."""
+        tick = self._clock.tick
+        self._bank = min(self._bank + tick - self._banked_at, self._capacity)
+        self._banked_at = tick
+        frames, calls = limits.INPUTS_PER_TICK, limits.CALLS_PER_TICK
+        while self._order:
+            command, arrived = self._pending[self._order[0]]
+            is_frame = command.rpc is None
+            if is_frame and self._frames > self._capacity:
+                self._expired = max(self._expired, self._pop().serial)
+                self._drops["input skipped"] += 1
+                continue
+            if command.last_reliable > self._last_reliable:
+                return
+            follows_a_gap = command.last_frame > max(self.done, self._expired)
+            if follows_a_gap and tick - arrived <= 2 * self._capacity:
+                return
+            if is_frame:
+                if not (frames and self._bank):
+                    return
+                frames -= 1
+                self._bank -= 1
+            elif calls:
+                calls -= 1
+            else:
+                return
+            self.done = max(self.done, command.serial)
+            yield self._pop()
+
+    def input_tick(self, command: Command) -> int:
+        """Return the tick that a command claims, within what an honest player could."""
+        tick = self._clock.tick
+        earliest = max(self._input_tick, tick - 3 * self._capacity)
+        self._input_tick = min(max(command.tick, earliest), tick + self._capacity // 2)
+        if self._input_tick != command.tick:
+            self._drops["input time clamped"] += 1
+        return self._input_tick
+
+    def _ceiling(self) -> int:
+        """Return the highest serial that an honest client could have reached."""
+        silence = self._clock.tick - self._highest_at
+        return (
+            self._highest + limits.MAX_QUEUED_COMMANDS + silence * limits.CALLS_PER_TICK
+        )
+
+    def _queue(self, command: Command) -> bool:
+        size = _size(command)
+        if (
+            len(self._pending) >= limits.MAX_QUEUED_COMMANDS
+            or self._bytes + size > self._byte_limit
+        ):
+            return False
+        if command.serial > self._highest:
+            self._highest, self._highest_at = command.serial, self._clock.tick
+        heapq.heappush(self._order, command.serial)
+        self._pending[command.serial] = command, self._clock.tick
+        self._frames += command.rpc is None
+        self._bytes += size
+        return True
+
+    def _pop(self) -> Command:
+        command, _ = self._pending.pop(heapq.heappop(self._order))
+        self._frames -= command.rpc is None
+        self._bytes -= _size(command)
+        return command
+
+
+def _size(command: Command) -> int:
+    # An empty payload still takes memory.
+    return sum([16 + len(payload) for _, payload in command.payloads])

@@ -1,0 +1,171 @@
+"""An entity on a server, with the ticks at which its values last changed.
+
+Each slot has a *stamp*: the tick of its last change. The stamps are all that the server
+knows about an entity's replication, and nothing is kept per client. From them it can say
+what changed since any tick.
+
+A moving entity writes the same slots tick after tick. Such a *steady* mask is not
+stamped again each time: the stamp of its slots is understood to be `published`.
+"""
+
+from itertools import compress, count
+from operator import is_not
+from typing import NamedTuple
+
+from ...facades.entity import Entity
+from ...limits import CHANGE_WINDOW
+from ...prefabs.layout import Layout, slots_in
+from ...protocol.fields import pack_fields
+from ...protocol.records import MAX_AGE, RunCodec, codec_for, id_width
+from ...simulation.state import EntityState, Environment
+from .cell import Cell
+
+
+class Changes(NamedTuple):
+    """Lists what a record that starts from some tick has to carry."""
+
+    mask: int
+    needs: int
+    """The tick of the newest change that is left out, or 0."""
+    elements: dict[int, list[int]]
+    """For each container in the mask, the indices that changed."""
+
+
+class ServerEntity(EntityState):
+    """Adds to an entity's state what the server needs to replicate it."""
+
+    __slots__ = (
+        "_element_stamps",
+        "_memo",
+        "_stamps",
+        "cell",
+        "codec",
+        "heads",
+        "needs",
+        "number",
+        "parent",
+        "published",
+        "steady",
+    )
+
+    facade: Entity
+    # These two describe the latest record that was encoded for all clients.
+    codec: RunCodec
+    heads: tuple[bytes, bytes]
+
+    def __init__(
+        self,
+        environment: Environment,
+        id: int,
+        layout: Layout,
+        number: int,
+        owner: int | None,
+        roles: int,
+        cell: Cell,
+    ) -> None:
+        tick = environment.clock.writing
+        super().__init__(environment, id, layout, owner, roles, tick)
+        self.facade = Entity(self)
+        self.number = number
+        """Its prefab's number on the wire."""
+        self.cell = cell
+        self.parent: int | None = None
+        """The parent's id, as it was when interest last placed the entity."""
+        self._stamps: dict[int, int] | None = None
+        self._element_stamps: dict[int, list[int]] | None = None
+        self.steady = 0
+        self.published = 0
+        """The last tick at which something changed that every client sees."""
+        self.needs = 0
+        """The tick of the newest change that the shared record leaves out."""
+        self._memo: tuple[int, Changes, RunCodec] | None = None
+        """An audience, and its record of nothing but the steady slots."""
+
+    def stamp(self, dirty: int, tick: int) -> Changes | None:
+        """Stamp a tick's writes. Return what the shared record carries, if one is due."""
+        layout = self.layout
+        stamps = self._current_stamps()
+        self.steady, self._memo = 0, None
+        for slot in slots_in(dirty):
+            stamps[slot] = tick
+            if layout.containers >> slot & 1:
+                self._stamp_elements(slot, tick)
+        if not dirty & layout.public:
+            return None
+        changes = self.changes_since(tick - CHANGE_WINDOW, layout.public)
+        self.needs = changes.needs
+        if not self.published or changes.mask != self.codec.mask:
+            self.codec = codec = codec_for(layout, changes.mask, id_width(self.id))
+            self.heads = codec.heads(self.number)
+        if changes.mask == dirty & layout.public and not dirty & layout.containers:
+            self.steady = dirty
+        return changes
+
+    def _current_stamps(self) -> dict[int, int]:
+        stamps = self._stamps
+        if stamps is None:
+            stamps = self._stamps = {}
+        if self.steady:
+            for slot in slots_in(self.steady):
+                stamps[slot] = self.published
+        return stamps
+
+    def _stamp_elements(self, slot: int, tick: int) -> None:
+        assert self.history
+        old, new = self.history.latest()[slot], self.values[slot]
+        if self._element_stamps is None:
+            self._element_stamps = {}
+        stamps = self._element_stamps.setdefault(slot, [0] * len(old))
+        del stamps[len(new) :]
+        for index in compress(count(), map(is_not, old, new)):
+            if old[index] != new[index]:
+                stamps[index] = tick
+        stamps += [tick] * (len(new) - len(stamps))
+
+    def last_change(self, audience: int) -> int:
+        """Return the tick at which any slot in `audience` last changed, or 0."""
+        if self._stamps is None:
+            return 0
+        stamps = self._current_stamps().items()
+        return max((stamp for slot, stamp in stamps if audience >> slot & 1), default=0)
+
+    def changes_since(self, since: int, audience: int) -> Changes:
+        """Return which of the slots in `audience` have changed after a tick."""
+        mask = needs = 0
+        elements = {}
+        for slot, stamp in self._current_stamps().items():
+            if not audience >> slot & 1:
+                continue
+            if stamp <= since:
+                if stamp > needs:
+                    needs = stamp
+                continue
+            mask |= 1 << slot
+            if self._element_stamps and slot in self._element_stamps:
+                stamps = self._element_stamps[slot]
+                elements[slot] = [i for i, each in enumerate(stamps) if each > since]
+                needs = max([needs, *[each for each in stamps if each <= since]])
+        return tuple.__new__(Changes, (mask, needs, elements))
+
+    def record(self, codec: RunCodec, changes: Changes, tick: int) -> bytes:
+        """Encode some changes as a record."""
+        age = min(tick - changes.needs, MAX_AGE) if changes.needs else 0
+        if not codec.has_containers:
+            return codec.pack(self.id, age, self.values)
+        fields = pack_fields(self.layout, self.values, changes.mask, changes.elements)
+        return codec.prefix.pack(self.id, age) + fields
+
+    def own_section(self, since: int, audience: int, tick: int) -> bytes:
+        """Return a section for one client, which brings its copy from `since` to now."""
+        if tick - since >= MAX_AGE:
+            since = 0  # A record's age cannot say that much, so nothing is left out.
+        memo = self._memo
+        if memo and memo[0] == audience and memo[1].needs <= since < self.published:
+            _, changes, codec = memo
+        else:
+            changes = self.changes_since(since, audience)
+            codec = codec_for(self.layout, changes.mask, id_width(self.id))
+            if self.steady and changes.mask == self.steady & audience:
+                self._memo = audience, changes, codec
+        head = codec.heads(self.number)[self.published >= tick - 1]
+        return head + b"\1" + self.record(codec, changes, tick)

@@ -1,0 +1,224 @@
+"""The grid that decides who is near whom.
+
+Every entity is in one cell, and every client watches some cells. A cell's changes are
+encoded once for all its watchers, which is why interest is only as fine as the grid:
+a client has everything within the radius, and nothing beyond twice the radius.
+Distance is measured on the ground plane, and a child is wherever its root is. The points
+from which a client sees are its *eyes*: its own entities and its viewpoint.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from ...limits import MAX_PARENT_DEPTH
+from ...values import INVALID_ENTITY_ID
+from .cell import Cell, Watcher
+from .entity import ServerEntity
+
+Point = tuple[float, float]
+
+# As shares of the radius. An entity keeps its cell, and a client its cells, until they
+# have moved this far, so that nothing flickers on a border.
+_CELL = 0.5
+_ENTITY_SLACK = 0.04
+_EYE_SLACK = 0.08
+
+
+class Interest:
+    """Keeps each entity in its cell, and each client watching the cells around it."""
+
+    def __init__(
+        self, radius: float | None, entities: Mapping[int, ServerEntity]
+    ) -> None:
+        self.radius = radius
+        self.everywhere = Cell()
+        """Holds what every client gets, at any distance."""
+        self.nowhere = Cell()
+        """Holds an entity from its spawn to the end of that tick."""
+        self._unplaced: list[ServerEntity] = []
+        self.on_new_cell: Callable[[ServerEntity], object] | None = None
+        """Hears of each entity that changes cell."""
+        self._removed: list[ServerEntity] = []
+        self._entities = entities
+        self._cells: dict[tuple[int, int], Cell] = {}
+        self._children: dict[int, dict[ServerEntity, None]] = {}
+
+    def place_later(self, entity: ServerEntity) -> None:
+        """Find an entity's cell at the next update, even if it has not moved."""
+        self._unplaced.append(entity)
+
+    def remove_later(self, entity: ServerEntity) -> None:
+        """Take an entity out of its cell at the end of the tick."""
+        self._removed.append(entity)
+
+    def update(self, changed: Iterable[ServerEntity]) -> None:
+        """Put new and moved entities in their cells, and tell the clients concerned."""
+        unplaced, self._unplaced = self._unplaced, []
+        for entity in unplaced:
+            self._place(entity)
+        if self.radius is None:
+            for entity in changed:
+                if entity.dirty & entity.layout.parenting and entity.alive:
+                    self._place(entity)
+            return
+        for entity in changed:
+            layout = entity.layout
+            if entity.dirty & layout.placing:
+                cell = entity.cell
+                position = entity.values[layout.position]  # type: ignore[index]
+                inside = (
+                    cell.west <= position[0] < cell.east
+                    and cell.south <= position[1] < cell.north
+                )
+                if (not inside or entity.dirty & layout.parenting) and entity.alive:
+                    self._place(entity)
+
+    def announce_removals(self) -> None:
+        """Tell the watchers of the entities that were removed in this tick."""
+        for entity in self._removed:
+            for view in entity.cell.watchers:
+                view.review[entity] = None
+
+    def finish_removals(self) -> None:
+        """Take removed entities out of their cells, once the clients have been told."""
+        for entity in self._removed:
+            self._adopt(entity, None)
+            entity.cell.entities.pop(entity, None)
+            self._prune(entity.cell)
+            entity.cell = self.nowhere
+            # A despawned child is about to be removed too, and must not be put back.
+            self._unplaced += [c for c in self._children.get(entity.id, ()) if c.alive]
+        self._removed = []
+
+    def ground_position(self, entity: ServerEntity) -> Point | None:
+        """Return the x and y of an entity's root, if that has a position."""
+        root = entity if entity.parent is None else self.root_of(entity)
+        if root.layout.position is None:
+            return None
+        position = root.values[root.layout.position]
+        return position[0], position[1]
+
+    def parent_of(self, entity: ServerEntity) -> ServerEntity | None:
+        """Return the entity that this one's parent property names, if it is here."""
+        return self._entities.get(self._parent_id(entity) or 0)
+
+    def ancestors(self, entity: ServerEntity) -> Iterator[ServerEntity]:
+        """Yield an entity's parent, then that one's parent, and so on."""
+        for _ in range(MAX_PARENT_DEPTH):
+            parent = self.parent_of(entity)
+            if parent is None or parent.layout.position is None:
+                return
+            yield (entity := parent)
+
+    def relatives(self, entity: ServerEntity) -> list[ServerEntity]:
+        """Return an entity's parent and children."""
+        parent = self._entities.get(entity.parent or 0)
+        return [*([parent] if parent else []), *self._children.get(entity.id, ())]
+
+    def has_moved(self, old: list[Point], new: list[Point]) -> bool:
+        """Return whether a client's eyes have moved enough to watch other cells."""
+        slack = (self.radius or 0) * _EYE_SLACK
+        return len(old) != len(new) or any(d > slack for d in map(math.dist, old, new))
+
+    def watch(self, view: Watcher, eyes: Iterable[Point]) -> None:
+        """Make a client watch the cells around these points, and no others."""
+        keys = dict.fromkeys(key for eye in eyes for key in self._keys_around(eye))
+        self._set_cells(
+            view, dict.fromkeys([self.everywhere, *map(self._cell_at, keys)])
+        )
+
+    def forget(self, view: Watcher) -> None:
+        """Make a client watch no cell at all."""
+        self._set_cells(view, {})
+
+    def _set_cells(self, view: Watcher, cells: dict[Cell, None]) -> None:
+        for cell in view.cells:
+            if cell not in cells:
+                del cell.watchers[view]
+                view.review.update(cell.entities)
+                self._prune(cell)
+        for cell in cells:
+            if cell not in view.cells:
+                cell.watchers[view] = None
+                view.review.update(cell.entities)
+        view.cells = cells
+
+    def _keys_around(self, eye: Point) -> Iterator[tuple[int, int]]:
+        assert self.radius is not None
+        reach = (1 + _EYE_SLACK + _ENTITY_SLACK * math.sqrt(2)) / _CELL
+        x, y = (part / (self.radius * _CELL) for part in eye)
+        for column in range(math.floor(x - reach), math.floor(x + reach) + 1):
+            across = max(column - x, x - column - 1, 0)
+            along = math.sqrt(max(reach * reach - across * across, 0))
+            for row in range(math.floor(y - along), math.floor(y + along) + 1):
+                yield column, row
+
+    def _cell_at(self, key: tuple[int, int]) -> Cell:
+        cell = self._cells.get(key)
+        if cell is None:
+            assert self.radius is not None
+            size, slack = self.radius * _CELL, self.radius * _ENTITY_SLACK
+            cell = self._cells[key] = Cell(key)
+            cell.west, cell.south = key[0] * size - slack, key[1] * size - slack
+            cell.east = (key[0] + 1) * size + slack
+            cell.north = (key[1] + 1) * size + slack
+        return cell
+
+    def _prune(self, cell: Cell) -> None:
+        if cell.key is not None and not cell.entities and not cell.watchers:
+            del self._cells[cell.key]
+
+    def _parent_id(self, entity: ServerEntity) -> int | None:
+        slot = entity.layout.parent
+        parent: int = INVALID_ENTITY_ID if slot is None else entity.values[slot]
+        return None if parent == INVALID_ENTITY_ID else parent
+
+    def root_of(self, entity: ServerEntity) -> ServerEntity:
+        """Return an entity's furthest ancestor, or the entity if it has no parent."""
+        *_, root = entity, *self.ancestors(entity)
+        return root
+
+    def _adopt(self, entity: ServerEntity, parent: int | None) -> None:
+        if entity.parent is not None:
+            siblings = self._children[entity.parent]
+            del siblings[entity]
+            if not siblings:
+                del self._children[entity.parent]
+        entity.parent = parent
+        if parent is not None:
+            self._children.setdefault(parent, {})[entity] = None
+
+    def _place(self, entity: ServerEntity, depth: int = 0) -> None:
+        self._adopt(entity, self._parent_id(entity))
+        old, new = entity.cell, self._home(entity)
+        if new is not old:
+            old.entities.pop(entity, None)
+            new.entities[entity] = None
+            entity.cell = new
+            if self.on_new_cell:
+                self.on_new_cell(entity)
+            for view in old.watchers.keys() ^ new.watchers.keys():
+                view.review[entity] = None
+            self._prune(old)
+        if depth < MAX_PARENT_DEPTH:
+            for child in tuple(self._children.get(entity.id, ())):
+                if child.alive:
+                    self._place(child, depth + 1)
+
+    def _home(self, entity: ServerEntity) -> Cell:
+        if self.radius is None or entity.always_relevant:
+            return self.everywhere
+        root = self.root_of(entity)
+        position = self.ground_position(root)
+        if position is None or root.always_relevant:
+            return self.everywhere
+        x, y = position
+        cell = root.cell
+        if (
+            cell.key is not None
+            and cell.west <= x < cell.east
+            and cell.south <= y < cell.north
+        ):
+            return cell
+        size = self.radius * _CELL
+        return self._cell_at((math.floor(x / size), math.floor(y / size)))

@@ -1,0 +1,319 @@
+"""Which entities one client has, and the reliable messages that keep it so.
+
+Spawns, removals, changes of owner and reliable RPCs share one ordered channel, so a
+client never hears of an entity that it lacks. `known` holds the tick of the last state
+sent there: whatever else is lost, the client will have that much by the time it reads
+the next message. An RPC is preceded by all that changed since, which is how its
+handler is sure to see the state of its tick.
+
+Unreliable records overtake that channel. That is harmless, except across a removal or
+a gain of ownership, where a newer record would be followed by an older whole state.
+So such an entity is `waiting`: it gets no records until the message has arrived.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from ...prefabs.layout import slots_in
+from ...protocol import downstream
+from ...protocol.fields import pack_fields, pack_state
+from ...protocol.packet import MAX_BODY
+from ...schema.roles import Role
+from ...simulation.lifecycle import Removal
+from ...values import Vector3
+from ...wire import varint
+from ..network.link import Link
+from .calls import OutgoingCall
+from .cell import Cell
+from .entity import ServerEntity
+from .interest import Interest, Point
+
+# How far an entity is, in metres, when it gets half the priority of one at hand.
+_HALF_PRIORITY_DISTANCE = 20.0
+_MOST_EYES_FOR_PRIORITY = 4
+
+
+class Viewer(Protocol):
+    """Says who a view is for, and where they are."""
+
+    id: int
+    arrival: int
+    owned: dict[ServerEntity, None]
+    viewpoint: Vector3 | None
+
+
+class ClientView:
+    """Tracks the entities that one client has, and sends it spawns, removals and RPCs.
+
+    A view for another server overrides `wants`, `audience`, `introduce` and `deliver`.
+    """
+
+    def __init__(
+        self,
+        viewer: Viewer,
+        link: Link,
+        interest: Interest,
+        processed: Callable[[], int],
+    ) -> None:
+        self.id = viewer.id
+        self.processed = processed
+        """Returns the serial of the player's last command that was run."""
+        self._viewer = viewer
+        self._link = link
+        self._clock = link.clock
+        self._interest = interest
+        self._eyes: list[Point] = []
+        self.cells: dict[Cell, None] = {}
+
+        self.known: dict[ServerEntity, int] = {}
+        """Those that the client has, with the tick of the last state sent reliably."""
+        self.owned: dict[ServerEntity, None] = {}
+        """Those that the client has been told are its own."""
+        self.hidden: dict[ServerEntity, None] = {}
+        """In range, and refused by the game's filter."""
+        self.entering: dict[ServerEntity, None] = {}
+        """Wanted, and waiting for room in the budget."""
+        self.waiting: dict[ServerEntity, int] = {}
+        """With the point in the reliable channel that must be delivered first."""
+        self.stale: dict[ServerEntity, int] = {}
+        """With the tick since which the client may lack changes."""
+
+        # This tick's work.
+        self.review: dict[ServerEntity, None] = {}
+        """Those that the client may have gained or lost."""
+        self.reowned: dict[ServerEntity, None] = {}
+        """Those of `review` whose owner may have changed."""
+        self._parting: dict[ServerEntity, list[Any]] = {}
+        """Values as they were when this client stopped being the owner."""
+        self.calls: list[OutgoingCall] = []
+        self.unreliable: list[bytes] = []
+        interest.watch(self, ())
+
+    def mark_stale(self, entity: ServerEntity, since: int) -> None:
+        """Note that the client may lack an entity's changes after a tick."""
+        if entity in self.known and since < self.stale.get(entity, math.inf):
+            self.stale[entity] = since
+
+    def offer(self, call: OutgoingCall) -> None:
+        """Queue an RPC, if it is meant for this client."""
+        if call.is_for(self.id, self._viewer.arrival):
+            self.calls.append(call)
+
+    def disown(self, entity: ServerEntity) -> None:
+        """Note that this client stops being an entity's owner at this moment."""
+        self.review[entity] = None
+        self._parting[entity] = entity.values.copy()
+
+    def close(self) -> None:
+        """Stop watching any cell."""
+        self._interest.forget(self)
+
+    def introduce(self, entity: ServerEntity) -> None:
+        """Send what must come before an entity's spawn or its new owner: here, nothing."""
+
+    def audience(self, entity: ServerEntity) -> int:
+        """Return the slots of an entity that this client may see."""
+        layout = entity.layout
+        return layout.private if entity in self.owned else layout.public
+
+    def look(self, passes: Callable[[ServerEntity], bool] | None) -> None:
+        """Follow the client's entities and viewpoint, and ask its filter again."""
+        interest = self._interest
+        if interest.radius is not None:
+            eyes = self._current_eyes()
+            if interest.has_moved(self._eyes, eyes):
+                self._eyes = eyes
+                interest.watch(self, eyes)
+        if passes is not None or self.hidden:
+            hidden = {
+                entity: None
+                for cell in self.cells
+                for entity in cell.entities
+                if passes is not None and not (self._is_own(entity) or passes(entity))
+            }
+            for entity in (*hidden, *self.hidden):
+                if (entity in hidden) != (entity in self.hidden):
+                    self.review[entity] = None
+            self.hidden = hidden
+
+    def _is_own(self, entity: ServerEntity) -> bool:
+        """Whether an entity is the player's, or is attached to one that is."""
+        return entity.owner == self.id or (
+            entity.parent is not None
+            and any(each.owner == self.id for each in self._interest.ancestors(entity))
+        )
+
+    def _current_eyes(self) -> list[Point]:
+        eyes = [
+            eye
+            for eye in map(self._interest.ground_position, self._viewer.owned)
+            if eye
+        ]
+        viewpoint = self._viewer.viewpoint
+        return eyes if viewpoint is None else [viewpoint[:2], *eyes]
+
+    def importance(self) -> Callable[[ServerEntity], float]:
+        """Return what weighs entities against each other when bytes are short."""
+        eyes = self._current_eyes()[:_MOST_EYES_FOR_PRIORITY]
+
+        def weight(entity: ServerEntity) -> float:
+            position = self._interest.ground_position(entity)
+            if position is None or not eyes:
+                return entity.priority
+            distance = min([math.dist(eye, position) for eye in eyes])
+            # The floor keeps a very distant entity from waiting for ever.
+            return entity.priority * max(
+                0.02, 1 / (1 + distance / _HALF_PRIORITY_DISTANCE)
+            )
+
+        return weight
+
+    def send_changes(self) -> None:
+        """Send the entities gained in this tick, then its RPCs, then the entities lost."""
+        if self.waiting:
+            self._release_waiting()
+        if not (self.review or self.calls):
+            return
+        arrivals = [entity for entity in self.review if self._gain(entity)]
+        if len(arrivals) > 16:
+            arrivals.sort(key=self.importance(), reverse=True)
+        self.entering.update(dict.fromkeys(arrivals))
+        for call in self.calls:
+            self.deliver(call)
+        for entity in self.review:
+            if entity in self.known:
+                self._lose(entity)
+        for work in (self.review, self.reowned, self._parting, self.calls):
+            work.clear()
+
+    def spawn_entering(self, room: float) -> None:
+        """Spawn entities that are entering, until `room` bytes are queued."""
+        stream = self._link.endpoint.outgoing
+        for entity in list(self.entering):
+            if stream.unsent >= room:
+                break
+            self._spawn(entity)
+
+    def update(self, entity: ServerEntity) -> None:
+        """Send reliably all that has changed since the last such message."""
+        audience = self.audience(entity)
+        changes = entity.changes_since(self.known[entity], audience)
+        values, elements = entity.values, changes.elements
+        if entity in self.owned and entity.owner != self.id:
+            values, elements = self._as_last_owned(entity), {}
+        state = varint(changes.mask) + pack_fields(
+            entity.layout, values, changes.mask, elements
+        )
+        self._send_state(downstream.UPDATE, entity, state)
+
+    def _as_last_owned(self, entity: ServerEntity) -> list[Any]:
+        """Return values without the private ones that were written for the next owner."""
+        values = self._parting[entity]
+        if self.wants(entity):
+            for slot in slots_in(entity.layout.public):
+                values[slot] = entity.values[slot]
+        return values
+
+    def wants(self, entity: ServerEntity) -> bool:
+        """Return whether this client should have an entity."""
+        return entity.owner == self.id or (
+            entity.cell in self.cells and entity not in self.hidden
+        )
+
+    def _gain(self, entity: ServerEntity) -> bool:
+        """Tell the client of an entity that is now its own. Return whether one is arriving."""
+        wanted, mine = self.wants(entity), entity.owner == self.id
+        if entity not in self.known:
+            if not (wanted and entity.alive):
+                self.entering.pop(entity, None)
+            elif mine:
+                self._spawn(entity)
+            else:
+                return True
+        elif entity not in self.owned:
+            if mine:
+                self._send_whole(downstream.HANDOVER, entity)
+                self._wait_for_delivery(entity)
+            elif wanted and entity in self.reowned:
+                self.introduce(entity)
+                self._link.write(downstream.Owner(entity.id, entity.owner).pack())
+        return False
+
+    def _lose(self, entity: ServerEntity) -> None:
+        reason = Removal.OUT_OF_INTEREST
+        if self.wants(entity):
+            if entity in self.owned and entity.owner != self.id:
+                self._send_whole(downstream.HANDOVER, entity)
+            if entity.alive:
+                return
+            self.bring_up_to_date(entity)
+            reason = Removal.DESPAWNED
+        self._link.write(downstream.Remove(entity.id, reason).pack())
+        del self.known[entity]
+        self.owned.pop(entity, None)
+        self.stale.pop(entity, None)
+        if entity.alive:
+            self._wait_for_delivery(entity)
+
+    def deliver(self, call: OutgoingCall) -> None:
+        """Send an RPC, after the state that its handler must see."""
+        entity = call.entity
+        rpc = entity.layout.procedures[call.number].rpc
+        wanted = self.wants(entity)
+        if wanted and entity not in self.known:
+            self._spawn(entity)
+        if not (entity in self.owned if rpc.handle_on is Role.AUTONOMOUS else wanted):
+            return
+        address = entity.id, entity.number, call.number, call.payload
+        if not rpc.reliable:
+            # The age is one more than in a record, since this tick's state may be needed.
+            needs = entity.last_change(self.audience(entity))
+            age = self._clock.tick - needs + 1 if needs else 0
+            section = downstream.pack_call_section(*address, age)
+            # A removal would overtake it, and a packet may not hold it.
+            if entity.alive and len(section) <= MAX_BODY:
+                self.unreliable.append(section)
+                return
+        self.bring_up_to_date(entity)
+        self._link.write(downstream.pack_call_message(*address))
+
+    def bring_up_to_date(self, entity: ServerEntity) -> None:
+        """Send reliably whatever the client may lack of an entity, its spawn included."""
+        if entity not in self.known:
+            self._spawn(entity)
+        elif entity.last_change(self.audience(entity)) > self.known[entity]:
+            self.update(entity)
+
+    def _spawn(self, entity: ServerEntity) -> None:
+        self.entering.pop(entity, None)
+        self.introduce(entity)
+        self._send_whole(downstream.SPAWN, entity)
+
+    def _send_whole(self, kind: int, entity: ServerEntity) -> None:
+        if entity.owner == self.id:
+            self.owned[entity] = None
+        else:
+            self.owned.pop(entity, None)
+        state = pack_state(entity.layout, entity.values, self.audience(entity))
+        self._send_state(kind, entity, state)
+
+    def _send_state(self, kind: int, entity: ServerEntity, state: bytes) -> None:
+        tick = self.known[entity] = self._clock.tick
+        self.stale.pop(entity, None)
+        processed = self.processed() if entity in self.owned else 0
+        self._link.write(
+            downstream.pack_state_message(
+                kind, entity.id, entity.number, tick, entity.owner, processed, state
+            )
+        )
+
+    def _wait_for_delivery(self, entity: ServerEntity) -> None:
+        self.waiting[entity] = self._link.endpoint.outgoing.written
+
+    def _release_waiting(self) -> None:
+        delivered = self._link.endpoint.outgoing.delivered
+        for entity in [e for e, end in self.waiting.items() if end <= delivered]:
+            del self.waiting[entity]
+            if entity in self.known:
+                self.mark_stale(entity, self.known[entity])

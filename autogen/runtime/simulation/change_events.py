@@ -1,0 +1,75 @@
+"""Change events, found by comparing an entity before and after a tick.
+
+Writers and receivers run this same comparison, at wire precision, so they announce
+the same changes in the same order: declaration order, each once, and only net ones.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..rewind.snapshots import Snapshot, codec_for
+from .changes import ChangeLog
+from .dispatcher import Dispatcher
+from .state import AnyEvent, EntityState
+
+_Pending = tuple[AnyEvent, tuple[Any, ...]]
+"""An event to fire, with its arguments."""
+
+
+class ChangeEvents:
+    """Fires the `changed` and `resized` events of one world's entities."""
+
+    def __init__(self, changes: ChangeLog[Any], dispatcher: Dispatcher) -> None:
+        self._changes = changes
+        self._dispatcher = dispatcher
+        self._pending: dict[EntityState, deque[_Pending]] = {}
+
+    def announce(self, changed: Mapping[Any, Snapshot]) -> None:
+        """Fire the events for a tick whose change log has been closed."""
+        # All are worked out first, so that what a handler writes is the next tick's.
+        self._pending = {
+            entity: deque(_events_due(entity, changed[entity]))
+            for entity in changed
+            if entity.events and entity.alive
+        }
+        for events in self._pending.values():
+            self._fire(events)
+        self._pending = {}
+
+    def announce_last(self, entity: EntityState) -> None:
+        """Fire all that is still due for an entity that is about to be removed."""
+        if entity in self._pending:
+            self._fire(self._pending[entity])
+        if entity.events and entity in self._changes.changed:
+            self._fire(deque(_events_due(entity, self._changes.changed[entity])))
+
+    def _fire(self, events: deque[_Pending]) -> None:
+        while events:
+            event, args = events.popleft()
+            self._dispatcher.emit(event, *args)
+
+
+def _events_due(entity: EntityState, snapshot: Snapshot) -> Iterator[_Pending]:
+    events, layout = entity.events or {}, entity.layout
+    before, after = codec_for(layout).unpack(snapshot), entity.values
+    for slot in layout.announced:
+        old, new = before[slot], after[slot]
+        if old is new or old == new:
+            continue
+        prop = layout.properties[slot]
+        changed, resized = events.get(("changed", slot)), events.get(("resized", slot))
+        if changed is not None and prop.container:
+            rounded = prop.container.element.round
+            for index, element in enumerate(new):
+                if index >= len(old) or (
+                    element is not old[index]
+                    and rounded(element) != rounded(old[index])
+                ):
+                    yield changed, (index, rounded(element))
+        elif changed is not None:
+            value = prop.type.round(new)
+            if value != prop.type.round(old):
+                yield changed, (value,)
+        if resized is not None and len(old) != len(new):
+            yield resized, (len(new),)

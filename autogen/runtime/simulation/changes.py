@@ -1,0 +1,42 @@
+"""Finding what changed in a tick.
+
+Every change to an entity's values is entered here first, by `EntityState.begin_change`,
+whether the game wrote it or the server sent it. Interest, replication, change events,
+`world.near` and the cluster all read this one log, so an entity at rest costs them
+nothing.
+"""
+
+from typing import Generic, Protocol, TypeVar
+
+from ..rewind.snapshots import Snapshot
+
+
+class _Logged(Protocol):
+    logs_next_write: bool
+
+
+E = TypeVar("E", bound=_Logged)
+
+
+class ChangeLog(Generic[E]):
+    """Lists the entities of one world that have changed in this tick."""
+
+    __slots__ = ("changed", "unread")
+
+    def __init__(self) -> None:
+        self.changed: dict[E, Snapshot] = {}
+        """Each entity with its values from before the tick, in the order of changing."""
+        self.unread: list[E] = []
+
+    def read_new(self) -> list[E]:
+        """Return what has changed since the last call, for a reader in mid-tick."""
+        entities, self.unread = self.unread, []
+        for entity in entities:
+            # Only an entity's first write is logged, unless it is asked for the next.
+            entity.logs_next_write = True
+        return entities
+
+    def close(self) -> dict[E, Snapshot]:
+        """Return the tick's changes. Any later one belongs to the next tick."""
+        changed, self.changed, self.unread = self.changed, {}, []
+        return changed

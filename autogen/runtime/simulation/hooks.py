@@ -1,0 +1,89 @@
+"""The methods that the runtime calls on components and controllers.
+
+`lifecycle.py` calls those of `LifecycleHooks`. The functions here call the methods that a
+definition generates: RPC handlers, `create_input` and `process_input`.
+"""
+
+from typing import Any
+
+from ..schema.roles import Role
+from .dispatcher import Dispatcher
+from .state import EntityState
+
+
+class LifecycleHooks:
+    """Declares the hooks that every component and controller may override."""
+
+    __slots__ = ("_active_",)
+    _active_: bool  # Unset until its turn to be activated.
+
+    def on_activate(self, migrating: bool) -> None:
+        """Called when the entity has its initial values, after the components it needs.
+
+        `migrating` is true for a controller that a cluster has handed over or recovered.
+        """
+
+    def on_deactivate(self, migrating: bool) -> None:
+        """Called before removal, with the final values.
+
+        `migrating` is true for a controller whose entity lives on in a cluster.
+        """
+
+    def on_tick(self, dt: float) -> None:
+        """Called once a tick on every peer. It is never rewound or replayed."""
+
+
+def handle_rpc(
+    dispatcher: Dispatcher,
+    entity: EntityState,
+    number: int,
+    sender: int | None,
+    args: tuple[Any, ...],
+) -> None:
+    """Run an RPC's handler, and then its `received` event."""
+    rpc, part, _ = entity.layout.procedures[number]
+    target = entity.components[part.position]
+    if rpc.handle_on is not Role.CLIENT:
+        target = target._controller_
+    dispatcher.call(getattr(target, rpc.handler_name), sender, *args)
+    if entity.events and (event := entity.events.get(("received", number))):
+        dispatcher.emit(event, *args)
+
+
+def predict_rpc(
+    dispatcher: Dispatcher, entity: EntityState, number: int, args: tuple[Any, ...]
+) -> None:
+    """Run an RPC's `predict_` method, and round what it wrote as the wire will."""
+    rpc, part, _ = entity.layout.procedures[number]
+    controller = entity.components[part.position]._controller_
+    dispatcher.call(getattr(controller, rpc.predictor_name), *args)
+    entity.round_predictable()
+
+
+def create_inputs(
+    dispatcher: Dispatcher, entity: EntityState, dt: float
+) -> tuple[Any, ...]:
+    """Ask each controller for its input. One that fails gives the default."""
+    layout, inputs = entity.layout, []
+    for part, kind in zip(layout.input_parts, layout.inputs.parts, strict=True):
+        controller = entity.components[part.position]._controller_
+        label = f"{type(controller).__name__}.create_input"
+        try:
+            inputs.append(kind.checked(controller.create_input(dt), label))
+        except Exception as error:
+            dispatcher.report(error)
+            inputs.append(kind.default)
+    return tuple(inputs)
+
+
+def process_inputs(
+    dispatcher: Dispatcher, entity: EntityState, inputs: tuple[Any, ...], dt: float
+) -> None:
+    """Give each controller its input, and round what they wrote as the wire will."""
+    for part, input in zip(entity.layout.input_parts, inputs, strict=True):
+        if entity.alive:
+            try:
+                entity.components[part.position]._controller_.process_input(input, dt)
+            except Exception as error:
+                dispatcher.report(error)
+    entity.round_predictable()

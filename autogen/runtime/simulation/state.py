@@ -1,0 +1,222 @@
+"""One peer's state of one entity: its values, their past, and its components.
+
+All of an entity's network properties are one list, `values`, which its components share.
+Two rules keep replication, rewind and change events in step:
+
+- Nothing changes `values` without calling `begin_change` first, once the entity is
+  active. That saves the past and enters the entity in the tick's change log.
+- A value is immutable. It is replaced in the list, and never edited.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..errors import RoleError
+from ..events import Event
+from ..prefabs.layout import SINCE, Layout
+from ..rewind.history import History
+from ..schema.roles import Role, role_bits
+from .changes import ChangeLog
+from .clock import Clock
+
+OnDisconnect = Literal["despawn", "release"]
+"""What becomes of an entity when its owner leaves."""
+Recipients = int | Iterable[int] | None
+"""The connection ids that an Authority-to-Client call is for. None means everyone."""
+AnyEvent = Event[*tuple[Any, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    """Gives an entity what it needs from the server or client that it lives on."""
+
+    world: Any
+    """The World that the game holds."""
+    clock: Clock
+    changes: ChangeLog[Any]
+    history_length: Callable[[Layout], int]
+    send_rpc: Callable[[Any, int, bytes, Recipients], None]
+    drawn_values: Callable[[Any, list[int]], list[Any]]
+    when_drawn: Callable[[Any, Callable[[], object]], None]
+    setting_changed: Callable[[Any], None] = lambda entity: None
+    """Hears of a new `always_relevant`, `priority` or `on_disconnect`."""
+
+
+class EntityState:
+    """Holds all that a server and a client both keep for an entity."""
+
+    __slots__ = (
+        "_rounded",
+        "alive",
+        "always_relevant",
+        "born",
+        "components",
+        "dirty",
+        "environment",
+        "events",
+        "facade",
+        "history",
+        "id",
+        "is_retired",
+        "layout",
+        "logs_next_write",
+        "on_disconnect",
+        "owner",
+        "priority",
+        "roles",
+        "values",
+        "was_announced",
+    )
+
+    facade: Any
+    """The Entity that the game holds."""
+
+    def __init__(
+        self,
+        environment: Environment,
+        id: int,
+        layout: Layout,
+        owner: int | None,
+        roles: int,
+        tick: int,
+    ) -> None:
+        self.environment = environment
+        self.id = id
+        self.layout = layout
+        self.owner = owner
+        self.roles = roles
+        self.born = tick
+        self.alive = True
+        self.was_announced = False
+        """Whether it lived to be announced by `entity_added`."""
+        self.is_retired = False
+        """True once its last hook has run."""
+        self.values: list[Any] = [*layout.defaults, 1, tick]
+        self.history: History | None = None
+        self.dirty = 0
+        """The slots written in this tick."""
+        self.logs_next_write = False
+        """Whether the next write must call `begin_write`. Initial values need not."""
+        self.events: dict[tuple[str, int], AnyEvent] | None = None
+        self.components: list[Any] = []
+        """In activation order. A LocalComponent that does not run here is None."""
+        self.always_relevant: bool = layout.prefab.always_relevant
+        self.priority: float = layout.prefab.priority
+        self.on_disconnect: OnDisconnect = "release" if owner is None else "despawn"
+        self._rounded: list[Any] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Entity {self.id} {self.layout.name!r}>"
+
+    # Writing.
+
+    def store(self, slot: int, value: object) -> None:
+        """Write a value that has been checked, and mark it dirty if it differs."""
+        if value != self.values[slot]:
+            if self.logs_next_write:
+                self.begin_write()
+            self.dirty |= 1 << slot
+            self.values[slot] = value
+
+    def begin_write(self) -> None:
+        """Prepare for a write on this peer. The tick's first one saves the past."""
+        self.logs_next_write = False
+        if self.dirty:
+            self.environment.changes.unread.append(self)
+        else:
+            self.begin_change()[SINCE] = self.environment.clock.writing
+
+    def begin_change(self) -> list[Any]:
+        """Save the past and log the change. Return the values, to be changed."""
+        history, changes = self.history, self.environment.changes
+        if history is None:
+            length = self.environment.history_length(self.layout)
+            history = self.history = History(self.layout, length)
+        changes.changed.setdefault(self, history.save(self.values))
+        changes.unread.append(self)
+        return self.values
+
+    def mark_clean(self) -> None:
+        """Forget what is dirty, so that the next write starts a new change."""
+        self.dirty = 0
+        self.logs_next_write = True
+
+    def round_predictable(self) -> None:
+        """Bring this tick's predictable writes to wire precision, as both ends must."""
+        values, dirty = self.values, self.dirty
+        if values == self._rounded:
+            return
+        for slot, rounded in self.layout.rounded:
+            if dirty >> slot & 1:
+                values[slot] = rounded(values[slot])
+        self._rounded = values.copy()
+
+    # Reading.
+
+    def values_at(self, slots: Sequence[int], tick: float) -> list[Any]:
+        """Return some of one component's slots as they were at a tick."""
+        values = self.values
+        if values[SINCE] <= tick or self.history is None:
+            return list(map(values.__getitem__, slots))
+        return self.history.values_at(values, slots, tick)
+
+    def rewound_value(self, slot: int) -> Any:
+        """Return a slot at the moment to which the world is rewound."""
+        rewind, values = self.environment.clock.rewind, self.values
+        if (
+            rewind.tick is None
+            or values[SINCE] <= rewind.tick
+            or self.history is None
+            or (rewind.viewer is not None and rewind.viewer == self.owner)
+        ):
+            return values[slot]
+        return self.history.values_at(values, (slot,), rewind.tick)[0]
+
+    def visible_value(self, slot: int) -> Any:
+        """Return a slot as its component reads it."""
+        if self.layout.rewindable >> slot & 1:
+            return self.rewound_value(slot)
+        return self.values[slot]
+
+    def event(self, kind: str, index: int) -> AnyEvent:
+        """Return a slot's "changed" or "resized" event, or an RPC's "received"."""
+        if self.events is None:
+            self.events = {}
+            if not self.dirty:  # What arrived before anyone listened is not announced.
+                self.environment.changes.changed.pop(self, None)
+        event = self.events.get((kind, index))
+        if event is None:
+            event = self.events[kind, index] = Event()
+        return event
+
+    def members(self) -> Iterator[Any]:
+        """Yield each component and then its controller, in activation order."""
+        for component in self.components:
+            if component is not None:
+                yield component
+                if component._controller_ is not None:
+                    yield component._controller_
+
+    def controllers(self) -> Iterator[Any]:
+        """Yield the controllers that this copy has, in activation order."""
+        for component in self.components:
+            if component is not None and component._controller_ is not None:
+                yield component._controller_
+
+    # Roles.
+
+    @property
+    def role(self) -> Role:
+        """The first of this copy's roles."""
+        return next(role for role in Role if self.roles & role_bits(role))
+
+    def describe_role(self) -> str:
+        """Name this copy for an error message."""
+        return f"the {self.role.value} copy of {self!r}"
+
+    def gone_error(self, rpc: str) -> RoleError:
+        """Return the error for an RPC that is called after the entity's removal."""
+        return RoleError(f"{rpc} cannot be called: {self!r} is no longer in this world")

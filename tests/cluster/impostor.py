@@ -1,0 +1,8 @@
+from autogen.runtime.protocol.stream import StreamWriter
+from autogen.runtime.protocol.upstream import Hello
+
+
+def present_tickets(client, tickets, number):
+    """Replace a new client's hello with that of a moved player, or of a server."""
+    stream = client._loop.link.endpoint.outgoing = StreamWriter()
+    stream.write(Hello(client._loop._catalog.hash, "", tickets, number).pack())
