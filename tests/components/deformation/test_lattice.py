@@ -16,7 +16,7 @@ from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, RoleError
 from autogen.testing import Session
 from autogen_stock.deformation import PackedImpact
-from tests.deformation.garage import (
+from tests.components.deformation.helpers import (
     BACK,
     FORWARD,
     NOSE,

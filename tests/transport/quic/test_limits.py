@@ -1,4 +1,4 @@
-"""What strangers can make a listener hold and do."""
+"""What clients that have not connected can make a listener hold and do."""
 
 import sys
 from random import Random
@@ -9,13 +9,13 @@ from autogen.runtime import Cause, Client
 from autogen.runtime.limits import HANDSHAKE_SECONDS, MAX_HANDSHAKES
 from autogen.transport import connect
 from autogen.transport.quic.retry import RetryTokens
-from tests.transport.strangers import Stranger, garbage
-from tests.transport.support import PREFABS, Relay, local_socket
+from tests.transport.quic.loopback import PREFABS, Relay, local_socket
+from tests.transport.quic.raw_client import RawClient, garbage
 
 
-def stranger(net, host="127.0.0.1", *, rounds):
+def raw_client(net, host="127.0.0.1", *, rounds):
     """One round gets a Retry, two leave a handshake unfinished, and three finish it."""
-    made = Stranger(net.listener.port, host)
+    made = RawClient(net.listener.port, host)
     net.callback(made.close)
     for _ in range(rounds):
         made.hear()
@@ -26,7 +26,7 @@ def stranger(net, host="127.0.0.1", *, rounds):
 
 def test_an_unproved_address_gets_no_state_and_a_small_answer(net):
     net.serve()
-    newcomer = stranger(net, rounds=0)
+    newcomer = raw_client(net, rounds=0)
     asked = newcomer.speak()
     net.step()
     assert 0 < sum(map(len, newcomer.hear())) < sum(map(len, asked)) / 4
@@ -50,7 +50,7 @@ def test_a_token_is_good_for_one_address_one_id_and_a_while():
 def test_unfinished_handshakes_are_capped_and_expire(net):
     net.serve()
     for _ in range(MAX_HANDSHAKES + 10):
-        stranger(net, rounds=2)
+        raw_client(net, rounds=2)
     assert len(net.listener._handshakes) == MAX_HANDSHAKES
     started = net.now
     player = net.join()
@@ -65,7 +65,7 @@ def test_unfinished_handshakes_are_capped_and_expire(net):
 def test_one_host_cannot_delay_the_others(net):
     net.serve()
     for _ in range(MAX_HANDSHAKES):
-        stranger(net, "127.0.0.2", rounds=2)
+        raw_client(net, "127.0.0.2", rounds=2)
     started = net.now
     assert net.join().is_connected
     assert net.now - started < 0.3
@@ -99,7 +99,7 @@ def test_garbage_and_damaged_copies_of_real_packets_change_nothing(net):
 def test_a_peer_that_uses_streams_is_dropped(net):
     refusals = []
     net.serve().refused.connect(lambda address, why: refusals.append(why))
-    peer = stranger(net, rounds=3)
+    peer = raw_client(net, rounds=3)
     peer.hear()
     peer.quic.send_stream_data(0, b"", end_stream=True)
     peer.speak()

@@ -1,4 +1,4 @@
-"""A beach that is dry at x < 0 and falls by one in four to a depth of 10 m."""
+"""What the swimming tests share, on a beach: dry at x < 0, falling 1 in 4 to 10 m."""
 
 import numpy as np
 

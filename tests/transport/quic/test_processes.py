@@ -16,11 +16,11 @@ import pytest
 
 from autogen.runtime.limits import MAX_HANDSHAKES
 from autogen.transport.quic.addresses import JoinString
-from tests.transport.strangers import Stranger, garbage
-from tests.transport.support import Relay
+from tests.transport.quic.loopback import Relay
+from tests.transport.quic.raw_client import RawClient, garbage
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "networking"
-PEER = Path(__file__).with_name("peer.py")
+EXAMPLE = Path(__file__).parents[3] / "examples" / "networking"
+PEER = Path(__file__).with_name("peer_process.py")
 PATIENCE = 60
 """Seconds. Only a failing test waits this long."""
 
@@ -140,15 +140,15 @@ def test_garbage_and_abandoned_handshakes_disturb_nobody(start):
     def wave(number):
         before = server["boats"]["crew of alice"]
         # Each comes from a new address, so that it displaces those before it.
-        strangers = [Stranger(port, f"127.0.1.{number + 1}") for _ in range(32)]
-        for stranger in strangers:
-            stranger.speak()
+        raw_clients = [RawClient(port, f"127.0.1.{number + 1}") for _ in range(32)]
+        for raw_client in raw_clients:
+            raw_client.speak()
             for _ in range(10):
-                stranger.socket.sendto(garbage(random), stranger.server)
-        for stranger in strangers:
-            wait_for(lambda each=stranger: each.hear() or each.repeat())
-            stranger.speak()
-            stranger.close()
+                raw_client.socket.sendto(garbage(random), raw_client.server)
+        for raw_client in raw_clients:
+            wait_for(lambda each=raw_client: each.hear() or each.repeat())
+            raw_client.speak()
+            raw_client.close()
         wait_for(lambda: not server["waiting"])
         handshakes.append(server["handshakes"])
         wait_for(lambda: server["boats"]["crew of alice"] > before)

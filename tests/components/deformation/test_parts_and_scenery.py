@@ -16,7 +16,7 @@ from autogen.components.deformation import (
 )
 from autogen.runtime import Prefab
 from autogen.testing import Session
-from tests.deformation.garage import NOSE, body, car, drive, record, watch
+from tests.components.deformation.helpers import NOSE, body, car, drive, record, watch
 
 
 class Welded(VehiclePartsComponentController):

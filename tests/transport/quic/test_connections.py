@@ -13,7 +13,7 @@ import pytest
 from autogen.runtime import MAX_DATAGRAM, Cause, Client, Disconnect, Opened, Received
 from autogen.transport import connect, impair, listen
 from autogen.transport.quic import udp
-from tests.transport.support import PREFABS, Relay, local_socket, via
+from tests.transport.quic.loopback import PREFABS, Relay, local_socket, via
 
 
 def resolve_to(monkeypatch, *addresses):

@@ -10,8 +10,22 @@ from autogen.components.deformation import (
 )
 from autogen.components.mounting import MountPhase, VehicleModel
 from autogen.runtime import LocalComponent, Vector3
-from tests.deformation.garage import BACK, NOSE, body, is_damaged, record, same, watch
-from tests.mounting.garage import CAR_SEATS, Street, copy, transform, vehicle
+from tests.components.deformation.helpers import (
+    BACK,
+    NOSE,
+    body,
+    is_damaged,
+    record,
+    same,
+    watch,
+)
+from tests.components.mounting.helpers import (
+    CAR_SEATS,
+    Street,
+    copy,
+    transform,
+    vehicle,
+)
 
 WALL = 30
 PREDICTED = LatticeDeformationComponent.configure(

@@ -10,7 +10,7 @@ from autogen.components.mounting import (
     VehicleModel,
 )
 from autogen.runtime import LocalComponent, RoleError, Server, Vector3
-from tests.mounting.garage import (
+from tests.components.mounting.helpers import (
     CAR,
     CAR_SEATS,
     LEFT_DOOR,

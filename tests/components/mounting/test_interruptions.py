@@ -9,7 +9,7 @@ from autogen.components.mounting import (
     RiderComponent,
     VehicleComponent,
 )
-from tests.mounting.garage import (
+from tests.components.mounting.helpers import (
     BUS,
     CAR,
     CAR_SEATS,

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.transport.support import manual_loopback
+from tests.transport.quic.loopback import manual_loopback
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from autogen.components.mounting import (
     RiderComponent,
     Seat,
 )
-from tests.mounting.garage import (
+from tests.components.mounting.helpers import (
     CAR,
     CAR_SEATS,
     PERSON,

@@ -9,7 +9,14 @@ from autogen.components.deformation import (
 )
 from autogen.runtime import Prefab
 from autogen.testing import Session
-from tests.deformation.garage import BACK, NOSE, body, is_damaged, record, watch
+from tests.components.deformation.helpers import (
+    BACK,
+    NOSE,
+    body,
+    is_damaged,
+    record,
+    watch,
+)
 
 
 @pytest.fixture(params=[LatticeDeformationComponent, HistoryDeformationComponent])

@@ -14,7 +14,7 @@ from autogen.components.swimming import (
 from autogen.components.swimming import SwimEffect as Effect
 from autogen.components.transform import NetworkTransformComponent as Transform
 from autogen.runtime import Prefab, RoleError
-from tests.swimming.beach import (
+from tests.components.swimming.helpers import (
     BAD_LINK,
     PLAYER,
     SOURCES,

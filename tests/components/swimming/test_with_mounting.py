@@ -11,7 +11,7 @@ from autogen.components.mounting import (
 )
 from autogen.components.swimming import CharacterComponent, MovementMode, SwimEffect
 from autogen.runtime import Prefab
-from tests.swimming.beach import (
+from tests.components.swimming.helpers import (
     BAD_LINK,
     LUNGS,
     SOURCES,

@@ -15,7 +15,7 @@ from autogen.components.swimming import (
     gerstner_waves,
     spectral_waves,
 )
-from tests.swimming.beach import SOURCES, SPECTRUM
+from tests.components.swimming.helpers import SOURCES, SPECTRUM
 
 G = 9.81
 each_source = pytest.mark.parametrize("name", SOURCES)

@@ -14,7 +14,7 @@ from autogen.components.deformation.lattice import Grid, Lattice
 from autogen.components.deformation.view import View
 from autogen.runtime import Vector3
 from autogen_stock.deformation import LatticeChunk
-from tests.deformation.garage import random_hit
+from tests.components.deformation.helpers import random_hit
 
 GRID = Grid((-2300, -1000, 0), (2300, 1000, 1500), (15, 7, 5), 400)
 NEVER = 1e9

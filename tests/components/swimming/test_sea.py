@@ -18,7 +18,7 @@ from autogen.components.swimming import (
 )
 from autogen.components.transform import NetworkTransformComponent as Transform
 from autogen.runtime import Prefab, PrefabError, RoleError, Server, Vector3
-from tests.swimming.beach import (
+from tests.components.swimming.helpers import (
     BAD_LINK,
     POOL,
     PREFABS,

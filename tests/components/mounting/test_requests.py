@@ -14,7 +14,7 @@ from autogen.components.mounting import (
 )
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, PrefabError, RoleError, Server, UsageError, Vector3
-from tests.mounting.garage import (
+from tests.components.mounting.helpers import (
     BUS,
     CAR,
     CAR_SEATS,

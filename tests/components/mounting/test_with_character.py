@@ -8,7 +8,7 @@ from autogen.components.mounting import MountPhase, RiderComponent
 from autogen.components.swimming import CharacterComponent, MovementMode
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab
-from tests.mounting.garage import CAR, MECH, Cabin, Street, transform
+from tests.components.mounting.helpers import CAR, MECH, Cabin, Street, transform
 
 WALKER = Prefab("walker", NetworkTransformComponent, RiderComponent, CharacterComponent)
 

@@ -5,7 +5,7 @@ import ssl
 from qh3.quic.connection import QuicConnection
 
 from autogen.transport.quic.channel import configure
-from tests.transport.support import drain, local_socket
+from tests.transport.quic.loopback import drain, local_socket
 
 
 def garbage(random):
@@ -16,7 +16,7 @@ def garbage(random):
     return random.choice(starts) + random.randbytes(size)
 
 
-class Stranger:
+class RawClient:
     """A QUIC client that goes only as far as it is told to."""
 
     def __init__(self, port, host="127.0.0.1"):

@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from autogen.runtime import Cause
 from autogen.transport import connect, listen
 from autogen.transport.quic.certificates import Credentials, self_signed
-from tests.transport.authority import issue
+from tests.transport.quic.certificate_authority import issue
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes")
 

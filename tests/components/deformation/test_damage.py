@@ -18,7 +18,7 @@ from autogen.components.deformation import (
 )
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, PrefabError, Quaternion, Server
-from tests.deformation.garage import BACK, NOSE, TAIL, is_damaged, same
+from tests.components.deformation.helpers import BACK, NOSE, TAIL, is_damaged, same
 
 Lattice, History = LatticeDeformationComponent, HistoryDeformationComponent
 both = pytest.mark.parametrize("cls", [Lattice, History])
