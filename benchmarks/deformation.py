@@ -15,9 +15,9 @@ from autogen.components.deformation import (
     ImpactAuthority,
     LatticeDeformationComponent,
 )
-from autogen.components.deformation.impacts import pack
-from autogen.components.deformation.lattice import Grid, Lattice
-from autogen.components.deformation.material import PaintedMaterial
+from autogen.components.deformation.damage.impacts import pack
+from autogen.components.deformation.damage.lattice import Grid, Lattice
+from autogen.components.deformation.damage.material import PaintedMaterial
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, Server, Vector3
 from autogen.testing import Session

@@ -44,14 +44,14 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     @property
     def is_placed(self) -> bool:
         """False while this peer lacks a parent, so that the `world_` values are local ones."""
-        *_, root = self._lineage(_parent_now)
+        *_, root = _with_parents(self, _parent_now)
         return root.parent_entity_id == INVALID_ENTITY_ID
 
     @property
     def world_transform(self) -> Transform:
         return _composed(
             Transform(each.translation, each.rotation, each.scale)
-            for each in self._lineage(_parent_now)
+            for each in _with_parents(self, _parent_now)
         )
 
     @property
@@ -72,13 +72,13 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
         if parent == INVALID_ENTITY_ID:
             return Transform(*local)
         # A child is drawn on its parent as that is drawn, so it never trails behind.
-        lineage = list(self._lineage(_parent_drawn))
-        if _parent_drawn(lineage[-1]) != INVALID_ENTITY_ID and self.is_placed:
-            # Drawing runs in the past, where this has a parent that has since gone.
+        chain = list(_with_parents(self, _parent_drawn))
+        if _parent_drawn(chain[-1]) != INVALID_ENTITY_ID and self.is_placed:
+            # Drawing runs a little in the past, and the parent of that time is gone.
             return self.world_transform
         return _composed(
             Transform(*each.interpolated("translation", "rotation", "scale"))
-            for each in lineage
+            for each in chain
         )
 
     @property
@@ -96,20 +96,8 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
         return self.world_translation
 
     def on_deactivate(self, migrating: bool) -> None:
-        for child in self.world.service(_Families).children_of(self.entity):
+        for child in self.world.service(_ChildIndex).children_of(self.entity):
             child.detach()
-
-    def _lineage(
-        self, parent_of: Callable[[NetworkTransformComponent], int]
-    ) -> Iterator[NetworkTransformComponent]:
-        """Yield this transform and then its parents, as far as this peer has them."""
-        transform: NetworkTransformComponent | None = self
-        for _ in range(MAX_PARENT_DEPTH + 1):
-            if transform is None:
-                return
-            yield transform
-            parent = self.world.entities.get(parent_of(transform))
-            transform = parent.find(NetworkTransformComponent) if parent else None
 
 
 class NetworkTransformComponentController(NetworkTransformComponentControllerBase):
@@ -133,12 +121,13 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         """
         target = parent.get(NetworkTransformComponent)
         with self.world.rewind(None):
-            lineage = list(target._lineage(_parent_now))
+            chain = list(_with_parents(target, _parent_now))
             if not parent.alive or parent.world is not self.world:
                 raise UsageError(f"{parent!r} is not in the world of {self.entity!r}")
-            if self.component in lineage:
+            if self.component in chain:
                 raise UsageError(f"{self.entity!r} would be its own ancestor")
-            if len(lineage) + self._levels_below(MAX_PARENT_DEPTH) > MAX_PARENT_DEPTH:
+            below = self.world.service(_ChildIndex).levels_below(self.entity)
+            if len(chain) + below > MAX_PARENT_DEPTH:
                 raise UsageError(f"parents nest at most {MAX_PARENT_DEPTH} deep")
             if local is None:
                 place = self.component.world_transform
@@ -165,21 +154,15 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self.rotation = rotation
         self.scale = scale
 
-    def _levels_below(self, most: int) -> int:
-        if not most:
-            return 0
-        children = self.world.service(_Families).children_of(self.entity)
-        return max((1 + child._levels_below(most - 1) for child in children), default=0)
-
     def _join_parent(self) -> None:
         if self.is_authority and self.parent_entity_id != INVALID_ENTITY_ID:
-            self.world.service(_Families).join(self)
+            self.world.service(_ChildIndex).add(self)
 
     def _leave_parent(self) -> None:
-        self.world.service(_Families).leave(self)
+        self.world.service(_ChildIndex).remove(self)
 
 
-class _Families:
+class _ChildIndex:
     """A server's children, by parent. The parent may be a proxy, with no controller."""
 
     def __init__(self, world: World) -> None:
@@ -195,15 +178,35 @@ class _Families:
             and child.parent_entity_id == parent.id
         ]
 
-    def join(self, child: NetworkTransformComponentController) -> None:
+    def levels_below(self, parent: Entity, most: int = MAX_PARENT_DEPTH) -> int:
+        """Return how many levels of children an entity has, counting up to `most`."""
+        children = self.children_of(parent) if most else ()
+        depths = (1 + self.levels_below(child.entity, most - 1) for child in children)
+        return max(depths, default=0)
+
+    def add(self, child: NetworkTransformComponentController) -> None:
         self._parents[child] = child.parent_entity_id
         self._children.setdefault(child.parent_entity_id, []).append(child)
 
-    def leave(self, child: NetworkTransformComponentController) -> None:
+    def remove(self, child: NetworkTransformComponentController) -> None:
         if (parent := self._parents.pop(child, None)) is not None:
             self._children[parent].remove(child)
             if not self._children[parent]:
                 del self._children[parent]
+
+
+def _with_parents(
+    start: NetworkTransformComponent,
+    parent_of: Callable[[NetworkTransformComponent], int],
+) -> Iterator[NetworkTransformComponent]:
+    """Yield a transform and then its parents, as far as this peer has them."""
+    transform: NetworkTransformComponent | None = start
+    for _ in range(MAX_PARENT_DEPTH + 1):
+        if transform is None:
+            return
+        yield transform
+        parent = start.world.entities.get(parent_of(transform))
+        transform = parent.find(NetworkTransformComponent) if parent else None
 
 
 def _parent_now(transform: NetworkTransformComponent) -> int:
@@ -215,8 +218,8 @@ def _parent_drawn(transform: NetworkTransformComponent) -> int:
     return parent
 
 
-def _composed(lineage: Iterable[Transform]) -> Transform:
-    result, *parents = lineage
+def _composed(chain: Iterable[Transform]) -> Transform:
+    result, *parents = chain
     for parent in parents:
         result = parent * result
     return result

@@ -11,20 +11,20 @@ from autogen_stock.deformation import (
 )
 
 from .breakable import BreakableComponent, BreakableComponentController
+from .damage.impacts import Impact
 from .deformable import Deformable, DeformableController
+from .history.recovery import RecoveryQueue
+from .history.sections import Section
 from .history_component import (
     HistoryDeformationComponent,
     HistoryDeformationComponentController,
 )
-from .impacts import Impact
 from .lattice_component import (
     LatticeDeformationComponent,
     LatticeDeformationComponentController,
 )
 from .parts import VehiclePartsComponent, VehiclePartsComponentController
-from .recovery import RecoveryQueue
-from .sections import Section
-from .stats import DeformationStats
+from .reports.stats import DeformationStats
 from .trees import FelledTreesComponent, FelledTreesComponentController
 
 __all__ = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from autogen.components.checks import require_authority
 from autogen.runtime import Event, Validated
 from autogen_stock.deformation import (
     BreakableComponentBase,
@@ -11,8 +12,7 @@ from autogen_stock.deformation import (
     BreakEvent,
 )
 
-from .deformable import require_authority
-from .settings import require
+from .damage.settings import require
 
 
 class BreakableComponent(BreakableComponentBase, Validated):
@@ -35,13 +35,9 @@ class BreakableComponent(BreakableComponentBase, Validated):
 
     def on_activate(self, migrating: bool) -> None:
         if self.is_authority:
-            self.controller._fill_levels()
-        self._announced = self._break_count
+            _fill_levels(self.controller)
+        self._announced = _last_order(self._breaks)
         self._breaks_changed.connect(self._announce)
-
-    @property
-    def _break_count(self) -> int:
-        return max((event.order for event in self._breaks), default=0)
 
     def _announce(self, *_: object) -> None:
         for event in self.recent_breaks:
@@ -67,10 +63,10 @@ class BreakableComponentController(BreakableComponentControllerBase):
             )
         if levels < 1:
             raise ValueError(f"levels must be at least 1, not {levels}")
-        self._fill_levels()
+        _fill_levels(self)
         if self.levels[unit] >= self.max_level:
             return False
-        count = self.component._break_count
+        count = _last_order(self.breaks)
         event = BreakEvent(
             order=count + 1,
             unit=unit,
@@ -89,6 +85,11 @@ class BreakableComponentController(BreakableComponentControllerBase):
         require_authority(self, "repair")
         self.levels = [0] * self.unit_count
 
-    def _fill_levels(self) -> None:
-        if missing := self.unit_count - len(self.levels):
-            self.levels.extend([0] * missing)
+
+def _fill_levels(controller: BreakableComponentController) -> None:
+    if missing := controller.unit_count - len(controller.levels):
+        controller.levels.extend([0] * missing)
+
+
+def _last_order(breaks: Iterable[BreakEvent]) -> int:
+    return max((event.order for event in breaks), default=0)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from autogen.components.checks import require_authority
 from autogen.runtime import Event, Validated
+from autogen.runtime import v1 as rt
 from autogen_stock.deformation import (
     MAX_RETAINED_HITS,
     MAX_SECTIONS,
@@ -14,23 +15,18 @@ from autogen_stock.deformation import (
     HistoryDeformationComponentBase,
     HistoryDeformationComponentControllerBase,
     PackedImpact,
-    RecordedHit,
     Refusal,
 )
 
-from .deformable import Deformable, DeformableController, require_authority
-from .impacts import WHOLE, checked_vector, millimetres, unpack
-from .material import Material
-from .recovery import RecoveryQueue
-from .referee import Referee, vetoes
-from .replay import Replay
-from .reporter import Reporter
-from .sections import Section
-from .settings import check_body, require
-from .stats import count_verdict
-
-if TYPE_CHECKING:
-    from autogen.runtime import v1 as rt
+from .damage.impacts import checked_vector, millimetres, unpack
+from .damage.settings import check_body, require
+from .deformable import Deformable, DeformableController
+from .history.recovery import RecoveryQueue, waiting_recoveries
+from .history.sections import Section
+from .history.state import HistoryState
+from .reports.queue import ReportQueue
+from .reports.stats import count_verdict
+from .reports.validation import ImpactValidator, vetoes
 
 _MAX_NODES = 2**18
 
@@ -43,14 +39,13 @@ class HistoryDeformationComponent(
     controller: rt.ReadOnly[HistoryDeformationComponentController]
 
     def __init__(self) -> None:
-        super().__init__()
+        self._history_state = HistoryState(self)
+        super().__init__(self._history_state, self._judge)
         self.recovered: Event[()] = Event()
         """Fires when a queued recovery has replayed the stored hits."""
-        self._material = Material(self)
-        self._replay = Replay(self)
-        self._drawn = self._replay.lattice
-        self._reporter = Reporter(self)
-        self._queue = self.world.service(RecoveryQueue)
+        self._replay = self._history_state.replay
+        self._reports = ReportQueue(self)
+        self.world.service(RecoveryQueue)  # It runs the recoveries that wait.
         self._is_recovering = False
         self._seen_generation = 0
         self._old_hits = 0
@@ -123,13 +118,13 @@ class HistoryDeformationComponent(
         self._seen_generation = self.generation
         self._old_hits = self._newest_order()
         if not (self.is_authority or self.replicates):
-            self.generation_changed.connect(self._clear)
+            self.generation_changed.connect(self._history_state.clear)
         elif not self.is_authority:
-            # It fires first, and a game that listens expects the damage to be gone.
-            self.generation_changed.connect(self._follow)
-            self._repaired_after_changed.connect(self._follow)
-            self._snapshot_changed.connect(self._follow)
-            self._hits_changed.connect(self._follow)
+            # This event fires first, and a game's handler expects the damage to be gone.
+            self.generation_changed.connect(self._on_history_changed)
+            self._repaired_after_changed.connect(self._on_history_changed)
+            self._snapshot_changed.connect(self._on_history_changed)
+            self._hits_changed.connect(self._on_history_changed)
         if self._hits and not self.is_authority:
             self._queue_recovery()
         else:
@@ -137,59 +132,36 @@ class HistoryDeformationComponent(
             self._catch_up()
 
     def on_deactivate(self, migrating: bool) -> None:
-        self._queue._remove(self._recover)
+        self.world.service(waiting_recoveries).pop(self._recover, None)
 
     def _newest_order(self) -> int:
         return max((hit.order for hit in self._hits), default=0)
 
     def _judge(self, impact: PackedImpact) -> bool:
         if self.is_authority or not self.replicates:
-            return self._record_own(impact)
+            return self._history_state.record_own(impact)
         self.stats.hits += 1
         self._drop_stale_reports()
-        if not self._reporter.add(impact):
+        if not self._reports.add(impact):
             self.stats.over_budget += 1
             return False
-        self._upkeep.add(self._end_tick)
+        self._history_state.jobs.add(self._end_tick)
         return True
-
-    def _record(self, impact: PackedImpact) -> None:
-        hit = RecordedHit(
-            order=self._replay.order + 1,
-            impact=impact,
-            resistance=self._zone_resistance(impact),
-        )
-        self._replay.apply(hit)
-        self._revision += 1
-        if self.replicates:
-            self.controller._publish(hit)
-        self._announce(impact)
-
-    def _zone_resistance(self, impact: PackedImpact) -> int:
-        for zone in self.zones:
-            lows, highs = map(millimetres, zone.low), map(millimetres, zone.high)
-            axes = zip(lows, impact.point, highs, strict=True)
-            if all(low <= at <= high for low, at, high in axes):
-                return round(zone.resistance * WHOLE)
-        return 0
 
     def _drop_stale_reports(self) -> None:
         if self.generation != self._seen_generation or not self.is_source:
             self._seen_generation = self.generation
-            self._reporter.unsent.clear()
+            self._reports.unsent.clear()
 
     def _end_tick(self) -> bool:
+        """Send this tick's batch of reports. Return whether more are waiting."""
         self._drop_stale_reports()
-        if self.entity.alive and (batch := self._reporter.next_batch()):
+        if self.entity.alive and (batch := self._reports.next_batch()):
             self.controller.report_impacts(self.generation, batch)
             self.stats.sent += len(batch)
-        return self.entity.alive and bool(self._reporter.unsent)
+        return self.entity.alive and bool(self._reports.unsent)
 
-    def _clear(self, *_: object) -> None:
-        self._replay.restart(self._replay.order)
-        self._revision += 1
-
-    def _follow(self, *_: object) -> None:
+    def _on_history_changed(self, *_: object) -> None:
         if self._is_recovering:
             return
         replay = self._replay
@@ -203,7 +175,7 @@ class HistoryDeformationComponent(
     def _queue_recovery(self) -> None:
         self._old_hits = self._newest_order()
         self._is_recovering = True
-        self._queue._add(self._recover)
+        self.world.service(waiting_recoveries)[self._recover] = None
 
     def _recover(self) -> None:
         self._is_recovering = False
@@ -217,10 +189,10 @@ class HistoryDeformationComponent(
             replay.restart(self._repaired_after)
         applied = replay.catch_up(self._snapshot, self._hits)
         self.stats.received += len(applied)
-        self._revision += before != (replay.start, replay.order)
+        self._history_state.revision += before != (replay.start, replay.order)
         for hit in applied:
             if hit.order > self._old_hits:
-                self._announce(hit.impact)
+                self._history_state.announce(hit.impact)
 
 
 class HistoryDeformationComponentController(
@@ -231,22 +203,23 @@ class HistoryDeformationComponentController(
     component: rt.ReadOnly[HistoryDeformationComponent]
 
     def __init__(self) -> None:
-        self._referee = Referee(self.component)
+        self._history_state = self.component._history_state  # noqa: SLF001
+        self._history_state.validator = ImpactValidator(self.component)
         self._reporter_id: int | None = None
 
     def repair(self) -> None:
         """Clear all damage, on every machine."""
         require_authority(self, "repair")
-        self.component._clear()
+        self._history_state.clear()
         self.generation = (self.generation + 1) % 256
         if self.replicates:
-            self.repaired_after = self.component._replay.order
+            self.repaired_after = self._history_state.replay.order
             self.snapshot = DamageSnapshot()
             self.hits = ()
 
     def on_tick(self, dt: float) -> None:
         if self.is_authority and not self.component.is_source:
-            self._referee.speedometer.measure()
+            self._history_state.validator.speedometer.measure()
 
     def handle_report_impacts(
         self, sender: int | None, generation: int, impacts: tuple[PackedImpact, ...]
@@ -254,24 +227,16 @@ class HistoryDeformationComponentController(
         assert sender is not None
         if sender != self._reporter_id:
             self._reporter_id = sender
-            self._referee.refill()
+            self._history_state.validator.refill()
         with vetoes() as ask:
             for position, impact in enumerate(impacts):
                 refusal = (
                     (None if self.replicates else Refusal.NOT_SOURCE)
-                    or self._referee.check_impact(generation, position, impact)
+                    or self._history_state.validator.check_impact(
+                        generation, position, impact
+                    )
                     or ask(self.allow_impact, sender, unpack(impact))
                 )
                 count_verdict(self.component.stats, refusal)
                 if refusal is None and self.entity.alive:
-                    self.component._record(impact)
-
-    def _publish(self, hit: RecordedHit) -> None:
-        replay = self.component._replay
-        slot = replay.slot(hit.order)
-        self.hits[slot : slot + 1] = [hit]
-        self.component.stats.published += 1
-        if (hit.order - replay.start) % replay.snapshot_every == 0:
-            self.snapshot = DamageSnapshot(
-                order=hit.order, sections=replay.sections.packed
-            )
+                    self._history_state.record(impact)

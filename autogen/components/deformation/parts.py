@@ -16,12 +16,14 @@ from autogen_stock.deformation import (
     VehiclePartsComponentControllerBase,
 )
 
-from .impacts import checked_amount, checked_vector, millimetres
-from .lattice import Grid
-from .lattice_component import LatticeDeformationComponent
-from .referee import vetoes
-from .settings import require
-from .stats import count_part_verdict
+from .damage.impacts import checked_amount, checked_vector, millimetres
+from .damage.lattice import Grid
+from .damage.settings import require
+from .deformable import judges_here
+from .lattice.state import owner_judges
+from .reports.rates import TokenBucket
+from .reports.stats import count_part_verdict
+from .reports.validation import report_budget, vetoes
 
 
 class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
@@ -54,9 +56,11 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
         Let the part go in `part_changed`, not here: the server may refuse.
         """
         state = PartState(state)
-        if state <= self.state(part) or not self._body._is_judging():
+        if state <= self.state(part) or not judges_here(
+            self.lattice_deformation_component
+        ):
             return False
-        return self.controller._loosen(self.parts.index(part), state)
+        return self.controller._loosen(self.parts.index(part), state)  # noqa: SLF001
 
     def crack(self, pane: str, point: Iterable[float], radius: float) -> bool:
         """Tell of a crack, in the body's space. Only the source acts, as with `loosen`."""
@@ -65,13 +69,17 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
             point=checked_vector("point", point),
             radius=checked_amount("radius", radius),
         )
-        if self._is_full(crack.pane) or not self._body._is_judging():
+        if _is_full(self, crack.pane) or not judges_here(
+            self.lattice_deformation_component
+        ):
             return False
         if self.is_authority:
             self.controller.glass_cracks.append(crack)
         else:
-            self.controller.report_crack(self._body.generation, crack)
-            self._body.stats.parts_sent += 1
+            self.controller.report_crack(
+                self.lattice_deformation_component.generation, crack
+            )
+            self.lattice_deformation_component.stats.parts_sent += 1
         return True
 
     def on_activate(self, migrating: bool) -> None:
@@ -79,13 +87,6 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
         self._states_changed.connect(self._announce_parts)
         self._states_resized.connect(self._announce_parts)
         self._glass_cracks_changed.connect(self._announce_crack)
-
-    @property
-    def _body(self) -> LatticeDeformationComponent:
-        return self.lattice_deformation_component
-
-    def _is_full(self, pane: int) -> bool:
-        return len(self.cracks(self.panes[pane])) >= self.max_cracks_per_pane
 
     def _announce_parts(self, *_: object) -> None:
         for part in self.parts:
@@ -103,6 +104,8 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def __init__(self) -> None:
         self._asked: dict[tuple[int, PartState], int] = {}
         """The generation of each report that awaits its answer."""
+        self._budgets: dict[int, TokenBucket] = {}
+        """On the server: the present source's budget of reports, under its number."""
 
     def allow_part(self, sender: int, part: str, state: PartState) -> bool:
         """The game's veto, asked on the server about a client's report."""
@@ -121,28 +124,28 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def handle_report_part(
         self, sender: int | None, generation: int, part: int, state: PartState
     ) -> None:
-        is_sound = part < len(self.parts) and state is not PartState.ATTACHED
+        is_well_formed = part < len(self.parts) and state is not PartState.ATTACHED
         with vetoes() as ask:
-            refusal = self._check(generation, is_sound)
+            refusal = self._check(generation, is_well_formed)
             refusal = refusal or ask(self.allow_part, sender, self.parts[part], state)
             if refusal is None and state > self.component.state(self.parts[part]):
                 self.set_state(self.parts[part], state)
-            count_part_verdict(self.component._body.stats, refusal)
+            count_part_verdict(self.lattice_deformation_component.stats, refusal)
             self.answer_part(part, state, refusal or 0)
 
     def handle_report_crack(
         self, sender: int | None, generation: int, crack: GlassCrack
     ) -> None:
-        body = self.component._body
+        body = self.lattice_deformation_component
         diagonal = body.bounds_max.distance(body.bounds_min)
-        is_sound = (
+        is_well_formed = (
             crack.pane < len(self.panes)
-            and not self.component._is_full(crack.pane)
+            and not _is_full(self.component, crack.pane)
             and 0 <= crack.radius <= diagonal
         )
         with vetoes() as ask:
             refusal = (
-                self._check(generation, is_sound)
+                self._check(generation, is_well_formed)
                 or self._check_inside(crack)
                 or ask(self.allow_crack, sender, self.panes[crack.pane], crack)
             )
@@ -162,21 +165,29 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
 
     def _count_answer(self, refusal: int) -> None:
         reason = Refusal(refusal) if refusal else None
-        count_part_verdict(self.component._body.stats, reason)
+        count_part_verdict(self.lattice_deformation_component.stats, reason)
 
-    def _check(self, generation: int, is_sound: bool) -> Refusal | None:
-        body = self.component._body
-        if not body._owner_judges:
+    def _check(self, generation: int, is_well_formed: bool) -> Refusal | None:
+        body = self.lattice_deformation_component
+        if not owner_judges(body):
             return Refusal.NOT_SOURCE
-        refusal = body.controller._referee.check_part(generation)
-        return refusal or (None if is_sound else Refusal.MALFORMED)
+        # A new driver starts with a full budget.
+        if (source := body.controller.source) not in self._budgets:
+            self._budgets = {source: report_budget(body)}
+        if not self._budgets[source].take():
+            return Refusal.OVER_BUDGET
+        if generation != body.generation:
+            return Refusal.GENERATION
+        return None if is_well_formed else Refusal.MALFORMED
 
     def _check_inside(self, crack: GlassCrack) -> Refusal | None:
-        grid, point = Grid.of(self.component._body), [*map(millimetres, crack.point)]
+        grid, point = Grid.of(self.lattice_deformation_component), [
+            *map(millimetres, crack.point)
+        ]
         return None if grid.contains(point) else Refusal.OUTSIDE
 
     def _loosen(self, part: int, state: PartState) -> bool:
-        body = self.component._body
+        body = self.lattice_deformation_component
         if self.is_authority:
             self.set_state(self.parts[part], state)
         elif self._asked.get((part, state)) == body.generation:
@@ -187,9 +198,9 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
             body.stats.parts_sent += 1
         return True
 
-    def _mend(self) -> None:
-        self.states = ()
-        self.glass_cracks = ()
+
+def _is_full(parts: VehiclePartsComponent, pane: int) -> bool:
+    return len(parts.cracks(parts.panes[pane])) >= parts.max_cracks_per_pane
 
 
 def _index(kind: str, name: str, names: Sequence[str]) -> int:

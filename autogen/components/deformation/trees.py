@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
+from autogen.components.checks import require_authority
 from autogen.runtime import Event, Validated
 from autogen_stock.deformation import (
     FelledTree,
@@ -13,9 +14,8 @@ from autogen_stock.deformation import (
     FelledTreesComponentControllerBase,
 )
 
-from .deformable import require_authority
-from .impacts import checked_vector
-from .settings import require
+from .damage.impacts import checked_vector
+from .damage.settings import require
 
 
 class FelledTreesComponent(FelledTreesComponentBase, Validated):
@@ -37,7 +37,7 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
 
     def fall_progress(self, tree: int) -> float:
         """Return 0 for a standing tree, rising to 1 as it comes to lie on the ground."""
-        self._check_tree(tree)
+        _check_tree(tree, self.tree_count)
         if tree not in self._by_tree:
             return 0.0
         elapsed = self.world.view_time - self._by_tree[tree].time
@@ -48,14 +48,9 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
         self._falls_changed.connect(self._note_fall)
         self._falls_resized.connect(self._announce)
 
-    def _check_tree(self, tree: int) -> None:
-        if not 0 <= tree < self.tree_count:
-            raise ValueError(
-                f"tree must be from 0 to {self.tree_count - 1}, not {tree}"
-            )
-
     def _note_fall(self, index: int, fall: FelledTree) -> None:
-        # A blast may fell thousands in a tick, and the first event finds them all.
+        # A blast may fell thousands in one tick. The first event announces them all, so
+        # the others must return quickly.
         if _is_new(fall, self._by_tree):
             self._announce()
 
@@ -72,7 +67,7 @@ class FelledTreesComponentController(FelledTreesComponentControllerBase):
     def fell(self, tree: int, direction: Iterable[float]) -> bool:
         """Push a tree over, on the server. Return False if it was down already."""
         require_authority(self, "fell")
-        self.component._check_tree(tree)
+        _check_tree(tree, self.tree_count)
         x, y, _ = checked_vector("direction", direction)
         if any(fall.tree == tree for fall in self.falls):
             return False
@@ -85,6 +80,11 @@ class FelledTreesComponentController(FelledTreesComponentControllerBase):
         """Stand every tree up again, on the server."""
         require_authority(self, "repair")
         self.falls = ()
+
+
+def _check_tree(tree: int, count: int) -> None:
+    if not 0 <= tree < count:
+        raise ValueError(f"tree must be from 0 to {count - 1}, not {tree}")
 
 
 def _is_new(fall: FelledTree, known: Mapping[int, FelledTree]) -> bool:

@@ -16,12 +16,12 @@ from autogen_stock.mounting import (
 )
 
 from .animation import RiderAnimator, Transition
-from .car import Motion, VehicleModel
+from .car import Motion
 from .mountable import MountableComponent, MountableComponentController
 from .requests import set_mount_prediction
 from .rider import RiderComponent, RiderComponentController
-from .seating import MountRules
-from .vehicle import VehicleComponent, VehicleComponentController
+from .rules import MountRules
+from .vehicle import VehicleComponent, VehicleComponentController, VehicleModel
 
 __all__ = [
     "INVALID_SEAT",

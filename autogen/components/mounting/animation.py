@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from autogen.runtime import Entity, Transform, World
+from autogen.runtime import Entity, Event, Transform, World
 from autogen_stock.mounting import Door, DoorSide, MountPhase
 
 # The share of getting on that is spent walking to the door.
@@ -67,6 +67,15 @@ class RiderAnimator:
         if progress < _APPROACH:
             return origin.lerp(outside, _eased(progress / _APPROACH))
         return outside.lerp(target, _eased((progress - _APPROACH) / (1 - _APPROACH)))
+
+
+class DoorEvents:
+    """Declares a mount's door events, so that a rider's playback can fire them."""
+
+    __slots__ = ()
+
+    door_opened: Event[int, DoorSide]
+    door_closed: Event[int, DoorSide]
 
 
 class OpenDoors:

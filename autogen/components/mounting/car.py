@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from autogen.runtime import Quaternion, Vector3
-from autogen_stock.mounting import DriveInput
-
-if TYPE_CHECKING:
-    from .vehicle import VehicleComponent
-
-_STILL = Vector3()
+from autogen_stock.mounting import DriveInput, VehicleComponentBase
 
 
 class Motion(NamedTuple):
@@ -23,46 +18,33 @@ class Motion(NamedTuple):
     angular_velocity: Vector3
 
 
-class VehicleModel:
-    """A mixin for a component of a vehicle that replaces or extends the stock car."""
+def step_car(
+    vehicle: VehicleComponentBase, motion: Motion, controls: DriveInput, dt: float
+) -> Motion:
+    yaw = motion.rotation.yaw()
+    ahead, aside, _ = _turned(motion.velocity.x, motion.velocity.y, -yaw)
+    ahead = _speed_after(vehicle, ahead, controls, dt)
+    aside = _towards(aside, 0.0, vehicle.grip * dt)
 
-    __slots__ = ()
+    lock = math.tan(controls.steering * vehicle.steering_angle)
+    turn = ahead * lock / vehicle.wheelbase
+    if abs(turn * ahead) > vehicle.grip:
+        turn = math.copysign(vehicle.grip / ahead, turn)
 
-    def step(
-        self, vehicle: VehicleComponent, motion: Motion, controls: DriveInput, dt: float
-    ) -> Motion:
-        """Return the motion one tick later. The same arguments must give the same result.
-
-        The stock car is a bicycle model that faces +X and keeps its height. Its tyres
-        hold up to `grip`, so it runs wide at speed and slides when it is pushed.
-        """
-        is_still = motion.velocity == motion.angular_velocity == _STILL
-        if is_still and not controls.throttle:
-            return motion
-        yaw = motion.rotation.yaw()
-        ahead, aside, _ = _turned(motion.velocity.x, motion.velocity.y, -yaw)
-        ahead = _speed_after(vehicle, ahead, controls, dt)
-        aside = _towards(aside, 0.0, vehicle.grip * dt)
-
-        lock = math.tan(controls.steering * vehicle.steering_angle)
-        turn = ahead * lock / vehicle.wheelbase
-        if abs(turn * ahead) > vehicle.grip:
-            turn = math.copysign(vehicle.grip / ahead, turn)
-
-        rotation = motion.rotation
-        if turn:
-            rotation = (Quaternion.from_yaw(turn * dt) * rotation).normalized()
-        velocity = _turned(ahead, aside, yaw + turn * dt)
-        return Motion(
-            motion.translation + velocity * dt,
-            rotation,
-            velocity,
-            Vector3(0.0, 0.0, turn),
-        )
+    rotation = motion.rotation
+    if turn:
+        rotation = (Quaternion.from_yaw(turn * dt) * rotation).normalized()
+    velocity = _turned(ahead, aside, yaw + turn * dt)
+    return Motion(
+        motion.translation + velocity * dt,
+        rotation,
+        velocity,
+        Vector3(0.0, 0.0, turn),
+    )
 
 
 def _speed_after(
-    vehicle: VehicleComponent, speed: float, controls: DriveInput, dt: float
+    vehicle: VehicleComponentBase, speed: float, controls: DriveInput, dt: float
 ) -> float:
     throttle = controls.throttle
     wanted = throttle * (vehicle.top_speed if throttle > 0 else vehicle.reverse_speed)

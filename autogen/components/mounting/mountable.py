@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from autogen.runtime import Event, RoleError, Validated
 from autogen_stock.mounting import (
     ControlMode,
@@ -16,15 +14,13 @@ from autogen_stock.mounting import (
 )
 
 from . import states
-from .animation import OpenDoors
-from .seating import as_seen
-from .usher import Usher
-
-if TYPE_CHECKING:
-    from .rider import RiderComponent
+from .animation import DoorEvents, OpenDoors
+from .driving_seat import DrivingSeat
+from .rider import RiderComponent
+from .seat_manager import SeatManager, obeys_owner
 
 
-class MountableComponent(MountableComponentBase, Validated):
+class MountableComponent(MountableComponentBase, DoorEvents, Validated):
     """Its events fire on every machine. Each `rider_seated` gets its `rider_left`."""
 
     def __init__(self) -> None:
@@ -35,15 +31,9 @@ class MountableComponent(MountableComponentBase, Validated):
         self.door_opened: Event[int, DoorSide] = Event()
         """Gets the seat and the side, as the door starts to swing."""
         self.door_closed: Event[int, DoorSide] = Event()
+        """Gets the seat and the side, when the door is shut again."""
         self._announced: dict[int, int] = {}
-        self._driving_seat = next(
-            (number for number, seat in enumerate(self.seats) if seat.drives), None
-        )
-        self._span = max(
-            door.position.length()
-            for seat in self.seats
-            for door in states.doors_of(seat)
-        )
+        self._driving_seat = DrivingSeat(self)
 
     def check_settings(self) -> None:
         if not self.seats:
@@ -58,30 +48,18 @@ class MountableComponent(MountableComponentBase, Validated):
     @property
     def driver(self) -> RiderComponent | None:
         """The rider seated in the seat that drives, if this machine has that rider."""
-        if self._driving_seat is None:
-            return None
-        occupancy = self.occupancy[self._driving_seat]
-        if not occupancy.seated:
-            return None
-        return states.as_rider(self.world.entities.get(occupancy.rider))
+        # The generated base stands for this class. cast() would cost a call.
+        return self._driving_seat.driver()  # type: ignore[return-value]
 
     @property
     def active_control_mode(self) -> ControlMode:
         """`control_mode`, until the server sets another."""
-        if self._driving_seat is None:
-            return self.control_mode
-        return self.occupancy[self._driving_seat].mode
+        return self._driving_seat.mode()
 
     @property
     def obeys_owner(self) -> bool:
         """Whether the owner is the seated driver's player. If not, ignore their input."""
-        driver, owner = self.driver, self.entity.owner
-        if driver is None or owner is None:
-            return False
-        if self.is_authority:
-            return self.world.service(Usher).player_of(driver) == owner
-        possessed = self.active_control_mode is ControlMode.POSSESS_MOUNT
-        return driver.entity.owner in ((owner, None) if possessed else (owner,))
+        return obeys_owner(self._driving_seat)
 
     def door_openness(self, seat: int, side: DoorSide) -> float:
         """Return how far to draw a door open in this frame, from 0 to 1."""
@@ -93,24 +71,15 @@ class MountableComponent(MountableComponentBase, Validated):
         if migrating:
             self._announced = self._seated()
         elif self._seated():
-            # Later, so that whoever hears of this entity has time to connect.
-            self.world.after_tick.connect(self._catch_up)
+            # Wait for the end of the tick, so that the game can connect its handlers.
+            self.world.after_tick.connect(self._announce_once)
 
     def on_deactivate(self, migrating: bool) -> None:
         if not migrating:
             self._announce()
 
-    def _is_near(self, rider: RiderComponent) -> bool:
-        """Whether a rider can reach the sphere that holds the doors."""
-        if not self.network_transform_component.is_placed:
-            return False
-        mount = as_seen(self, rider)
-        position = rider.network_transform_component.world_translation
-        radius = self._span * abs(mount.scale)
-        return mount.translation.distance(position) <= radius + rider.reach
-
-    def _catch_up(self, dt: float) -> None:
-        self.world.after_tick.disconnect(self._catch_up)
+    def _announce_once(self, dt: float) -> None:
+        self.world.after_tick.disconnect(self._announce_once)
         self._announce()
 
     def _seated(self) -> dict[int, int]:
@@ -144,30 +113,30 @@ class MountableComponentController(MountableComponentControllerBase):
         for number, seat in enumerate(self.seats):
             if seat.drives:
                 self.occupancy[number] = self.occupancy[number].replace(mode=mode)
-        self.world.service(Usher).settle(self.component)
+        self.world.service(SeatManager).update_owners(self.component)
 
     def handle_ask_for_driver(
         self, sender: int | None, ticket: int, wanted: MountState
     ) -> None:
         driver = self.component.driver
         if driver is not None and self.component.obeys_owner:
-            self.world.service(Usher).answer(driver, sender, ticket, wanted)
+            self.world.service(SeatManager).answer(driver, sender, ticket, wanted)
 
     def on_activate(self, migrating: bool) -> None:
         if migrating:
-            self.world.service(Usher).resume(self.component)
+            self.world.service(SeatManager).adopt_mount(self.component)
 
     def on_deactivate(self, migrating: bool) -> None:
         if not self.is_authority:
             return
-        usher = self.world.service(Usher)
+        manager = self.world.service(SeatManager)
         if migrating:
-            usher.forget(self.entity)
+            manager.forget(self.entity)
             return
         for seat in range(len(self.seats)):
             id = self.occupancy[seat].rider
             if rider := states.as_rider(self.world.entities.get(id)):
-                usher.eject(rider)
+                manager.eject(rider)
 
 
 def _problem_with(seat: Seat) -> str | None:

@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Transform
-from autogen_stock.mounting import MountPhase, MountState
+from autogen_stock.mounting import MountableComponentBase, MountPhase, MountState
 
 from . import states
-from .animation import OpenDoors, RiderAnimator, Transition
-
-if TYPE_CHECKING:
-    from .mountable import MountableComponent
-    from .rider import RiderComponent
+from .animation import DoorEvents, OpenDoors, RiderAnimator, Transition
 
 
 class Playback:
-    def __init__(self, rider: RiderComponent) -> None:
+    def __init__(self, transform: NetworkTransformComponent) -> None:
         self.transition: Transition | None = None
-        self._rider = rider
-        self._animator = rider.entity.find(RiderAnimator) or RiderAnimator()
+        self._transform = transform
+        self._animator = transform.entity.find(RiderAnimator) or RiderAnimator()
         self._state = MountState()
-        self._mountable: MountableComponent | None = None
+        self._mountable: MountableComponentBase | None = None
         self._holds_door = False
         self._last_pose: Transform | None = None
 
-    def show(self, state: MountState, mountable: MountableComponent | None) -> None:
+    def show(self, state: MountState, mountable: MountableComponentBase | None) -> None:
         """Follow a state. One that only confirms what is shown restarts nothing."""
         if mountable is self._mountable and states.is_same(state, self._state):
             return
@@ -39,11 +34,11 @@ class Playback:
         if self.transition is not None:
             self._animator.play(self.transition)
 
-    def cue_door(self) -> None:
+    def update_door(self) -> None:
         self._hold_door(bool(self.transition and self.transition.door_openness))
 
     def pose(self) -> Transform:
-        transform, state = self._rider.network_transform_component, self._state
+        transform, state = self._transform, self._state
         if self._mountable is not None:
             if self.transition is not None:
                 local = self._animator.local_pose(self.transition)
@@ -57,13 +52,13 @@ class Playback:
         return self._last_pose
 
     def _transition(
-        self, state: MountState, mountable: MountableComponent
+        self, state: MountState, mountable: MountableComponentBase
     ) -> Transition:
         seat = mountable.seats[state.seat]
         uses_door = seat.doors and state.phase is not MountPhase.CHANGING_SEAT
         origin = target = states.in_seat(seat)
         if state.phase is MountPhase.MOUNTING:
-            origin = self._standing(mountable)
+            origin = self._starting_place(mountable)
         elif state.phase is MountPhase.DISMOUNTING:
             target = states.at_door(seat, state.side)
         else:
@@ -79,9 +74,9 @@ class Playback:
             duration=states.duration(state.phase, seat),
         )
 
-    def _standing(self, mountable: MountableComponent) -> Transform:
+    def _starting_place(self, mountable: MountableComponentBase) -> Transform:
         """Return where the rider set out from. The server attaches it at that very place."""
-        transform = self._rider.network_transform_component
+        transform = self._transform
         if transform.parent is mountable.entity:
             return Transform(transform.translation, transform.rotation)
         mount = mountable.network_transform_component.render_transform
@@ -98,9 +93,9 @@ class Playback:
         if holds:
             doors.setdefault(key, []).append(transition)
             if len(doors[key]) == 1:
-                world.emit(mountable.door_opened, seat, side)
+                world.emit(transition.mount.get(DoorEvents).door_opened, seat, side)
         else:
             doors[key].remove(transition)
             if not doors[key]:
                 del doors[key]
-                world.emit(mountable.door_closed, seat, side)
+                world.emit(transition.mount.get(DoorEvents).door_closed, seat, side)

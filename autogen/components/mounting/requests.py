@@ -16,7 +16,7 @@ from . import states
 
 class Request(NamedTuple):
     ticket: int
-    """Tells a refusal of this request from a late refusal of the one before."""
+    """Numbers the request, so that a late refusal of an earlier one is ignored."""
     base: MountState
     """The server's state when it was made."""
     wanted: MountState

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from autogen.components._settings import require_non_negative, require_positive
+from autogen.components.checks import require_non_negative, require_positive
 from autogen.components.suspension import suspend_movement
 from autogen.runtime import (
     Entity,
@@ -17,6 +17,7 @@ from autogen_stock.mounting import (
     ControlMode,
     DoorSide,
     DriveInput,
+    MountableComponentBase,
     MountFailure,
     MountPhase,
     MountState,
@@ -24,13 +25,13 @@ from autogen_stock.mounting import (
     RiderComponentControllerBase,
 )
 
-from . import seating, states
+from . import rules, states
 from .animation import Transition
 from .arguments import NEUTRAL, check_mount, check_seat, check_side, clamped_input
-from .mountable import MountableComponent
+from .driving_seat import DrivingSeat
 from .playback import Playback
 from .requests import PredictionSwitch, Request
-from .usher import Usher
+from .seat_manager import SeatManager, obeys_owner
 
 
 class RiderComponent(RiderComponentBase, Validated):
@@ -49,9 +50,11 @@ class RiderComponent(RiderComponentBase, Validated):
         self._ticket = 0
         self._announced = MountState()
         self._is_stale = True
+        """Whether the next tick must call `_refresh`."""
         self._is_suspended = False
         self._held = MountState(), NEUTRAL
-        self._playback = Playback(self)
+        """The drive input, and the state in which it was given. It ends with that state."""
+        self._playback = Playback(self.network_transform_component)
         self._mount = EntityReference(self.world)
 
     def check_settings(self) -> None:
@@ -103,7 +106,9 @@ class RiderComponent(RiderComponentBase, Validated):
 
     def nearest_seat(self) -> tuple[Entity, int] | None:
         """Return the mount and seat that `request_mount()` would ask for: for a prompt."""
-        verdict = self._busy(MountPhase.ON_FOOT) or self._plan_mount(None, None, None)
+        verdict = self._check_phase(MountPhase.ON_FOOT) or self._plan_mount(
+            None, None, None
+        )
         if isinstance(verdict, MountFailure):
             return None
         return self.world.entities[verdict.mount], verdict.seat
@@ -122,23 +127,24 @@ class RiderComponent(RiderComponentBase, Validated):
             if mount is None:
                 raise UsageError(f"seat {seat} of what? Give the mount too")
         check_side(side)
-        return self._ask(
-            self._unready(MountPhase.ON_FOOT) or self._plan_mount(mount, seat, side)
+        return self._submit(
+            self._check_can_ask(MountPhase.ON_FOOT)
+            or self._plan_mount(mount, seat, side)
         )
 
     def request_seat(self, seat: int) -> MountFailure | None:
         """Move to another seat of the same mount."""
         check_seat(seat)
-        return self._ask(
-            self._unready(MountPhase.SEATED) or seating.plan_change(self, seat)
+        return self._submit(
+            self._check_can_ask(MountPhase.SEATED) or rules.plan_change(self, seat)
         )
 
     def request_dismount(self, side: DoorSide | None = None) -> MountFailure | None:
         """Get off: on `side` or the way in, and by another door if that cannot be used."""
         check_side(side)
         side = self.server_state.side if side is None else side
-        return self._ask(
-            self._unready(MountPhase.SEATED) or seating.plan_dismount(self, side)
+        return self._submit(
+            self._check_can_ask(MountPhase.SEATED) or rules.plan_dismount(self, side)
         )
 
     # Driving.
@@ -154,7 +160,7 @@ class RiderComponent(RiderComponentBase, Validated):
         mountable = states.as_mountable(self.mount)
         fits = (
             mountable is not None
-            and mountable.active_control_mode is ControlMode.KEEP_RIDER
+            and DrivingSeat(mountable).mode() is ControlMode.KEEP_RIDER
             and self.is_driving
             and (self.is_autonomous or (self.is_authority and not self.entity.owner))
         )
@@ -192,10 +198,10 @@ class RiderComponent(RiderComponentBase, Validated):
         if self._request and self.world.time >= self._request.deadline:
             if self._request.base == self.server_state:
                 self._drop_request(MountFailure.TIMED_OUT)
-            else:  # The server's other state was its answer.
+            else:  # The server sent a different state, which counts as its answer.
                 self._request = None
         if self._playback.transition:
-            self._playback.cue_door()
+            self._playback.update_door()
 
     def handle_refuse(
         self, sender: int | None, ticket: int, reason: MountFailure
@@ -203,40 +209,37 @@ class RiderComponent(RiderComponentBase, Validated):
         if self._request and self._request.ticket == ticket:
             self._drop_request(reason)
 
-    def _possessed_here(self) -> MountableComponent | None:
+    def _possessed_here(self) -> MountableComponentBase | None:
         mountable = states.mountable_at(self.world, self.server_state.mount)
+        if mountable is None or not mountable.is_autonomous:
+            return None
+        seat = DrivingSeat(mountable)
         is_possessed = (
-            mountable is not None
-            and mountable.is_autonomous
-            and mountable.active_control_mode is ControlMode.POSSESS_MOUNT
-            and mountable.driver is self
-            and mountable.obeys_owner
+            seat.mode() is ControlMode.POSSESS_MOUNT
+            and seat.driver() is self
+            and obeys_owner(seat)
         )
         return mountable if is_possessed else None
 
     def _plan_mount(
         self, mount: Entity | None, seat: int | None, side: DoorSide | None
-    ) -> seating.Verdict:
+    ) -> rules.Verdict:
         if mount is None:
-            mountables = [
-                mountable
-                for mountable in self.world.each(MountableComponent)
-                if mountable.entity is not self.entity and mountable._is_near(self)
-            ]
+            mountables = list(rules.mounts_near(self))
         else:
             found = states.as_mountable(mount)
             mountables = [found] if found and mount.alive else []
-        return seating.plan_mount(self, mountables, self.reach, seat, side)
+        return rules.plan_mount(self, mountables, self.reach, seat, side)
 
-    def _unready(self, needed: MountPhase) -> MountFailure | None:
+    def _check_can_ask(self, needed: MountPhase) -> MountFailure | None:
         if not (self.is_authority or self.is_played_here):
             raise RoleError(
                 f"{self.entity!r} is not played on this machine: only its player and "
                 "the server can make its requests. Check is_played_here first"
             )
-        return self._busy(needed)
+        return self._check_phase(needed)
 
-    def _busy(self, needed: MountPhase) -> MountFailure | None:
+    def _check_phase(self, needed: MountPhase) -> MountFailure | None:
         phase, request = self.server_state.phase, self._request
         if not self.entity.alive or (request and request.base == self.server_state):
             return MountFailure.BUSY
@@ -245,14 +248,14 @@ class RiderComponent(RiderComponentBase, Validated):
         on_foot = phase is MountPhase.ON_FOOT
         return MountFailure.NO_SEAT if on_foot else MountFailure.BUSY
 
-    def _ask(self, verdict: seating.Verdict) -> MountFailure | None:
+    def _submit(self, verdict: rules.Verdict) -> MountFailure | None:
         if self.is_authority:
-            verdict = self.world.service(Usher).refuse_if_remote(self, verdict)
+            verdict = self.world.service(SeatManager).refuse_if_remote(self, verdict)
         if isinstance(verdict, MountFailure):
             self.world.emit(self.request_failed, verdict)
             return verdict
         if self.is_authority:
-            self.world.service(Usher).begin(self, verdict)
+            self.world.service(SeatManager).begin(self, verdict)
         else:
             self._send(verdict)
         self._refresh()
@@ -262,7 +265,7 @@ class RiderComponent(RiderComponentBase, Validated):
         now, base = self.world.time, self.server_state
         wanted = states.begun(base, verdict, now)
         switch = self.world.service(PredictionSwitch).enabled
-        self._ticket = ticket = states.following(self._ticket)
+        self._ticket = ticket = states.next_sequence(self._ticket)
         self._request = Request(
             ticket,
             base,
@@ -291,7 +294,7 @@ class RiderComponent(RiderComponentBase, Validated):
         if self._request and self._request.is_granted_by(self.server_state):
             self._request = None
         state = self.state
-        self._is_stale = True  # Setting the id calls back.
+        self._is_stale = True  # Setting the id calls _mount_came_or_went: mute it.
         if self._mount.id != state.mount:
             self._mount.id = state.mount
         self._is_stale = False
@@ -303,7 +306,7 @@ class RiderComponent(RiderComponentBase, Validated):
             self.world.emit(self.state_changed, state)
 
     def _suspend(self, suspended: bool) -> None:
-        # Said again while it holds, since a correction may have undone it.
+        # Suspend again each time, because a correction may have undone it.
         if suspended or self._is_suspended:
             self._is_suspended = suspended
             suspend_movement(self.entity, suspended)
@@ -314,7 +317,7 @@ class RiderComponentController(RiderComponentControllerBase):
 
     def place(self, mount: Entity, seat: int) -> MountFailure | None:
         """Seat the rider at once, whatever its phase, reach and tags, if the seat is free."""
-        usher, rider = self._usher("place"), self.component
+        manager, rider = self._seat_manager("place"), self.component
         if self.entity.id not in self.world.entities:
             raise UsageError(f"{self.entity!r} is not active: place it after spawn()")
         check_mount(self.world, mount)
@@ -325,35 +328,36 @@ class RiderComponentController(RiderComponentControllerBase):
         if not mountable.is_authority:
             self.world.hand_over_to(self.entity, mount)
             return MountFailure.BUSY
-        failure = seating.vacancy_failure(rider, mountable, seat)
+        failure = rules.vacancy_failure(rider, mountable, seat)
         if failure is None:
-            usher.place(rider, mountable, seat)
-            rider._refresh()
+            manager.place(rider, mountable, seat)
+            self.component._refresh()  # noqa: SLF001
         return failure
 
     def eject(self) -> None:
         """Put the rider on foot at once, outside its door, whatever its phase."""
-        self._usher("eject").eject(self.component)
-        self.component._refresh()
+        self._seat_manager("eject").eject(self.component)
+        self.component._refresh()  # noqa: SLF001
 
     def handle_ask(self, sender: int | None, ticket: int, wanted: MountState) -> None:
-        self.world.service(Usher).answer(self.component, sender, ticket, wanted)
+        self.world.service(SeatManager).answer(self.component, sender, ticket, wanted)
 
     def on_activate(self, migrating: bool) -> None:
         if not self.is_authority:
-            self.component._is_stale = True  # A new owner has yet to suspend movement.
+            # A new owner must suspend movement too, which the next refresh does.
+            self.component._is_stale = True  # noqa: SLF001
         elif self.server_state.phase is not MountPhase.ON_FOOT:
-            self.world.service(Usher).adopt(self.component)
+            self.world.service(SeatManager).adopt_rider(self.component)
 
     def on_deactivate(self, migrating: bool) -> None:
         if self.is_authority:
-            usher = self.world.service(Usher)
+            manager = self.world.service(SeatManager)
             if migrating:
-                usher.forget(self.entity)
+                manager.forget(self.entity)
             else:
-                usher.eject(self.component)
+                manager.eject(self.component)
 
-    def _usher(self, action: str) -> Usher:
+    def _seat_manager(self, action: str) -> SeatManager:
         if not self.is_authority:
             raise RoleError(f"only the server can {action} a rider: make a request")
-        return self.world.service(Usher)
+        return self.world.service(SeatManager)

@@ -10,7 +10,7 @@ Sequence numbers are only ever compared for equality, which no wrap can upset.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, cast
+from typing import Final
 
 from autogen.runtime import Entity, Transform, World
 from autogen_stock.mounting import (
@@ -24,10 +24,6 @@ from autogen_stock.mounting import (
     Seat,
 )
 
-if TYPE_CHECKING:
-    from .mountable import MountableComponent
-    from .rider import RiderComponent
-
 STARTS_FROM: Final = {
     MountPhase.MOUNTING: MountPhase.ON_FOOT,
     MountPhase.CHANGING_SEAT: MountPhase.SEATED,
@@ -36,7 +32,7 @@ STARTS_FROM: Final = {
 """The transitions, each with the phase in which it can begin."""
 
 
-def following(sequence: int) -> int:
+def next_sequence(sequence: int) -> int:
     return (sequence + 1) % 256
 
 
@@ -45,7 +41,7 @@ def begun(state: MountState, wanted: MountState, now: float) -> MountState:
     changing = wanted.phase is MountPhase.CHANGING_SEAT
     return wanted.replace(
         previous_seat=state.seat if changing else INVALID_SEAT,
-        sequence=following(state.sequence),
+        sequence=next_sequence(state.sequence),
         start_time=now,
     )
 
@@ -91,15 +87,13 @@ def at_door(seat: Seat, side: DoorSide) -> Transform:
     return Transform(door_on(seat, side).position, seat.rotation)
 
 
-def as_mountable(entity: Entity | None) -> MountableComponent | None:
-    found = entity.find(MountableComponentBase) if entity else None
-    return cast("MountableComponent | None", found)
+def as_mountable(entity: Entity | None) -> MountableComponentBase | None:
+    return entity.find(MountableComponentBase) if entity else None
 
 
-def as_rider(entity: Entity | None) -> RiderComponent | None:
-    found = entity.find(RiderComponentBase) if entity else None
-    return cast("RiderComponent | None", found)
+def as_rider(entity: Entity | None) -> RiderComponentBase | None:
+    return entity.find(RiderComponentBase) if entity else None
 
 
-def mountable_at(world: World, id: int) -> MountableComponent | None:
+def mountable_at(world: World, id: int) -> MountableComponentBase | None:
     return as_mountable(world.entities.get(id))

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 
-from autogen.components._settings import require_non_negative, require_positive
+from autogen.components.checks import require_non_negative, require_positive
 from autogen.runtime import INVALID_ENTITY_ID, Validated, Vector3
 from autogen_stock.mounting import (
     DriveInput,
@@ -19,7 +19,9 @@ from autogen_stock.mounting import (
 )
 
 from .arguments import NEUTRAL, clamped_input
-from .car import Motion, VehicleModel
+from .car import Motion, step_car
+
+_STILL = Vector3()
 
 
 class VehicleComponent(VehicleComponentBase, Validated):
@@ -65,15 +67,34 @@ class VehicleComponent(VehicleComponentBase, Validated):
         return True
 
 
+class VehicleModel:
+    """A mixin for a component of a vehicle that replaces or extends the stock car."""
+
+    __slots__ = ()
+
+    def step(
+        self, vehicle: VehicleComponent, motion: Motion, controls: DriveInput, dt: float
+    ) -> Motion:
+        """Return the motion one tick later. The same arguments must give the same result.
+
+        The stock car is a bicycle model that faces +X and keeps its height. Its tyres
+        hold up to `grip`, so it runs wide at speed and slides when it is pushed.
+        """
+        is_still = motion.velocity == motion.angular_velocity == _STILL
+        if is_still and not controls.throttle:
+            return motion
+        return step_car(vehicle, motion, controls, dt)
+
+
 class VehicleComponentController(VehicleComponentControllerBase):
     def __init__(self) -> None:
         self._model = self.entity.find(VehicleModel) or VehicleModel()
         # On the server: who last sent input, when it came, and the tick that it was for.
-        self._heard_from: int | None = None
-        self._heard_at = 0
-        self._last_input = 0
-        self._stood_in = 0
-        """The steps that the server has taken in that player's place since."""
+        self._input_sender: int | None = None
+        self._input_arrived_at = 0
+        self._last_input_tick = 0
+        self._steps_without_input = 0
+        """The steps that the server has taken since then, because no input came."""
 
     def create_input(self, dt: float) -> VehicleComponentInput:
         return VehicleComponentInput(controls=self._held_controls())
@@ -88,21 +109,27 @@ class VehicleComponentController(VehicleComponentControllerBase):
         if not self.is_authority:
             return
         owner = self.entity.owner
-        if owner is None or owner != self._heard_from:
+        if owner is None or owner != self._input_sender:
             # A new driver's first input is a round trip away: keep rolling until then.
-            self._heard_from = None
+            self._input_sender = None
             self._step(self._held_controls() if owner is None else NEUTRAL, dt)
-        elif self.world.tick - self._heard_at >= max(round(self.input_timeout / dt), 1):
-            self._stood_in += 1
+        elif self.world.tick - self._input_arrived_at >= max(
+            round(self.input_timeout / dt), 1
+        ):
+            self._steps_without_input += 1
             self._step(NEUTRAL, dt)
 
     def _admit_input(self) -> bool:
-        if self._heard_from != self.entity.owner:
-            self._heard_from, self._stood_in = self.entity.owner, 0
-        self._heard_at = self.world.tick
-        if self._stood_in and self.input_tick <= self._last_input + self._stood_in:
+        """Return False for a late input whose tick the server has already stepped."""
+        if self._input_sender != self.entity.owner:
+            self._input_sender, self._steps_without_input = self.entity.owner, 0
+        self._input_arrived_at = self.world.tick
+        if (
+            self._steps_without_input
+            and self.input_tick <= self._last_input_tick + self._steps_without_input
+        ):
             return False
-        self._last_input, self._stood_in = self.input_tick, 0
+        self._last_input_tick, self._steps_without_input = self.input_tick, 0
         return True
 
     def _held_controls(self) -> DriveInput:
@@ -116,7 +143,7 @@ class VehicleComponentController(VehicleComponentControllerBase):
         if controls is not self.controls:
             self.controls = controls
         if transform.parent_entity_id != INVALID_ENTITY_ID:
-            # It is cargo, and must not shoot off at its old speed when it is set down.
+            # Another mount carries it. Stop it, or it would keep its speed when detached.
             self.velocity = self.angular_velocity = Vector3()
             return
         before = Motion(

@@ -12,7 +12,7 @@ from autogen_stock.swimming import (
     WaveSpectrum,
 )
 
-from .body import WaterBodyComponent, WaterBodyComponentController
+from .body import WaterBodyComponent, WaterBodyComponentController, WaterSample
 from .character import (
     CharacterComponent,
     CharacterComponentController,
@@ -24,7 +24,7 @@ from .immersion import Immersible, Immersion
 from .sea import SeaComponent, SeaComponentController
 from .shallows import ShallowSolver, ShallowWaterComponent
 from .swimmer import SwimmingComponent, SwimmingComponentController
-from .water import Water, WaterSample
+from .water import Water
 from .waves.field import Surface, Surfaces, WaveField
 from .waves.parameters import fft_waves, gerstner_waves, spectral_waves
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autogen.components._settings import require_positive
-from autogen.runtime import Validated, Vector3
+from autogen.components.checks import require_positive
+from autogen.runtime import Validated, Vector2, Vector3, World
 from autogen_stock.swimming import (
     WaterBodyComponentBase,
     WaterBodyComponentControllerBase,
@@ -17,13 +19,60 @@ from autogen_stock.swimming import (
 
 from .checks import guarded
 from .grid import ShallowSample
+from .immersion import Immersion
 from .sea import SeaComponent
-from .shallows import ShallowWaterComponent
+from .shallows import ShallowWaterComponent, sample_shallows
 from .tables import Array
-from .water import Water, WaterSample
 
+GROUND_CONTACT = 0.05
+"""Feet within this many metres of the ground are on it."""
+
+_CalmAt = Callable[[float, float, float], ShallowSample | None]
 _UP = Vector3(0.0, 0.0, 1.0)
 _STILL = Vector3()
+
+
+@dataclass(frozen=True, slots=True)
+class WaterSample:
+    """The water above and below one point."""
+
+    body: WaterBodyComponent
+    surface: float
+    """The height of the surface, waves included."""
+    level: float
+    """The height of the surface without waves."""
+    bed: float
+    normal: Vector3
+    """The waves' normal."""
+    flow: Vector2
+    """The current, at any depth."""
+    wave_velocity: Vector3
+    """What the waves add to the current, at the surface."""
+
+    @property
+    def depth(self) -> float:
+        return self.surface - self.bed
+
+    def velocity(self, below: float = 0.0) -> Vector3:
+        """Return the water's velocity, `below` metres under the surface."""
+        # The waves' motion fades with depth. This rate is exact for waves 30 m long.
+        share = math.exp(-below / 5) if below > 0 else 1.0
+        u, v, w = self.wave_velocity
+        return Vector3(self.flow.x + u * share, self.flow.y + v * share, w * share)
+
+    def immersion(self, feet: float, ground: float) -> Immersion:
+        """Return the immersion of someone, from the heights of their feet and the ground."""
+        return Immersion(
+            self.surface - feet, self.level - ground, feet - ground <= GROUND_CONTACT
+        )
+
+
+def active_bodies(world: World) -> list[tuple[WaterBodyComponent, _CalmAt]]:
+    """Make a world's list of water bodies, which they keep sorted and `Water` reads.
+
+    With each body comes its function for the water without waves at x, y and a time.
+    """
+    return []
 
 
 def _check_bounds(bounds: WaterBounds) -> None:
@@ -51,10 +100,12 @@ class WaterBodyComponent(WaterBodyComponentBase, Validated):
     def on_activate(self, migrating: bool) -> None:
         if self.is_authority:
             self.entity.always_relevant = True
-        self.world.service(Water)._add(self)
+        bodies = self.world.service(active_bodies)
+        bodies.append((self, self._calm))
+        bodies.sort(key=lambda each: (-each[0].priority, each[0].entity.id))
 
     def on_deactivate(self, migrating: bool) -> None:
-        self.world.service(Water)._remove(self)
+        self.world.service(active_bodies).remove((self, self._calm))
 
     def at(self, x: float, y: float, time: float | None = None) -> WaterSample | None:
         """Return this body's water at a point, or None if it is dry or out of bounds."""
@@ -81,7 +132,7 @@ class WaterBodyComponent(WaterBodyComponentBase, Validated):
         level = np.full(xs.shape, self.level)
         depth = np.full(xs.shape, self.level - self.bottom)
         if self._shallows is not None:
-            shallow = self._shallows._over(xs, ys, time)
+            shallow = sample_shallows(self._shallows, xs, ys, time)
             level, depth = np.where(np.isnan(shallow), [level, depth], shallow)
         bounds = self.bounds
         wet = (depth > 0) & (xs >= bounds.min_x) & (xs <= bounds.max_x)

@@ -12,7 +12,7 @@ import struct
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from autogen.components._settings import require_positive
+from autogen.components.checks import require_positive
 from autogen.components.suspension import Suspendable
 from autogen.runtime import INVALID_ENTITY_ID, Quaternion, Validated, Vector3
 from autogen_stock.swimming import (
@@ -24,9 +24,10 @@ from autogen_stock.swimming import (
     SwimState,
 )
 
+from .body import WaterSample
 from .checks import require_between, require_finite
 from .immersion import Immersible, Immersion
-from .water import Water, WaterSample
+from .water import Water
 
 _STATE_OF_MODE = {
     MovementMode.WADING: SwimState.WADING,
@@ -82,7 +83,7 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
             require_between(name, getattr(self, name), 0, 1e6)
 
     def set_suspended(self, suspended: bool) -> None:
-        # It is kept in the mode, so a correction restores it and a migration carries it.
+        # Suspension is a mode, so a correction restores it and a migration carries it.
         controller = self.controller
         if suspended != (controller.mode is MovementMode.SUSPENDED):
             mode = MovementMode.SUSPENDED if suspended else MovementMode.FALLING
@@ -90,7 +91,7 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
             controller.velocity = Vector3()
 
     def last_immersion(self) -> Immersion | None:
-        return self.controller._last_immersion()
+        return self.controller._last_immersion()  # noqa: SLF001
 
 
 class CharacterComponentController(CharacterComponentControllerBase):
@@ -212,7 +213,8 @@ class CharacterComponentController(CharacterComponentControllerBase):
             return None
         if (world.tick - step.tick) * world.dt <= _STALE_SECONDS:
             return step.immersion
-        # A player frozen in a trough must not drown, nor one who falls silent outlast a flood.
+        # No input has come for a while, so follow the calm level and ignore the waves.
+        # Then passing waves do not drown a stalled player, but a rising flood does.
         water = self._water.at(step.start, world.tick * world.dt)
         if water is None or step.level is None:
             return None
@@ -221,7 +223,7 @@ class CharacterComponentController(CharacterComponentControllerBase):
         return Immersion(depth + rise, calm_depth + rise, is_standing)
 
     def _face(self, yaw: float) -> None:
-        z, w, _ = _as_sent(math.sin(yaw / 2), math.cos(yaw / 2), 0.0)
+        z, w, _ = _wire_rounded(math.sin(yaw / 2), math.cos(yaw / 2), 0.0)
         self.network_transform_controller.rotation = Quaternion(0.0, 0.0, z, w)
 
     def _next_mode(self, immersion: Immersion, clearance: float) -> MovementMode:
@@ -230,7 +232,7 @@ class CharacterComponentController(CharacterComponentControllerBase):
             state = swimming.state_at(immersion, _STATE_OF_MODE.get(self.mode, state))
         if SwimState.SWIMMING in state:
             return MovementMode.SWIMMING
-        # Whoever is not in the air already steps down, as they would on stairs.
+        # A character on the ground follows it down a small drop, as on stairs.
         reach = 0.01 if self.mode is MovementMode.FALLING else self.step_height
         has_jumped = self.velocity.z > 0 and self.mode is not MovementMode.SWIMMING
         if clearance > reach or has_jumped:
@@ -241,8 +243,8 @@ class CharacterComponentController(CharacterComponentControllerBase):
     def _walk(self, input: CharacterComponentInput, dt: float) -> Vector3:
         settings = self.settings
         x, y, z = self.velocity
-        wish = _wish(input, 0.0, settings.speed)
-        x, y, _ = _towards(Vector3(x, y, 0.0), wish, settings.acceleration * dt)
+        wanted = _wanted_velocity(input, 0.0, settings.speed)
+        x, y, _ = _towards(Vector3(x, y, 0.0), wanted, settings.acceleration * dt)
         if self.mode is MovementMode.FALLING:
             return Vector3(x, y, max(z - settings.gravity * dt, -_TERMINAL_SPEED))
         return Vector3(x, y, self.jump_speed if input.jump else 0.0)
@@ -263,14 +265,14 @@ class CharacterComponentController(CharacterComponentControllerBase):
         locked = SwimControl.SURFACE_LOCKED in control
         # Nobody swims above the surface, so there "up" must not cost forward speed.
         up = input.up if not locked and (input.up < 0 or below > 0.1) else 0.0
-        x, y, z = _wish(input, up, speed)
+        x, y, z = _wanted_velocity(input, up, speed)
         if not up:
             z = speed if locked else self.float_speed
         settle = below * min(_SETTLING, 1 / dt)
-        wish = Vector3(x, y, max(min(z, settle), -speed))
-        grip = acceleration + _WATER_DRAG * self.velocity.distance(wish)
-        x, y, z = _towards(self.velocity, wish, grip * dt)
-        # Crossing a wave means climbing it, less so the deeper one is.
+        wanted = Vector3(x, y, max(min(z, settle), -speed))
+        grip = acceleration + _WATER_DRAG * self.velocity.distance(wanted)
+        x, y, z = _towards(self.velocity, wanted, grip * dt)
+        # A swimmer follows the slope of a wave. The effect fades with depth.
         normal = water.normal
         climb = -(normal.x * x + normal.y * y) / normal.z / (1 + max(below, 0.0))
         drift = water.velocity(below) + Vector3(z=climb)
@@ -284,7 +286,7 @@ class CharacterComponentController(CharacterComponentControllerBase):
         ground: float,
         foothold: float,
     ) -> None:
-        x, y, z = _as_sent(*self.collide(start, start + offset))
+        x, y, z = _wire_rounded(*self.collide(start, start + offset))
         # Against a wall, slide along whichever axis is free.
         for end in ((x, y), (x, start.y), (start.x, y)):
             floor = ground if end == start[:2] else self.ground_height(*end)
@@ -298,15 +300,17 @@ class CharacterComponentController(CharacterComponentControllerBase):
             z = floor
             if self.mode is not MovementMode.SWIMMING or climb < 0:
                 climb = 0.0
-        self.network_transform_controller.translation = _as_sent(*end, z)
-        self.velocity = _as_sent(velocity.x, velocity.y, climb)
+        self.network_transform_controller.translation = _wire_rounded(*end, z)
+        self.velocity = _wire_rounded(velocity.x, velocity.y, climb)
 
 
 def _axis(name: str, value: float) -> float:
     return max(-1.0, min(require_finite(name, value), 1.0))
 
 
-def _wish(input: CharacterComponentInput, up: float, speed: float) -> Vector3:
+def _wanted_velocity(
+    input: CharacterComponentInput, up: float, speed: float
+) -> Vector3:
     """Return the velocity that an input asks for. A diagonal is no faster."""
     forward, right, yaw = input.forward, input.right, input.yaw
     scale = speed / max(math.hypot(forward, right, up), 1.0)
@@ -321,6 +325,6 @@ def _towards(value: Vector3, target: Vector3, step: float) -> Vector3:
     return target if gap <= step else value + (target - value) * (step / gap)
 
 
-def _as_sent(x: float, y: float, z: float) -> Vector3:
+def _wire_rounded(x: float, y: float, z: float) -> Vector3:
     """Round to wire precision first, or standing still would be a change in every tick."""
     return Vector3(*_SINGLES.unpack(_SINGLES.pack(x, y, z)))

@@ -48,12 +48,15 @@ class ShallowWaterComponent(LocalComponent):
             return ShallowSample(live.surface, live.depth, Vector2(*live.flow))
         return None if self.grid is None else self.grid.at(x, y)
 
-    def _over(self, x: Array, y: Array, time: float) -> Array:
-        """Return surface and depth at arrays of one shape, with NaN for no answer."""
-        if self.solver is None and self.grid is not None:
-            return self.grid.over(x, y)[:2]
-        found = np.full((2, x.size), math.nan)
-        for index, point in enumerate(zip(x.flat, y.flat, strict=True)):
-            if sample := self.at(float(point[0]), float(point[1]), time):
-                found[:, index] = sample.surface, sample.depth
-        return found.reshape(2, *x.shape)
+
+def sample_shallows(
+    shallows: ShallowWaterComponent, x: Array, y: Array, time: float
+) -> Array:
+    """Return surface and depth at arrays of one shape, with NaN for no answer."""
+    if shallows.solver is None and shallows.grid is not None:
+        return shallows.grid.over(x, y)[:2]
+    found = np.full((2, x.size), math.nan)
+    for index, point in enumerate(zip(x.flat, y.flat, strict=True)):
+        if sample := shallows.at(float(point[0]), float(point[1]), time):
+            found[:, index] = sample.surface, sample.depth
+    return found.reshape(2, *x.shape)

@@ -11,7 +11,7 @@ tick, as at a respawn, so it says when it happened.
 
 from __future__ import annotations
 
-from autogen.components._settings import require_positive
+from autogen.components.checks import require_positive
 from autogen.runtime import Event, RoleError, Validated
 from autogen_stock.swimming import (
     SwimControl,
@@ -24,10 +24,10 @@ from .effects import SwimEffect, Tags, effects_between
 from .immersion import Immersible, Immersion
 from .water import Water
 
-_DEAD = SwimState.DROWNING | SwimState.DROWNED
-_UNDER = SwimState.SWIMMING | SwimState.SUBMERGED
-# Lets a whole number of ticks add up to exactly one.
-_SLACK = 1e-9
+_DROWNED_TAGS = SwimState.DROWNING | SwimState.DROWNED
+_SUBMERGED_TAGS = SwimState.SWIMMING | SwimState.SUBMERGED
+# A margin for float error, so that the ticks of a full breath add up to exactly 1.
+_ROUNDING = 1e-9
 
 
 class SwimmingComponent(SwimmingComponentBase, Validated):
@@ -66,7 +66,7 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
         for rank, threshold, deeper in (
             (1, self.wade_depth, SwimState.WADING),
             (2, self.swim_depth, SwimState.SWIMMING),
-            (3, self.submerge_depth, _UNDER),
+            (3, self.submerge_depth, _SUBMERGED_TAGS),
         ):
             if rank > held:
                 is_met = immersion.reaches(threshold)
@@ -86,17 +86,17 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
 
     def on_tick(self, dt: float) -> None:
         if not self.is_authority:  # There the controller does it, after simulating.
-            self._compare()
+            self._announce_changes()
 
     def on_deactivate(self, migrating: bool) -> None:
-        self._compare()
+        self._announce_changes()
 
     def handle_announce_revival(self, sender: int | None, tick: int) -> None:
-        is_news = tick > self._first_tick or SwimState.DROWNED in self._announced.state
-        if is_news and not self.is_authority:
+        is_new = tick > self._first_tick or SwimState.DROWNED in self._announced.state
+        if is_new and not self.is_authority:
             self._announce_revival()
 
-    def _compare(self) -> None:
+    def _announce_changes(self) -> None:
         if self._is_revival_sent:
             self._is_revival_sent = False
             self._announce_revival()
@@ -111,10 +111,10 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
         self._announce(Tags(self.state_tags, self.control_tags))
 
     def _announce_revival(self) -> None:
-        # A quick revival can overtake the drowning, which then goes first.
+        # The RPC can arrive before the drowned tag, so announce the drowning first.
         state, control = self._announced
-        self._announce(Tags(state | _DEAD, control))
-        self._announce(Tags(state & ~_DEAD, control))
+        self._announce(Tags(state | _DROWNED_TAGS, control))
+        self._announce(Tags(state & ~_DROWNED_TAGS, control))
 
     def _announce(self, tags: Tags) -> None:
         before, self._announced = self._announced, tags
@@ -149,12 +149,13 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
         if not self.is_authority:
             raise RoleError("only the server revives: ask it with an RPC")
         if SwimState.DROWNED in self.state_tags:
-            self.component._compare()  # A game may have set the tag since the last tick.
-            self.state_tags &= ~_DEAD
+            # A game may have set the tag since the last tick: announce that first.
+            self.component._announce_changes()  # noqa: SLF001
+            self.state_tags &= ~_DROWNED_TAGS
             self.control_tags &= ~SwimControl.RAGDOLL
             self.breath, self.drown_counter = 1.0, 0.0
             self.announce_revival(self.world.tick)
-            self.component._is_revival_sent = True
+            self.component._is_revival_sent = True  # noqa: SLF001
 
     def predict_request_control(self, control: SwimControl, enabled: bool) -> None:
         self.control_tags = self._with(control, enabled)
@@ -171,14 +172,14 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
         before = self.state_tags
         state = self.component.state_at(self._immersion(), before)
         if SwimState.DROWNED in before:
-            state |= _DEAD
+            state |= _DROWNED_TAGS
         elif SwimState.SUBMERGED in state:
             state |= self._hold_breath(dt)
         elif self.breath < 1 or self.drown_counter:
             self.breath = min(1.0, self.breath + dt / self.recovery_seconds)
             self.drown_counter = 0.0
         self.state_tags = state
-        self.component._compare()
+        self.component._announce_changes()  # noqa: SLF001
 
     def _with(self, control: SwimControl, enabled: bool) -> SwimControl:
         return self.control_tags | control if enabled else self.control_tags & ~control
@@ -194,16 +195,16 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
         """Spend a tick under water, and return the tags that it adds."""
         if self.breath > 0:
             left = self.breath - dt / self.breath_seconds
-            self.breath, self.drown_counter = left if left > _SLACK else 0.0, 0.0
+            self.breath, self.drown_counter = left if left > _ROUNDING else 0.0, 0.0
             return SwimState(0) if self.breath else SwimState.DROWNING
         count = self.drown_counter + dt / self.drown_seconds
-        if count < 1 - _SLACK:
+        if count < 1 - _ROUNDING:
             self.drown_counter = count
             return SwimState.DROWNING
         self.drown_counter = 1.0
-        # Movement never reads the state, so this is how it learns to stop.
+        # Movement reads only the control tags, so this tag is what stops it.
         self.control_tags = SwimControl.RAGDOLL
-        return _DEAD
+        return _DROWNED_TAGS
 
 
 def _rank(state: SwimState) -> int:

@@ -4,55 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from autogen.runtime import Vector2, Vector3, World
+from autogen.runtime import Vector3, World
 
-from .immersion import Immersion
+from .body import GROUND_CONTACT, WaterBodyComponent, WaterSample, active_bodies
 from .waves.parameters import GRAVITY
 
-if TYPE_CHECKING:
-    from .body import WaterBodyComponent
-
 _DENSITY = 1000.0
-_CONTACT = 0.05
-"""Feet this near the ground are on it."""
-
-
-@dataclass(frozen=True, slots=True)
-class WaterSample:
-    """The water above and below one point."""
-
-    body: WaterBodyComponent
-    surface: float
-    """The height of the surface, waves included."""
-    level: float
-    """The height of the surface without waves."""
-    bed: float
-    normal: Vector3
-    """The waves' normal."""
-    flow: Vector2
-    """The current, at any depth."""
-    wave_velocity: Vector3
-    """What the waves add to the current, at the surface."""
-
-    @property
-    def depth(self) -> float:
-        return self.surface - self.bed
-
-    def velocity(self, below: float = 0.0) -> Vector3:
-        """Return the water's velocity, `below` metres under the surface."""
-        # Waves are felt less and less: this is exact for those of about 30 m.
-        share = math.exp(-below / 5) if below > 0 else 1.0
-        u, v, w = self.wave_velocity
-        return Vector3(self.flow.x + u * share, self.flow.y + v * share, w * share)
-
-    def immersion(self, feet: float, ground: float) -> Immersion:
-        """Return the immersion of someone, from the heights of their feet and the ground."""
-        return Immersion(
-            self.surface - feet, self.level - ground, feet - ground <= _CONTACT
-        )
+"""Of water, in kilograms a cubic metre."""
 
 
 class Water:
@@ -64,12 +23,12 @@ class Water:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._bodies: list[WaterBodyComponent] = []
+        self._bodies = world.service(active_bodies)
 
     @property
     def bodies(self) -> tuple[WaterBodyComponent, ...]:
         """By falling priority, and in the same order on every peer."""
-        return tuple(self._bodies)
+        return tuple(body for body, _ in self._bodies)
 
     def at(
         self, point: Iterable[float], time: float | None = None
@@ -81,11 +40,11 @@ class Water:
         """
         x, y, z = _coordinates(point)
         best: WaterSample | None = None
-        for body in self._bodies:
+        for body, _ in self._bodies:
             if best is not None and body.priority < best.body.priority:
                 break
             sample = body.at(x, y, time)
-            if sample is None or z < min(body.bottom, sample.bed) - _CONTACT:
+            if sample is None or z < min(body.bottom, sample.bed) - GROUND_CONTACT:
                 continue
             if best is None or sample.surface > best.surface:
                 best = sample
@@ -100,8 +59,8 @@ class Water:
             time = self._world.time
         beds = [
             (-body.priority, calm.surface - calm.depth)
-            for body in self._bodies
-            if (calm := body._calm(x, y, time))
+            for body, calm_at in self._bodies
+            if (calm := calm_at(x, y, time))
         ]
         return min(beds)[1] if beds else None
 
@@ -131,13 +90,6 @@ class Water:
         displaced = _DENSITY * math.pi * under**2 * (radius - under / 3)
         slip = sample.velocity(sample.surface - z) - velocity
         return (slip * drag + Vector3(z=GRAVITY)) * displaced
-
-    def _add(self, body: WaterBodyComponent) -> None:
-        self._bodies.append(body)
-        self._bodies.sort(key=lambda each: (-each.priority, each.entity.id))
-
-    def _remove(self, body: WaterBodyComponent) -> None:
-        self._bodies.remove(body)
 
 
 def _coordinates(point: Iterable[float]) -> tuple[float, float, float]:

@@ -13,7 +13,7 @@ from autogen.components.deformation import (
     RecoveryQueue,
     Refusal,
 )
-from autogen.components.deformation.replay import Replay
+from autogen.components.deformation.history.replay import Replay
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, RoleError
 from autogen.testing import Session

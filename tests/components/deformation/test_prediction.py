@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from autogen.components.deformation import DeformationStats
-from autogen.components.deformation.impacts import pack
-from autogen.components.deformation.lattice import Grid, Lattice
-from autogen.components.deformation.view import View
+from autogen.components.deformation.damage.impacts import pack
+from autogen.components.deformation.damage.lattice import Grid, Lattice
+from autogen.components.deformation.lattice.prediction import LatticePrediction
 from autogen.runtime import Vector3
 from autogen_stock.deformation import LatticeChunk
 from tests.components.deformation.helpers import random_hit
@@ -48,7 +48,7 @@ def serve(truth, hit, source, report, generation=0):
 def play(seed, refusal_rate):
     """Yield the view and the truth after each message, in a shuffled order."""
     random, truth = Random(seed), Lattice(GRID)
-    view = View(GRID, damage, DeformationStats())
+    view = LatticePrediction(Lattice(GRID), damage, DeformationStats())
     messages = []
     for report in range(1, 9):
         hit = impact(random)
@@ -91,7 +91,7 @@ def test_refused_hits_leave_no_trace(seed):
 @pytest.mark.parametrize(("chunk_source", "is_held"), [(1, False), (3, True)])
 def test_report_numbers_count_only_within_their_source(chunk_source, is_held):
     hit, truth = impact(Random(1)), Lattice(GRID)
-    view = View(GRID, damage, DeformationStats())
+    view = LatticePrediction(Lattice(GRID), damage, DeformationStats())
     view.predict((2, 5), hit, NEVER)
     view.confirm(0, serve(truth, hit, chunk_source, 1 if is_held else 99))
     view.redraw()
@@ -103,7 +103,7 @@ def test_report_numbers_count_only_within_their_source(chunk_source, is_held):
 @pytest.mark.parametrize(("old", "new"), [(0, 1), (255, 0)])
 def test_chunks_of_another_generation_read_as_undented(old, new):
     hit = impact(Random(1))
-    view = View(GRID, damage, DeformationStats())
+    view = LatticePrediction(Lattice(GRID), damage, DeformationStats())
     stale, early = (serve(Lattice(GRID), hit, 1, 1, each) for each in (old, new))
     for generation, chunks, shows in [
         (old, stale, True),
@@ -118,7 +118,7 @@ def test_chunks_of_another_generation_read_as_undented(old, new):
 
 def test_chunks_that_do_not_fit_are_counted_and_ignored():
     stats = DeformationStats()
-    view = View(GRID, damage, stats)
+    view = LatticePrediction(Lattice(GRID), damage, stats)
     ragged = LatticeChunk(index=len(GRID.chunks) - 1, nodes=b"\1" * 64)
     view.confirm(0, [LatticeChunk(index=999, nodes=b"\1"), ragged])
     assert not view.redraw()

@@ -21,7 +21,7 @@ from .parameters import check_waves
 from .sources import Source, build_source
 
 _TOLERANCE = 1e-3
-"""Metres sideways. The slope makes up the rest, which leaves about its square."""
+"""Metres of sideways error. A correction by the slope then leaves about its square."""
 _FULL_STEPS = 5
 _MOST_STEPS = 30
 _BATCH = 1024

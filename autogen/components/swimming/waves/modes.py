@@ -63,7 +63,7 @@ class Modes(NamedTuple):
         )
 
 
-def listed_modes(trains: Sequence[GerstnerWave]) -> Modes:
+def gerstner_modes(trains: Sequence[GerstnerWave]) -> Modes:
     length, direction, amplitude, choppiness, phase = np.array(
         [(w.length, w.direction, w.amplitude, w.choppiness, w.phase) for w in trains]
     ).T
@@ -72,7 +72,7 @@ def listed_modes(trains: Sequence[GerstnerWave]) -> Modes:
     return Modes(kx, ky, amplitude, choppiness, phase)
 
 
-def drawn_modes(spectrum: WaveSpectrum, count: int) -> Modes:
+def random_modes(spectrum: WaveSpectrum, count: int) -> Modes:
     """Draw one wave from each of `count` bands of frequency."""
     random = Random(spectrum.seed)
     # Bands narrow only a little towards the peak. With equal energy in each, the whole
@@ -91,7 +91,7 @@ def drawn_modes(spectrum: WaveSpectrum, count: int) -> Modes:
     return _scaled(spectrum, kx, ky, energy, random)
 
 
-def lattice_modes(spectrum: WaveSpectrum, resolution: int, size: float) -> Modes:
+def tile_modes(spectrum: WaveSpectrum, resolution: int, size: float) -> Modes:
     """Return the modes that fit a tile, as square arrays in the FFT's order."""
     steps = np.fft.fftfreq(resolution, 1 / resolution)
     column, row = np.meshgrid(steps, steps)

@@ -10,10 +10,10 @@ import numpy as np
 from autogen_stock.swimming import Waves, WaveSource
 
 from ..tables import Array, lookup, lookup_many
-from .modes import Modes, drawn_modes, lattice_modes, listed_modes
+from .modes import Modes, gerstner_modes, random_modes, tile_modes
 
-# A server meets several times in one tick, since each player's input has its own,
-# and a replay goes over recent ones again.
+# A tile caches a frame for each time that was asked for. One tick asks for several,
+# because each player's input has its own time and a replay repeats recent ones.
 _MOST_FRAMES = 64
 _MOST_FRAME_BYTES = 64 << 20
 
@@ -21,22 +21,24 @@ _MOST_FRAME_BYTES = 64 << 20
 class Source(Protocol):
     """Gives the terms of `Modes.coefficients` for the water that rests at a point."""
 
-    def terms(self, x: float, y: float, time: float) -> list[float]: ...
+    def terms(self, x: float, y: float, time: float) -> list[float]:
+        """Return the terms at one point."""
 
-    def terms_many(self, x: Array, y: Array, time: float) -> Array: ...
+    def terms_many(self, x: Array, y: Array, time: float) -> Array:
+        """Return the terms at arrays of points, one row for each term."""
 
 
 def build_source(waves: Waves) -> Source | None:
     """Return what evaluates checked parameters, or None for flat water."""
     if waves.source is WaveSource.FFT:
-        modes = lattice_modes(waves.spectrum, waves.count, waves.tile_size)
-        return Tile(modes, waves.tile_size)
+        modes = tile_modes(waves.spectrum, waves.count, waves.tile_size)
+        return FftTile(modes, waves.tile_size)
     if waves.source is WaveSource.SPECTRAL_GERSTNER:
-        return Sum(drawn_modes(waves.spectrum, waves.count))
-    return Sum(listed_modes(waves.trains)) if waves.trains else None
+        return DirectSum(random_modes(waves.spectrum, waves.count))
+    return DirectSum(gerstner_modes(waves.trains)) if waves.trains else None
 
 
-class Sum:
+class DirectSum:
     def __init__(self, modes: Modes) -> None:
         self._rates = np.stack([modes.kx, modes.ky, -modes.omega], axis=1)
         self._imaginary_rates = 1j * self._rates
@@ -60,7 +62,7 @@ class Sum:
         return terms
 
 
-class Tile:
+class FftTile:
     def __init__(self, modes: Modes, size: float) -> None:
         self._points = points = len(modes.kx)
         self._per_metre = points / size

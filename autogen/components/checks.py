@@ -1,5 +1,7 @@
 """Rules that the settings of several families share, for `check_settings`."""
 
+from autogen.runtime import Controller, RoleError
+
 
 def require_positive(component: object, *names: str) -> None:
     for name in names:
@@ -11,3 +13,11 @@ def require_non_negative(component: object, *names: str) -> None:
     for name in names:
         if (value := getattr(component, name)) < 0:
             raise ValueError(f"{name} must be 0 or more, not {value:g}")
+
+
+def require_authority(controller: Controller, action: str) -> None:
+    if not controller.is_authority:
+        raise RoleError(
+            f"{action}() runs on the server, not on the owner's copy of "
+            f"{controller.entity!r}: ask for it with an RPC"
+        )

@@ -13,7 +13,7 @@ operation writes the states and seats first, and hands over control last.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from autogen.components.suspension import suspend_movement
 from autogen.runtime import (
@@ -26,57 +26,67 @@ from autogen.runtime import (
     Transform,
     World,
 )
-from autogen_stock.mounting import ControlMode, MountFailure, MountPhase, MountState
+from autogen_stock.mounting import (
+    ControlMode,
+    MountableComponentBase,
+    MountFailure,
+    MountPhase,
+    MountState,
+    RiderComponentBase,
+)
 
 from . import states
-from .seating import Verdict, as_seen, judge
+from .driving_seat import DrivingSeat
+from .rules import Verdict, check_request, seen_by
 
-if TYPE_CHECKING:
-    from .mountable import MountableComponent
-    from .rider import RiderComponent
-
-# Times are multiples of a tick that has no exact binary form.
+# A tick such as 1/30 s is not exact as a float, so compare times with this margin.
 _ROUNDING = 1e-6
 
 
 class _Control(NamedTuple):
     """A mount's driver, and the player to whom the mount was lent for that driver."""
 
-    driver: RiderComponent
+    driver: RiderComponentBase
     player: int | None
     possessed: bool
     """Whether the player has given up the driver meanwhile."""
 
 
-class Usher:
-    """One for each server: `world.service(Usher)`."""
+class SeatManager:
+    """One for each server: `world.service(SeatManager)`."""
 
     def __init__(self, world: World) -> None:
         self._server = server = cast(Server, world)
-        self._riding: dict[RiderComponent, None] = {}
-        self._controls: dict[MountableComponent, _Control] = {}
-        self._unsettled: dict[MountableComponent, None] = {}
+        self._riding: dict[RiderComponentBase, None] = {}
+        self._controls: dict[MountableComponentBase, _Control] = {}
+        self._owners_to_update: dict[MountableComponentBase, None] = {}
         server.before_tick.connect(self._advance)
-        server.disconnected.connect(self._see_off)
-        server.owner_changed.connect(self._follow_owner)
+        server.disconnected.connect(self._eject_leaving_player)
+        server.owner_changed.connect(self._on_owner_changed)
 
-    def player_of(self, rider: RiderComponent) -> int | None:
+    def player_of(self, rider: RiderComponentBase) -> int | None:
         """Return the connection that a rider acts for, whether or not it owns it now."""
         if rider.entity.owner is not None:
             return rider.entity.owner
-        mountable = states.as_mountable(rider.mount)
+        mountable = states.mountable_at(self._server, rider.server_state.mount)
         control = self._controls.get(mountable) if mountable else None
         if control and control.driver is rider and control.possessed:
             return control.player
         return None
 
     def answer(
-        self, rider: RiderComponent, sender: int | None, ticket: int, wanted: MountState
+        self,
+        rider: RiderComponentBase,
+        sender: int | None,
+        ticket: int,
+        wanted: MountState,
     ) -> None:
         """Grant or refuse a remote player's request. The caller has rewound the world."""
-        if wanted.sequence == states.following(rider.server_state.sequence):
-            verdict = judge(rider, wanted, rider.reach * (1 + rider.reach_tolerance))
-        else:  # It was made for a state that has since been replaced.
+        if wanted.sequence == states.next_sequence(rider.server_state.sequence):
+            verdict = check_request(
+                rider, wanted, rider.reach * (1 + rider.reach_tolerance)
+            )
+        else:  # The client asked from a state that is out of date.
             verdict = MountFailure.BUSY
         verdict = self.refuse_if_remote(rider, verdict)
         if isinstance(verdict, MountFailure):
@@ -84,14 +94,14 @@ class Usher:
         else:
             self.begin(rider, verdict)
 
-    def refuse_if_remote(self, rider: RiderComponent, verdict: Verdict) -> Verdict:
+    def refuse_if_remote(self, rider: RiderComponentBase, verdict: Verdict) -> Verdict:
         """Refuse a mount that another server has, and send the rider there to ask again."""
         if isinstance(verdict, MountFailure) or self._mountable(verdict).is_authority:
             return verdict
         self._server.hand_over_to(rider.entity, self._mountable(verdict).entity)
         return MountFailure.BUSY
 
-    def begin(self, rider: RiderComponent, wanted: MountState) -> None:
+    def begin(self, rider: RiderComponentBase, wanted: MountState) -> None:
         """Start a transition that has been judged."""
         mountable = self._mountable(wanted)
         state = states.begun(rider.server_state, wanted, self._now)
@@ -102,13 +112,12 @@ class Usher:
         self._publish(rider, mountable, state)
 
     def place(
-        self, rider: RiderComponent, mountable: MountableComponent, seat: int
+        self, rider: RiderComponentBase, mountable: MountableComponentBase, seat: int
     ) -> None:
         """Seat a rider at once, from wherever it is."""
-        left = states.mountable_at(self._server, rider.server_state.mount)
-        if left is not None:
+        if left := states.mountable_at(self._server, rider.server_state.mount):
             _vacate(left, rider)
-            self._unsettled[left] = None
+            self._owners_to_update[left] = None
         wanted = MountState(
             mount=mountable.entity.id,
             seat=seat,
@@ -120,20 +129,20 @@ class Usher:
         state = states.begun(rider.server_state, wanted, self._now)
         self._publish(rider, mountable, state)
 
-    def eject(self, rider: RiderComponent) -> None:
+    def eject(self, rider: RiderComponentBase) -> None:
         """Put a rider on foot at once, outside its door."""
         state = rider.server_state
         if state.phase is not MountPhase.ON_FOOT:
             wanted = MountState(side=state.side)
-            self._set_down(rider, states.begun(state, wanted, self._now))
+            self._put_on_foot(rider, states.begun(state, wanted, self._now))
 
-    def adopt(self, rider: RiderComponent) -> None:
+    def adopt_rider(self, rider: RiderComponentBase) -> None:
         """Look after a rider that came to this server already riding."""
         self._riding[rider] = None
 
-    def resume(self, mountable: MountableComponent) -> None:
+    def adopt_mount(self, mountable: MountableComponentBase) -> None:
         """Look after a mount that came to this server, perhaps with a driver."""
-        if driver := mountable.driver:
+        if driver := DrivingSeat(mountable).driver():
             player = mountable.entity.owner
             possessed = player is not None and driver.entity.owner is None
             self._controls[mountable] = _Control(driver, player, possessed)
@@ -145,13 +154,13 @@ class Usher:
         if mountable := states.as_mountable(entity):
             self._controls.pop(mountable, None)
 
-    def settle(self, mountable: MountableComponent) -> None:
+    def update_owners(self, mountable: MountableComponentBase) -> None:
         """Bring the owners of a mount and its driver into line with its seats and mode."""
-        self._unsettled[mountable] = None
-        while self._unsettled:
-            mountable = next(iter(self._unsettled))
-            if not self._hand_over_one(mountable):
-                self._unsettled.pop(mountable, None)
+        self._owners_to_update[mountable] = None
+        while self._owners_to_update:
+            mountable = next(iter(self._owners_to_update))
+            if not self._change_one_owner(mountable):
+                self._owners_to_update.pop(mountable, None)
 
     # States and seats.
 
@@ -159,7 +168,7 @@ class Usher:
     def _now(self) -> float:
         return self._server.tick * self._server.dt
 
-    def _mountable(self, state: MountState) -> MountableComponent:
+    def _mountable(self, state: MountState) -> MountableComponentBase:
         mountable = states.mountable_at(self._server, state.mount)
         assert mountable is not None, "a mount ejects its riders before it goes"
         return mountable
@@ -170,31 +179,33 @@ class Usher:
             if rider not in self._riding:
                 continue
             if not _is_aboard(rider):
-                self.eject(rider)  # The game has taken it away, as a respawn does.
+                self.eject(rider)  # The game detached it, for example to respawn it.
             elif state.phase in states.STARTS_FROM:
                 seat = self._mountable(state).seats[state.seat]
                 end = state.start_time + states.duration(state.phase, seat)
                 if self._now >= end - _ROUNDING:
                     self._finish(rider, states.finished(state))
 
-    def _finish(self, rider: RiderComponent, state: MountState) -> None:
+    def _finish(self, rider: RiderComponentBase, state: MountState) -> None:
         if state.phase is MountPhase.ON_FOOT:
-            self._set_down(rider, state)
+            self._put_on_foot(rider, state)
         else:
             mountable = self._mountable(state)
             _move(rider, states.in_seat(mountable.seats[state.seat]))
             self._publish(rider, mountable, state)
 
-    def _attach(self, rider: RiderComponent, mountable: MountableComponent) -> None:
-        # Beside the mount as the player saw it: a moving one has gone on since.
+    def _attach(
+        self, rider: RiderComponentBase, mountable: MountableComponentBase
+    ) -> None:
+        # Attach relative to the mount as the player saw it, since it may have moved on.
         place = rider.network_transform_component.world_transform
         rider.network_transform_controller.attach(
-            mountable.entity, as_seen(mountable, rider).inverse() * place
+            mountable.entity, seen_by(mountable, rider).inverse() * place
         )
         self._riding[rider] = None
         suspend_movement(rider.entity, True)
 
-    def _set_down(self, rider: RiderComponent, state: MountState) -> None:
+    def _put_on_foot(self, rider: RiderComponentBase, state: MountState) -> None:
         riding = rider.server_state
         mountable = self._mountable(riding)
         transform = rider.network_transform_controller
@@ -207,7 +218,10 @@ class Usher:
         self._publish(rider, mountable, state)
 
     def _publish(
-        self, rider: RiderComponent, mountable: MountableComponent, state: MountState
+        self,
+        rider: RiderComponentBase,
+        mountable: MountableComponentBase,
+        state: MountState,
     ) -> None:
         rider.controller.server_state = state
         _vacate(mountable, rider)
@@ -217,22 +231,23 @@ class Usher:
                 occupancy[seat] = occupancy[seat].replace(
                     rider=rider.entity.id, seated=state.phase is MountPhase.SEATED
                 )
-        self.settle(mountable)
+        self.update_owners(mountable)
 
-    # Control.
+    # Owners.
 
-    def _hand_over_one(self, mountable: MountableComponent) -> bool:
+    def _change_one_owner(self, mountable: MountableComponentBase) -> bool:
         """Make the next change of owner that is due. Return False if none is."""
         mount, control = mountable.entity, self._controls.get(mountable)
-        driver = mountable.driver if mount.alive else None
-        possesses = mountable.active_control_mode is ControlMode.POSSESS_MOUNT
+        seat = DrivingSeat(mountable)
+        driver = seat.driver() if mount.alive else None
+        possesses = seat.mode() is ControlMode.POSSESS_MOUNT
         if (
             control
             and control.possessed
             and not (control.driver is driver and possesses)
         ):
             self._controls[mountable] = control._replace(possessed=False)
-            self._give_back(control.driver.entity, control.player)
+            self._return_to_player(control.driver.entity, control.player)
             return True
         if control and control.driver is not driver:
             del self._controls[mountable]
@@ -243,10 +258,10 @@ class Usher:
             return False
         player = self.player_of(driver)
         if player is not None and player not in self._server.connections:
-            return False  # The player is leaving, and _see_off comes next.
+            return False  # _eject_leaving_player is about to run.
         if control is None or control.player != player:
             self._controls[mountable] = _Control(driver, player, possessed=False)
-            mount.on_disconnect = "release"  # It is only ever lent to a driver.
+            mount.on_disconnect = "release"  # It must outlive a driver who disconnects.
             self._server.set_owner(mount, player)
             return True
         if possesses and player is not None and not control.possessed:
@@ -255,38 +270,54 @@ class Usher:
             return True
         return False
 
-    def _give_back(self, rider: Entity, player: int | None) -> None:
+    def _return_to_player(self, rider: Entity, player: int | None) -> None:
         if player is None or not rider.alive or rider.owner is not None:
             return
         if player in self._server.connections:
             self._server.set_owner(rider, player)
         elif rider.on_disconnect == "despawn":
-            self._server.despawn(rider)  # As the server would have, had it been owned.
+            # The server missed this, because the rider had no owner at the disconnect.
+            self._server.despawn(rider)
 
-    def _follow_owner(self, entity: Entity, previous: int | None) -> None:
+    def _on_owner_changed(self, entity: Entity, previous: int | None) -> None:
         rider = states.as_rider(entity)
-        if rider in self._riding and not self._unsettled:
-            self.settle(self._mountable(rider.server_state))
+        if rider in self._riding and not self._owners_to_update:
+            self.update_owners(self._mountable(rider.server_state))
 
-    def _see_off(self, connection: Connection, disconnect: Disconnect) -> None:
+    def _eject_leaving_player(
+        self, connection: Connection, disconnect: Disconnect
+    ) -> None:
         for rider in list(self._riding):
             if states.as_mountable(rider.entity) in self._controls:
-                continue  # A car on a ferry is only lent: its driver goes, and it stays.
+                continue  # A driven car on a ferry stays there. Only its driver leaves.
             if rider in self._riding and self.player_of(rider) == connection.id:
                 self.eject(rider)
 
 
-def _vacate(mountable: MountableComponent, rider: RiderComponent) -> None:
+def obeys_owner(seat: DrivingSeat) -> bool:
+    """Return whether a mount's owner is the player of its seated driver."""
+    mountable = seat.mountable
+    driver, owner = seat.driver(), mountable.entity.owner
+    if driver is None or owner is None:
+        return False
+    if mountable.is_authority:
+        return mountable.world.service(SeatManager).player_of(driver) == owner
+    # A player who possesses a mount has given up the rider, which then has no owner.
+    possessed = seat.mode() is ControlMode.POSSESS_MOUNT
+    return driver.entity.owner in ((owner, None) if possessed else (owner,))
+
+
+def _vacate(mountable: MountableComponentBase, rider: RiderComponentBase) -> None:
     occupancy = mountable.controller.occupancy
     for seat, each in enumerate(occupancy):
         if each.rider == rider.entity.id:
             occupancy[seat] = each.replace(rider=INVALID_ENTITY_ID, seated=False)
 
 
-def _is_aboard(rider: RiderComponent) -> bool:
+def _is_aboard(rider: RiderComponentBase) -> bool:
     parent = rider.network_transform_controller.parent_entity_id
     return parent == rider.server_state.mount
 
 
-def _move(rider: RiderComponent, local: Transform) -> None:
+def _move(rider: RiderComponentBase, local: Transform) -> None:
     rider.network_transform_controller.teleport(local.translation, local.rotation)

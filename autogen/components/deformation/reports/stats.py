@@ -27,7 +27,7 @@ class DeformationStats:
     bad: int = 0
     """Chunks that did not fit the lattice."""
     expired: int = 0
-    """Predictions that were dropped for want of an answer."""
+    """Predictions that were dropped because no answer came."""
     parts_sent: int = 0
     """Loose parts and cracks in glass, as are the next two."""
     parts_accepted: int = 0

@@ -7,6 +7,11 @@ from collections.abc import Callable
 from autogen.runtime import World
 
 
+def waiting_recoveries(world: World) -> dict[Callable[[], None], None]:
+    """Make a world's ordered set of jobs, which bodies add and `RecoveryQueue` runs."""
+    return {}
+
+
 class RecoveryQueue:
     """A world's queue of bodies that wait to replay their hits.
 
@@ -15,7 +20,7 @@ class RecoveryQueue:
 
     def __init__(self, world: World) -> None:
         self._per_frame = 4
-        self._waiting: dict[Callable[[], None], None] = {}
+        self._waiting = world.service(waiting_recoveries)
         world.after_update.connect(self._run)
 
     @property
@@ -34,16 +39,10 @@ class RecoveryQueue:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def _add(self, recover: Callable[[], None]) -> None:
-        self._waiting[recover] = None
-
-    def _remove(self, recover: Callable[[], None]) -> None:
-        self._waiting.pop(recover, None)
-
     def _run(self, dt: float) -> None:
         for _ in range(self._per_frame):
             if not self._waiting:
                 return
             recover = next(iter(self._waiting))
-            self._remove(recover)
+            del self._waiting[recover]
             recover()

@@ -10,9 +10,9 @@ from autogen.runtime import Vector3
 from autogen_stock.deformation import PackedImpact
 
 WHOLE = 10_000
-"""Shares, such as resistances, are counted in these parts."""
+"""The integer that stands for 100%, in shares such as resistances."""
 MAX_SPEED = 655.0
-"""What centimetres a second in 16 bits can say."""
+"""In metres a second: the most that fits 16 bits of centimetres a second."""
 _FURTHEST = 32.0  # Outside any body's bounds, and within 16 bits of millimetres.
 
 
@@ -67,7 +67,7 @@ def unpack(impact: PackedImpact) -> Impact:
 def along(direction: Iterable[int], length: int) -> tuple[int, ...]:
     """Return a direction at about `length`, rounded alike for either sign."""
     parts = tuple(direction)
-    # Ten extra bits keep the root's rounding out of the result.
+    # The square root gets ten extra bits, so that its rounding does not show.
     norm = math.isqrt(sum(part * part for part in parts) << 20) or 1
     return tuple(
         ((abs(part) * length << 10) + norm // 2) // norm * (1 if part > 0 else -1)

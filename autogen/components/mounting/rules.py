@@ -1,24 +1,34 @@
-"""Who may go where. A client and the server judge a request with these same functions."""
+"""Who may go where. A client and the server check_request a request with these same functions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import INVALID_ENTITY_ID, MAX_PARENT_DEPTH, Entity, Transform
-from autogen_stock.mounting import Door, DoorSide, MountFailure, MountPhase, MountState
+from autogen.runtime import (
+    INVALID_ENTITY_ID,
+    MAX_PARENT_DEPTH,
+    Entity,
+    Prefab,
+    Transform,
+    World,
+)
+from autogen_stock.mounting import (
+    Door,
+    DoorSide,
+    MountableComponentBase,
+    MountFailure,
+    MountPhase,
+    MountState,
+    RiderComponentBase,
+)
 
 from .states import STARTS_FROM, doors_of, mountable_at
 
-if TYPE_CHECKING:
-    from .mountable import MountableComponent
-    from .rider import RiderComponent
-
 Verdict = MountState | MountFailure
-"""The transition to begin, as yet without its number and time, or why there is none."""
+"""The transition to begin (still without sequence and start time), or why it cannot."""
 
-# When no seat will do, the failure that came closest is the one worth telling.
+# When no seat is possible, the player is told the failure that was closest to success.
 _CLOSEST_FIRST = (
     MountFailure.TAKEN,
     MountFailure.NOT_ALLOWED,
@@ -43,7 +53,9 @@ class MountRules:
         return True
 
 
-def judge(rider: RiderComponent, wanted: MountState, reach: float) -> Verdict:
+def check_request(
+    rider: RiderComponentBase, wanted: MountState, reach: float
+) -> Verdict:
     """Judge a request of which nothing can be assumed."""
     if STARTS_FROM.get(wanted.phase) is not rider.server_state.phase:
         return MountFailure.BUSY
@@ -56,9 +68,37 @@ def judge(rider: RiderComponent, wanted: MountState, reach: float) -> Verdict:
     return plan_mount(rider, mountables, reach, wanted.seat, wanted.side)
 
 
+def mounts_near(rider: RiderComponentBase) -> Iterator[MountableComponentBase]:
+    """Yield the mounts that may have a door within a rider's reach.
+
+    It tests one sphere around each mount's doors, which is cheaper than every door.
+    """
+    radii = rider.world.service(_door_radii)
+    position = rider.network_transform_component.world_translation
+    for mountable in rider.world.each(MountableComponentBase):
+        entity, transform = mountable.entity, mountable.network_transform_component
+        if entity is rider.entity or not transform.is_placed:
+            continue
+        if entity.prefab not in radii:
+            radii[entity.prefab] = max(
+                door.position.length()
+                for seat in mountable.seats
+                for door in doors_of(seat)
+            )
+        mount = seen_by(mountable, rider)
+        radius = radii[entity.prefab] * abs(mount.scale)
+        if mount.translation.distance(position) <= radius + rider.reach:
+            yield mountable
+
+
+def _door_radii(world: World) -> dict[Prefab, float]:
+    """Make a world's cache of the distance from each prefab's origin to its furthest door."""
+    return {}
+
+
 def plan_mount(
-    rider: RiderComponent,
-    mountables: Iterable[MountableComponent],
+    rider: RiderComponentBase,
+    mountables: Iterable[MountableComponentBase],
     reach: float,
     only_seat: int | None = None,
     only_side: DoorSide | None = None,
@@ -68,7 +108,7 @@ def plan_mount(
     failures: set[MountFailure] = set()
     best: tuple[tuple[float, float], MountState] | None = None
     for mountable in mountables:
-        mount = as_seen(mountable, rider)
+        mount = seen_by(mountable, rider)
         for number, seat in enumerate(mountable.seats):
             if only_seat not in (None, number):
                 continue
@@ -97,7 +137,7 @@ def plan_mount(
     return next((f for f in _CLOSEST_FIRST if f in failures), MountFailure.NO_SEAT)
 
 
-def plan_change(rider: RiderComponent, seat: int) -> Verdict:
+def plan_change(rider: RiderComponentBase, seat: int) -> Verdict:
     state = rider.server_state
     mountable = mountable_at(rider.world, state.mount)
     if mountable is None:
@@ -109,7 +149,7 @@ def plan_change(rider: RiderComponent, seat: int) -> Verdict:
     return state.replace(phase=MountPhase.CHANGING_SEAT, seat=seat)
 
 
-def plan_dismount(rider: RiderComponent, side: DoorSide) -> Verdict:
+def plan_dismount(rider: RiderComponentBase, side: DoorSide) -> Verdict:
     """Choose the door on `side` if it can be used, and otherwise any that can."""
     state = rider.server_state
     mountable = mountable_at(rider.world, state.mount)
@@ -124,7 +164,7 @@ def plan_dismount(rider: RiderComponent, side: DoorSide) -> Verdict:
 
 
 def _seat_failure(
-    rider: RiderComponent, mountable: MountableComponent, seat: int
+    rider: RiderComponentBase, mountable: MountableComponentBase, seat: int
 ) -> MountFailure | None:
     if failure := vacancy_failure(rider, mountable, seat):
         return failure
@@ -138,7 +178,7 @@ def _seat_failure(
 
 
 def vacancy_failure(
-    rider: RiderComponent, mountable: MountableComponent, seat: int
+    rider: RiderComponentBase, mountable: MountableComponentBase, seat: int
 ) -> MountFailure | None:
     """Return what keeps a rider from a seat whatever the game's rules are."""
     if not (mountable.entity.alive and 0 <= seat < len(mountable.occupancy)):
@@ -151,7 +191,7 @@ def vacancy_failure(
     return None
 
 
-def as_seen(mountable: MountableComponent, rider: RiderComponent) -> Transform:
+def seen_by(mountable: MountableComponentBase, rider: RiderComponentBase) -> Transform:
     """Return where a rider's player sees a mount: drawn there, and rewound on the server."""
     transform = mountable.network_transform_component
     if rider.is_authority and not rider.is_autonomous:
@@ -160,13 +200,13 @@ def as_seen(mountable: MountableComponent, rider: RiderComponent) -> Transform:
 
 
 def _may_pass(
-    rider: RiderComponent, mountable: MountableComponent, seat: int, door: Door
+    rider: RiderComponentBase, mountable: MountableComponentBase, seat: int, door: Door
 ) -> bool:
     rules = mountable.entity.find(MountRules)
     return rules is None or rules.may_pass(rider.entity, seat, door)
 
 
-def _can_carry(mountable: MountableComponent, rider: Entity) -> bool:
+def _can_carry(mountable: MountableComponentBase, rider: Entity) -> bool:
     """False if the mount is the rider, is carried by it, or is nested too deep."""
     transform = mountable.network_transform_component
     with rider.world.rewind(None):

@@ -13,9 +13,9 @@ from autogen_stock.deformation import (
     RecordedHit,
 )
 
-from .impacts import WHOLE, along
-from .lattice import Grid
-from .material import Material
+from ..damage.impacts import WHOLE, along
+from ..damage.lattice import Grid
+from ..damage.material import Material
 
 _LIMIT = 2**31 - 1
 

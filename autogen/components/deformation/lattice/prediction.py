@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 
 from autogen_stock.deformation import LatticeChunk, PackedImpact
 
-from .lattice import Grid, Lattice
-from .stats import DeformationStats
+from ..damage.lattice import Lattice
+from ..reports.stats import DeformationStats
 
 ReportId = tuple[int, int]
 """A source and one of its report numbers. Later reports compare greater."""
@@ -35,16 +35,16 @@ class _Pending:
     """The chunks that it changed on the server, once it is accepted."""
 
 
-class View:
+class LatticePrediction:
     def __init__(
         self,
-        grid: Grid,
+        drawn: Lattice,
         damage: Callable[[Lattice, PackedImpact], None],
         stats: DeformationStats,
     ) -> None:
-        self.drawn = Lattice(grid)
+        self.drawn = drawn
         self.pending: dict[ReportId, _Pending] = {}
-        self._confirmed = Lattice(grid)
+        self._confirmed = Lattice(drawn.grid)
         self._damage = damage
         self._stats = stats
         self._generation = 0

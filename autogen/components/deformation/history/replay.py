@@ -17,9 +17,9 @@ from autogen_stock.deformation import (
     RecordedHit,
 )
 
-from .impacts import along
-from .lattice import Grid, Lattice
-from .material import Material
+from ..damage.impacts import along
+from ..damage.lattice import Grid, Lattice
+from ..damage.material import Material
 from .sections import Sections
 
 
@@ -76,7 +76,7 @@ class Replay:
     ) -> list[RecordedHit]:
         retained = [hit for hit in ring if self.order < hit.order <= snapshot.order]
         retained.sort(key=lambda hit: hit.order)
-        # The sections harden as if the lost hits had come first, which they did.
+        # The lost hits came first, so harden the sections before applying the others.
         known = self.sections.packed
         self.sections.packed = [
             section.replace(damage=final.damage, resistance=final.resistance)
@@ -93,7 +93,7 @@ class Replay:
         return retained
 
     def _estimate(self, index: int, shear: list[int]) -> None:
-        """Stand in for a section's lost hits: one broad dent, on the side they came from."""
+        """Replace a section's lost hits with one broad dent, on the side they came from."""
         depth = math.isqrt(sum(part * part for part in shear))
         if depth:
             centre, half = self.sections.box(index)

@@ -20,7 +20,9 @@ from .impacts import along, millimetres
 from .settings import BodySettings
 
 FULL = 127
+"""A node's greatest offset or scratch."""
 CHUNK_SHAPE = (4, 2, 2)
+"""The nodes along X, Y and Z that are sent together."""
 
 Nodes = NDArray[np.int32]
 Box = tuple[slice, slice, slice]

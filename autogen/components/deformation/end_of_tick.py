@@ -7,7 +7,7 @@ from collections.abc import Callable
 from autogen.runtime import World
 
 
-class Upkeep:
+class EndOfTickJobs:
     """A world's service."""
 
     def __init__(self, world: World) -> None:

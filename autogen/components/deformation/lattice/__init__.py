@@ -1,0 +1,1 @@
+"""The lattice system: the server sends dented chunks, and a driver predicts dents."""

@@ -1,0 +1,54 @@
+"""The damage of a body in the lattice system."""
+
+from collections.abc import Callable
+
+from autogen_stock.deformation import (
+    ImpactAuthority,
+    LatticeDeformationComponentBase,
+    PackedImpact,
+)
+
+from ..damage.lattice import Grid, Lattice
+from ..damage.material import PaintedMaterial
+from ..state import DamageState
+from .publisher import ChunkPublisher
+from .scrapes import ScrapeCollector
+
+_NOBODY = 2**32 - 1
+"""The ConnectionId that names no connection."""
+
+
+class LatticeState(DamageState):
+    """Records impacts in the lattice. On the server, the drawn lattice is the true one."""
+
+    material: PaintedMaterial
+    publisher: ChunkPublisher
+    """Set by each new controller, and used on the server."""
+
+    def __init__(
+        self, body: LatticeDeformationComponentBase, end_tick: Callable[[], bool]
+    ) -> None:
+        super().__init__(body.entity, Lattice(Grid.of(body)), PaintedMaterial(body))
+        self.scrapes = ScrapeCollector(body)
+        self._body = body
+        self._end_tick = end_tick
+
+    def record(self, impact: PackedImpact, reporter: int = _NOBODY) -> list[int]:
+        """Damage the true lattice, and return the chunks that changed."""
+        before = self.drawn.nodes.copy()
+        self.material.damage(self.drawn, impact)
+        if changed := self.drawn.chunks_unlike(before):
+            self.publisher.changed.update(changed)
+            self.revision += 1
+            self.jobs.add(self._end_tick)
+        self._body.controller.relay_impact(impact, reporter)
+        self.announce(impact)
+        return changed
+
+
+def owner_judges(body: LatticeDeformationComponentBase) -> bool:
+    """Return whether a body's hits are found by its owner, and not by the server."""
+    return (
+        body.authority is ImpactAuthority.OWNING_CLIENT
+        and body.entity.owner is not None
+    )
