@@ -13,9 +13,9 @@ T = TypeVar("T")
 
 _QUEUE_SECONDS = 0.25
 """How much a bottleneck buffers before it drops."""
-_MOST_HOLD_UP = 0.1
+_MAX_REORDER_DELAY = 0.1
 # Lets a latency of whole ticks arrive on that tick, whatever the rounding.
-_SLACK = 1e-9
+_ROUNDING = 1e-9
 
 
 class Conditions(TypedDict, total=False):
@@ -101,10 +101,10 @@ class Lane(Generic[T]):
             jitter = conditions.get("jitter", 0) * random.uniform(-1, 1)
             delay = conditions.get("latency", 0) + jitter
             if random.random() < conditions.get("reordering", 0):
-                delay += random.uniform(0, _MOST_HOLD_UP)
+                delay += random.uniform(0, _MAX_REORDER_DELAY)
             self.put(now + max(delay, 0), wrap(sent))
 
-    def send_surely(self, now: float, item: T) -> None:
+    def send_reliably(self, now: float, item: T) -> None:
         """Deliver something after all that is under way, and without loss."""
         latest = max([arrival for arrival, _, _ in self._queue], default=now)
         self.put(max(latest, now + self.conditions.get("latency", 0)), item)
@@ -114,7 +114,7 @@ class Lane(Generic[T]):
 
     def arrivals(self, now: float) -> Iterator[tuple[T, float]]:
         """Yield what has arrived, each with the seconds that it has been waiting."""
-        while self._queue and self._queue[0][0] <= now + _SLACK:
+        while self._queue and self._queue[0][0] <= now + _ROUNDING:
             arrival, _, item = heapq.heappop(self._queue)
             yield item, max(now - arrival, 0.0)
 

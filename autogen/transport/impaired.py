@@ -66,7 +66,7 @@ class Impaired:
                     lane.send(now - event.waited, event.datagram, bytes)
                 else:
                     self._outward.pop(event.peer, None)
-                    lane.send_surely(now, event.disconnect)
+                    lane.send_reliably(now, event.disconnect)
             elif isinstance(event, Closed) and not self._outward.pop(event.peer, None):
                 events.append(event)  # It never opened.
         for peer, lane in list(self._inward.items()):
@@ -87,7 +87,7 @@ class Impaired:
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
         if self._inward.pop(peer, None) and (lane := self._outward.get(peer)):
-            lane.send_surely(perf_counter(), disconnect)
+            lane.send_reliably(perf_counter(), disconnect)
 
     def close(self) -> None:
         # No later call will come, so what is under way leaves early.

@@ -36,7 +36,7 @@ class Link:
         lane.put(self._network.now, datagram)
 
 
-class _End:
+class _SimulatedTransport:
     """A transport: one side of some links."""
 
     def __init__(self, network: SimulatedNetwork, is_server: bool) -> None:
@@ -47,7 +47,7 @@ class _End:
         self.link: Link | None = None
         """A client's one link."""
 
-    def redial(self, address: str) -> _End:
+    def redial(self, address: str) -> _SimulatedTransport:
         assert self.link is not None
         end, link = self._network.join(address, **self.link.to_server.conditions)
         link.partitioned = self.link.partitioned
@@ -82,7 +82,7 @@ class _End:
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
         if lane := self._outward(peer):
-            lane.send_surely(self._network.now, disconnect)
+            lane.send_reliably(self._network.now, disconnect)
         self._links.pop(peer, None)
 
     def close(self) -> None:
@@ -101,22 +101,22 @@ class SimulatedNetwork:
     def __init__(self, seed: int = 0) -> None:
         self.now = 0.0
         """Seconds. Nothing arrives until this is moved on."""
-        self._servers: dict[str, _End] = {}
+        self._servers: dict[str, _SimulatedTransport] = {}
         self._seed = seed
         self._peers = 0
 
-    def listen(self, address: str = "") -> _End:
-        self._servers[address] = _End(self, is_server=True)
+    def listen(self, address: str = "") -> _SimulatedTransport:
+        self._servers[address] = _SimulatedTransport(self, is_server=True)
         return self._servers[address]
 
     def join(
         self, address: str = "", **conditions: Unpack[Conditions]
-    ) -> tuple[_End, Link]:
+    ) -> tuple[_SimulatedTransport, Link]:
         """Return a new client's transport, and the link that it uses."""
         if address not in self._servers:
             raise ValueError(f"no simulated server listens at {address!r}")
         self._peers += 1
-        peer, client = self._peers, _End(self, is_server=False)
+        peer, client = self._peers, _SimulatedTransport(self, is_server=False)
         link = client.link = Link(self, f"{self._seed} {peer}", conditions)
         client.attach(0, link, "simulated server")
         self._servers[address].attach(peer, link, f"simulated client {peer}")

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
 _PEM = serialization.Encoding.PEM
 _CURVES = (ec.SECP256R1, ec.SECP384R1)
-# A fingerprint does not expire. RFC 5280 sets this date aside for that.
+# Clients check only the fingerprint, so use RFC 5280's date for "never expires".
 _FOR_EVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 
@@ -47,7 +47,7 @@ class Credentials(NamedTuple):
         )
 
 
-def choose(
+def choose_credentials(
     identity: str | os.PathLike[str] | None,
     certificate: str | os.PathLike[str] | None,
     key: str | os.PathLike[str] | None,
@@ -59,7 +59,7 @@ def choose(
         return _load(Path(certificate), Path(key or certificate))
     if key is not None:
         raise ValueError("key needs the certificate that it belongs to")
-    return self_signed() if identity is None else _kept(Path(identity))
+    return self_signed() if identity is None else _load_or_create(Path(identity))
 
 
 def self_signed() -> Credentials:
@@ -76,7 +76,7 @@ def self_signed() -> Credentials:
     return Credentials([certificate], key)
 
 
-def _kept(path: Path) -> Credentials:
+def _load_or_create(path: Path) -> Credentials:
     """Load the self-signed certificate in a file, which is made if it isn't there."""
     if not path.exists():
         made = self_signed()
@@ -143,7 +143,7 @@ def _create_private(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(descriptor)
         try:
-            # Unlike a rename, it lets the first of two servers win.
+            # A link never replaces a file, so if two servers race, the first wins.
             os.link(draft, path)
         except FileExistsError:
             pass

@@ -1,46 +1,46 @@
-"""What is left of a server's closed channels, to tell a peer that missed the goodbye."""
+"""What is left of a server's closed channels, to tell a peer that missed the close_packet."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
 
-from .channel import Channel, Emit, Packet
+from .qh3_adapter import Channel, Emit, Packet
 
-_MOST = 2048
+_MAX_IDS = 2048
 _KEPT_SECONDS = 5.0
 _REPEAT_INTERVAL = 0.1
 
 
 @dataclass(slots=True)
-class _Farewell:
-    goodbye: Packet | None
+class _Closing:
+    close_packet: Packet | None
     expiry: float
     next_repeat: float
 
 
-class Farewells:
+class ClosingConnections:
     def __init__(self, emit: Emit) -> None:
-        self.by_id: dict[bytes, _Farewell] = {}
-        """Under each of a channel's connection ids, oldest first."""
+        self.by_id: dict[bytes, _Closing] = {}
+        """Each closed connection under all of its ids, oldest first."""
         self._emit = emit
 
     def add(self, channel: Channel, now: float) -> None:
-        farewell = _Farewell(channel.goodbye, now + _KEPT_SECONDS, now)
-        self.by_id.update(dict.fromkeys(channel.ids, farewell))
+        closing = _Closing(channel.close_packet, now + _KEPT_SECONDS, now)
+        self.by_id.update(dict.fromkeys(channel.ids, closing))
         self.expire(now)
 
     def repeat(self, id: bytes, now: float) -> None:
-        farewell = self.by_id[id]
-        if farewell.goodbye is not None and now >= farewell.next_repeat:
-            farewell.next_repeat = now + _REPEAT_INTERVAL
+        closing = self.by_id[id]
+        if closing.close_packet is not None and now >= closing.next_repeat:
+            closing.next_repeat = now + _REPEAT_INTERVAL
             with suppress(OSError):
-                self._emit(*farewell.goodbye)
+                self._emit(*closing.close_packet)
 
     def expire(self, now: float) -> None:
-        farewells = self.by_id
-        while farewells:
-            oldest = next(iter(farewells))
-            if len(farewells) <= _MOST and farewells[oldest].expiry > now:
+        by_id = self.by_id
+        while by_id:
+            oldest = next(iter(by_id))
+            if len(by_id) <= _MAX_IDS and by_id[oldest].expiry > now:
                 return
-            del farewells[oldest]
+            del by_id[oldest]

@@ -12,14 +12,18 @@ from pathlib import Path
 from threading import Thread
 from time import perf_counter
 
-from qh3.quic.configuration import QuicConfiguration
-from qh3.quic.connection import QuicConnection
-
 from autogen.runtime import Cause, Closed, Disconnect, Transport
 
 from . import udp
 from .addresses import JoinString, SocketAddress, format_address, is_numeric
-from .channel import TIMER_SECONDS, Channel, Events, configure
+from .qh3_adapter import (
+    TIMER_SECONDS,
+    Channel,
+    Configuration,
+    Events,
+    client_handshake,
+    configure,
+)
 
 _SERVER = 0
 _HEAD_START_SECONDS = 0.25
@@ -59,7 +63,7 @@ class Dialer:
     def __init__(
         self,
         server: JoinString,
-        configuration: QuicConfiguration,
+        configuration: Configuration,
         trust: str | os.PathLike[str] | None,
     ) -> None:
         self._server = server
@@ -138,7 +142,7 @@ class Dialer:
                 self._next_attempt = now + _HEAD_START_SECONDS
             except OSError as error:
                 self._fail(_unreachable(address, error))
-        # An answer of any kind is final: silent addresses would only hide it.
+        # Once a server has refused, stop: waiting for other addresses would hide why.
         failure = self._failure
         if failure and (not self._attempts or failure.cause is not Cause.UNREACHABLE):
             self.close()
@@ -161,7 +165,7 @@ class _Attempt:
     """A socket and a channel to one address."""
 
     def __init__(
-        self, address: SocketAddress, configuration: QuicConfiguration, now: float
+        self, address: SocketAddress, configuration: Configuration, now: float
     ) -> None:
         self._socket = udp.open_socket(address[0])
         try:
@@ -171,12 +175,11 @@ class _Attempt:
         except OSError:
             self._socket.close()
             raise
-        quic = QuicConnection(configuration=configuration)
-        quic.connect(address, now)
+        quic = client_handshake(configuration, address, now)
         self.events: Events = []
         self.channel = Channel(quic, _SERVER, address, self._emit, self.events, {})
         self.refusal: Disconnect | None = None
-        """The network's word that nobody is there. Anyone can forge it, so it ends only a handshake."""
+        """An ICMP error, such as a closed port. It can be forged, so it ends only a handshake."""
         self.is_written = False
         self._timers_due = 0.0
 
@@ -236,7 +239,7 @@ def _look_up(server: JoinString) -> Future[list[SocketAddress]]:
         except OSError as error:
             result.set_exception(error)
             return
-        # Families take turns, so that a broken one costs a single head start.
+        # Alternate IPv4 and IPv6, so that a broken family delays the other only once.
         families: dict[int, list[SocketAddress]] = {}
         for family, *_, address in found:
             families.setdefault(family, []).append(address)

@@ -1,8 +1,8 @@
 """A server's end: one socket, and a channel for each client.
 
-Players come first. Their packets are handled as they are read. A stranger's cost little
-until it has proved its address, and then wait in a bounded queue that gets a few
-milliseconds of each poll.
+Connected players come first, so their packets are handled as they are read. Any other
+sender costs little until it has proved its address with a Retry token. Its packets then
+wait in a bounded queue, which gets a few milliseconds of each poll.
 """
 
 from __future__ import annotations
@@ -16,29 +16,30 @@ from itertools import count
 from time import perf_counter
 from typing import NamedTuple
 
-from qh3._hazmat import Buffer, Certificate
-from qh3.quic.configuration import QuicConfiguration
-from qh3.quic.connection import QuicConnection
-from qh3.quic.packet import (
-    PACKET_LONG_HEADER,
-    QuicHeader,
-    QuicPacketType,
-    QuicProtocolVersion,
-    encode_quic_retry,
-    pull_quic_header,
-)
-
 from autogen.runtime import Cause, Closed, Disconnect
 from autogen.runtime.limits import HANDSHAKE_SECONDS, MAX_HANDSHAKES
 
 from . import certificates, udp
 from .addresses import JoinString, SocketAddress, is_numeric, parse_address
-from .channel import ID_SIZE, PACKET_SIZE, TIMER_SECONDS, Channel, Events, configure
-from .farewells import Farewells
+from .closing import ClosingConnections
+from .qh3_adapter import (
+    ID_SIZE,
+    TIMER_SECONDS,
+    Channel,
+    Configuration,
+    Events,
+    Header,
+    configure,
+    encode_retry,
+    may_begin_handshake,
+    read_certificate,
+    read_long_header,
+    server_handshake,
+)
 from .retry import RetryTokens
 from .trust import find_fault
 
-_VERSION = QuicProtocolVersion.VERSION_1
+_LONG_HEADER_BIT = 0x80  # RFC 9000, section 17.2.
 _MAX_WAITING_PACKETS = 1024
 _MAX_RETRIES_PER_POLL = 256
 _HANDSHAKE_SECONDS_PER_POLL = 0.004
@@ -67,12 +68,15 @@ def listen(
     public_host = public_port = None
     if public_address is not None:
         public_host, public_port = _parse_public_address(public_address)
-    credentials = certificates.choose(identity, certificate, key)
+    credentials = certificates.choose_credentials(identity, certificate, key)
     fingerprint: str | None = credentials.fingerprint
     if public_host is not None and not credentials.is_self_signed:
-        # An authority vouches for the name, and such a join string outlives a renewal.
+        # A certificate authority vouches for the name. Without a fingerprint, the join
+        # string stays valid when the certificate is renewed.
         fingerprint = None
-        if fault := find_fault(Certificate(credentials.certificate_der), public_host):
+        if fault := find_fault(
+            read_certificate(credentials.certificate_der), public_host
+        ):
             raise ValueError(
                 f"no client could join: the certificate in {certificate or identity} "
                 f"{fault}"
@@ -114,7 +118,7 @@ class Listener:
     """A server's transport, as `listen` returns it. Closing the Server closes it."""
 
     def __init__(
-        self, bound: socket.socket, configuration: QuicConfiguration, join_string: str
+        self, bound: socket.socket, configuration: Configuration, join_string: str
     ) -> None:
         self.join_string = join_string
         """All that `connect` needs: where the server is, and how to recognise it."""
@@ -130,7 +134,7 @@ class Listener:
         self._handshakes: dict[Channel, float] = {}
         """When each began, oldest first."""
         self._waiting: deque[_Waiting] = deque()
-        self._farewells = Farewells(bound.sendto)
+        self._closing = ClosingConnections(bound.sendto)
         self._retries_left = 0
         self._timers_due = 0.0
 
@@ -147,16 +151,17 @@ class Listener:
                 break
             except OSError:  # Windows reports a peer that has gone, or a long datagram.
                 continue
-            # A long header may match by chance, but only by knowing the id.
+            # A short header has the id here. A long header can match too, but only
+            # if its sender knows the id.
             channel = route(packet[1 : 1 + ID_SIZE])
             if channel is not None and channel.is_open:
                 channel.receive(packet, address, now)
                 if channel.ending is not None:
                     self._drop(channel, now)
             else:
-                self._screen(packet, address, now)
+                self._receive_unconnected(packet, address, now)
         if self._waiting or self._handshakes:
-            self._shake_hands(now)
+            self._run_handshakes(now)
         events = self._events.copy()
         self._events.clear()
         return events
@@ -179,7 +184,7 @@ class Listener:
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
         channel = self._open.pop(peer, None)
         if channel is not None:
-            self._dismiss(channel, disconnect, perf_counter())
+            self._close_channel(channel, disconnect, perf_counter())
 
     def close(self) -> None:
         now = perf_counter()
@@ -187,25 +192,27 @@ class Listener:
         self._open.clear()
         ending = Disconnect(Cause.CLOSED, "the server has shut down")
         for channel in channels:
-            self._dismiss(channel, ending, now)
+            self._close_channel(channel, ending, now)
         self._socket.close()
 
-    # Strangers.
+    # Senders that are not connected yet.
 
-    def _screen(self, packet: bytes, address: SocketAddress, now: float) -> None:
+    def _receive_unconnected(
+        self, packet: bytes, address: SocketAddress, now: float
+    ) -> None:
         """Queue, answer or ignore a packet that is not a player's, cheaply."""
         header, id, original_id = None, packet[1 : 1 + ID_SIZE], None
-        if packet and packet[0] & PACKET_LONG_HEADER:
+        if packet and packet[0] & _LONG_HEADER_BIT:
             try:
-                header = pull_quic_header(Buffer(data=packet), ID_SIZE)
+                header = read_long_header(packet)
             except ValueError:
                 return
             id = header.destination_cid
-        if id in self._farewells.by_id:
-            self._farewells.repeat(id, now)
+        if id in self._closing.by_id:
+            self._closing.repeat(id, now)
             return
         if id not in self._routes:
-            if header is None or not _may_begin(header, packet):
+            if header is None or not may_begin_handshake(header, packet):
                 return
             if not header.token:
                 self._send_retry(header, address, now)
@@ -216,26 +223,21 @@ class Listener:
         if len(self._waiting) < _MAX_WAITING_PACKETS:
             self._waiting.append(_Waiting(id, original_id, packet, address))
 
-    def _send_retry(
-        self, header: QuicHeader, address: SocketAddress, now: float
-    ) -> None:
+    def _send_retry(self, header: Header, address: SocketAddress, now: float) -> None:
         if self._retries_left:
             self._retries_left -= 1
             original_id, id = header.destination_cid, os.urandom(ID_SIZE)
             token = self._tokens.issue(address, original_id, id, now)
-            retry = encode_quic_retry(
-                _VERSION, id, header.source_cid, original_id, token
-            )
             with suppress(OSError):
-                self._socket.sendto(retry, address)
+                self._socket.sendto(encode_retry(header, id, token), address)
 
-    def _shake_hands(self, now: float) -> None:
+    def _run_handshakes(self, now: float) -> None:
         deadline = perf_counter() + _HANDSHAKE_SECONDS_PER_POLL
         while self._waiting and perf_counter() < deadline:
             id, original_id, packet, address = self._waiting.popleft()
             channel = self._routes.get(id)
-            if channel is None and original_id and id not in self._farewells.by_id:
-                channel = self._begin(id, original_id, address, now)
+            if channel is None and original_id and id not in self._closing.by_id:
+                channel = self._begin_handshake(id, original_id, address, now)
             if channel is None:
                 continue
             channel.receive(packet, address, now)
@@ -254,26 +256,25 @@ class Listener:
             if channel.ending is not None:
                 self._drop(channel, now)
 
-    def _begin(
+    def _begin_handshake(
         self, id: bytes, original_id: bytes, address: SocketAddress, now: float
     ) -> Channel | None:
-        if len(self._handshakes) >= MAX_HANDSHAKES and not self._evict(address, now):
+        if len(self._handshakes) >= MAX_HANDSHAKES and not self._make_room(
+            address, now
+        ):
             return None
-        quic = QuicConnection(
-            configuration=self._configuration,
-            original_destination_connection_id=original_id,
-            retry_source_connection_id=id,
-        )
+        quic = server_handshake(self._configuration, original_id, id)
         peer, emit = next(self._peers), self._socket.sendto
         channel = Channel(quic, peer, address, emit, self._events, self._routes)
         channel.add_id(id)
         self._handshakes[channel] = now
         return channel
 
-    def _evict(self, newcomer: SocketAddress, now: float) -> bool:
-        """End the oldest handshake of the host with the most, so none can shut others out.
+    def _make_room(self, newcomer: SocketAddress, now: float) -> bool:
+        """End the oldest handshake of the host with the most. Return whether it did.
 
-        A crowd from one host is not made to evict itself: its latecomers ask again.
+        So no host can shut the others out. Many players behind one address do not end
+        each other's recent handshakes: the later ones are ignored, and ask again.
         """
         hosts = Counter(channel.address[0] for channel in self._handshakes)
         ((busiest, most),) = hosts.most_common(1)
@@ -282,19 +283,21 @@ class Listener:
         if is_young and hosts[newcomer[0]] + 1 >= most:
             return False
         busy = Disconnect(Cause.FULL, "too many players are joining at once")
-        self._dismiss(oldest, busy, now)
+        self._close_channel(oldest, busy, now)
         return True
 
-    # Endings.
+    # Timers and closing.
 
     def _run_timers(self, now: float) -> None:
         for channel in list(self._open.values()):
             channel.run_timers(now)
             if channel.ending is not None:
                 self._drop(channel, now)
-        self._farewells.expire(now)
+        self._closing.expire(now)
 
-    def _dismiss(self, channel: Channel, disconnect: Disconnect, now: float) -> None:
+    def _close_channel(
+        self, channel: Channel, disconnect: Disconnect, now: float
+    ) -> None:
         channel.close(disconnect, now)
         self._drop(channel, now)
 
@@ -304,13 +307,4 @@ class Listener:
         self._handshakes.pop(channel, None)
         self._written.discard(channel)
         channel.release()
-        self._farewells.add(channel, now)
-
-
-def _may_begin(header: QuicHeader, packet: bytes) -> bool:
-    return (
-        header.packet_type is QuicPacketType.INITIAL
-        and header.version == _VERSION
-        and len(header.destination_cid) >= ID_SIZE
-        and len(packet) >= PACKET_SIZE
-    )
+        self._closing.add(channel, now)

@@ -1,53 +1,86 @@
-"""One QUIC connection that carries only datagrams. All that is private in qh3 is here.
+"""The only module that imports qh3, and so the only one that uses its private API.
 
-qh3's QuicConnection runs TLS in Python over a native core. It is used until the
-handshake is confirmed, and then the core is driven directly: the wrapper slows every
-packet, logs a warning for each goodbye and reports it only three timeouts later.
-pyproject.toml holds qh3 to the series that this was checked against.
+The other modules use this interface:
 
-What the core leaves to its caller:
-- A datagram that fits no packet blocks its queue for good, so sizes are checked.
-- The queue has no bound. It only fails to empty while a peer's new address is being
-  validated, and until it does, further datagrams are dropped.
-- Datagrams bypass congestion control. The runtime's budget does that job.
-- A client that lacks part of the server's hello falls silent, and the server's resends
-  back off so fast that three losses outlast the handshake. So the hello is repeated.
+- `configure` makes the settings, and `client_handshake` or `server_handshake` starts a
+  connection with them.
+- `Channel` runs that connection, which carries only datagrams.
+- `read_long_header`, `may_begin_handshake` and `encode_retry` are for packets that
+  belong to no connection yet.
+- `read_certificate` reads what `trust` needs.
+
+These parts of qh3 are private. pyproject.toml holds qh3 to the series that they were
+checked against, so check each of them before you allow another:
+
+- `QuicConnection._core`, with its methods and the tuples that it gives as events.
+- `QuicConnection._tls`, `._close_event` and `._handshake_confirmed`.
+- `qh3._hazmat.Buffer` and `.Certificate`.
+
+qh3's QuicConnection runs TLS in Python over a native core. A Channel uses it until the
+handshake is confirmed, and then drives the core directly. The wrapper would slow every
+packet, log a warning for each close, and report the close only three timeouts later.
+
+The core leaves these things to its caller:
+
+- A datagram that fits no packet blocks the send queue for good, so sizes are checked.
+- The send queue has no limit. It fails to empty only while a peer's new address is
+  being validated, so further datagrams are dropped until it is empty.
+- Datagrams bypass congestion control. The runtime's byte budget does that job.
+- A client that lacks part of the server's hello sends nothing more, and the server's
+  resends slow down so fast that three losses time the handshake out. So a Channel
+  repeats the hello at a fixed interval.
 - Time must never go back. Every `now` comes from `perf_counter`.
 
-Both ends send every tick, so QUIC's acknowledgements ride on the game's packets, and
-an established connection needs its timers only now and then.
+Both ends send every tick, so QUIC's acknowledgements travel in the game's packets, and
+an established connection needs its timers only a few times a second.
 """
 
 from __future__ import annotations
 
+import ipaddress
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from qh3._hazmat import Buffer, Certificate
 from qh3.quic import events as quic_events
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection
-from qh3.quic.packet import QuicErrorCode
+from qh3.quic.packet import (
+    QuicErrorCode,
+    QuicHeader,
+    QuicPacketType,
+    QuicProtocolVersion,
+    encode_quic_retry,
+    pull_quic_header,
+)
 from qh3.tls import AlertDescription
 
 from autogen.runtime import MAX_DATAGRAM, Cause, Closed, Disconnect, Opened, Received
 from autogen.runtime.limits import MAX_REASON_LENGTH
 
 from .addresses import SocketAddress, format_address
-from .trust import explain_distrust
+from .trust import CertificateInfo, explain_distrust
 
+Configuration = QuicConfiguration
+Header = QuicHeader
 Events = list[Opened | Received | Closed]
 Emit = Callable[[bytes, SocketAddress], object]
 
 ID_SIZE = 8
+"""The bytes in a connection id of ours."""
 PACKET_SIZE = 1200
 """What QUIC requires of every path. MAX_DATAGRAM fits in it."""
 TIMER_SECONDS = 0.25
+"""How often an established channel needs `run_timers`."""
 
+_VERSION = QuicProtocolVersion.VERSION_1
+_ALTERNATIVE_NAME = re.compile(r"(DNSName|IPAddress)\((.*)\)")
 _MAX_HANDSHAKE_BYTES = 128 << 10
 _MAX_UNACKNOWLEDGED_BYTES = 16 << 20
-_GOODBYE_COPIES = 3
+_CLOSE_PACKET_COPIES = 3
 _HELLO_INTERVAL = 0.25
 _CAUSES = {cause.value: cause for cause in Cause}
 _TLS_ALERTS = range(QuicErrorCode.CRYPTO_ERROR, QuicErrorCode.CRYPTO_ERROR + 256)
@@ -56,11 +89,11 @@ _BAD_SIGNATURE = QuicErrorCode.CRYPTO_ERROR + AlertDescription.decrypt_error
 _STREAM_EVENTS = ("stream_data", "stream_reset", "stop_sending")
 
 
-def configure(**settings: Any) -> QuicConfiguration:
+def configure(**settings: Any) -> Configuration:
     return QuicConfiguration(
         alpn_protocols=["autogen"],
         connection_id_length=ID_SIZE,
-        idle_timeout=0,  # None: the runtime times peers out, as the game has set it to.
+        idle_timeout=0,  # Off: the runtime applies the game's own timeout.
         initial_rtt=0.1,
         max_data=0,
         max_stream_data=0,
@@ -68,6 +101,59 @@ def configure(**settings: Any) -> QuicConfiguration:
         max_datagram_size=PACKET_SIZE,
         probe_datagram_size=False,
         **settings,
+    )
+
+
+def client_handshake(
+    configuration: Configuration, address: SocketAddress, now: float
+) -> QuicConnection:
+    """Start a client's connection, for a Channel to run."""
+    quic = QuicConnection(configuration=configuration)
+    quic.connect(address, now)
+    return quic
+
+
+def server_handshake(
+    configuration: Configuration, original_id: bytes, retry_id: bytes
+) -> QuicConnection:
+    """Start a server's connection to a client that has answered a Retry."""
+    return QuicConnection(
+        configuration=configuration,
+        original_destination_connection_id=original_id,
+        retry_source_connection_id=retry_id,
+    )
+
+
+def read_long_header(packet: bytes) -> Header:
+    """Parse the header of a handshake's packet. Raise ValueError if it is malformed."""
+    return pull_quic_header(Buffer(data=packet), ID_SIZE)
+
+
+def may_begin_handshake(header: Header, packet: bytes) -> bool:
+    """Return whether a packet has the type, version and size of a client's first one."""
+    return (
+        header.packet_type is QuicPacketType.INITIAL
+        and header.version == _VERSION
+        and len(header.destination_cid) >= ID_SIZE
+        and len(packet) >= PACKET_SIZE
+    )
+
+
+def encode_retry(header: Header, retry_id: bytes, token: bytes) -> bytes:
+    """Return the packet that tells a client to begin again with a new id and a token."""
+    return encode_quic_retry(
+        _VERSION, retry_id, header.source_cid, header.destination_cid, token
+    )
+
+
+def read_certificate(der: bytes) -> CertificateInfo:
+    """Parse a certificate with qh3, so that a client need not load `cryptography`."""
+    certificate = Certificate(der)
+    return CertificateInfo(
+        certificate.self_signed,
+        certificate.not_valid_before,
+        certificate.not_valid_after,
+        _names(certificate),
     )
 
 
@@ -92,10 +178,10 @@ class Channel:
         self.address = address
         self.is_open = False
         self.ending: Disconnect | None = None
-        self.goodbye: Packet | None = None
-        """The packet that told the peer of the ending, if it was this side's doing."""
+        self.close_packet: Packet | None = None
+        """The packet that told the peer, if this side closed the connection."""
         self.ids: set[bytes] = set()
-        """The connection ids under which it stands in `routes`."""
+        """The connection ids that lead to this channel in `routes`."""
         self._handshake: QuicConnection | None = quic
         self._core: Any = quic._core
         self._is_client = quic.configuration.is_client
@@ -120,7 +206,7 @@ class Channel:
     def receive(self, packet: bytes, address: SocketAddress, now: float) -> None:
         try:
             if self._handshake is not None:
-                self._shake_hands(self._handshake, packet, address, now)
+                self._receive_handshake(self._handshake, packet, address, now)
                 return
             core = self._core
             core.receive_datagram(packet, address, now)
@@ -128,7 +214,7 @@ class Channel:
                 if event[0] == "datagram":
                     self._events.append(Received(self.peer, event[1]))
                 else:
-                    self._note(event, now)
+                    self._handle_core_event(event, now)
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # A panic in native code is no Exception.
@@ -192,7 +278,7 @@ class Channel:
         self._drop_handshake()
         self._core = None
 
-    def _shake_hands(
+    def _receive_handshake(
         self, quic: QuicConnection, packet: bytes, address: SocketAddress, now: float
     ) -> None:
         if not self.is_open:
@@ -204,7 +290,7 @@ class Channel:
         try:
             quic.receive_datagram(packet, address, now)
         finally:
-            # The first packet makes it, and a Retry replaces it.
+            # The first packet creates the core, and a Retry replaces it.
             self._core = quic._core
         closed = quic._close_event
         while (event := quic.next_event()) is not None:
@@ -228,7 +314,7 @@ class Channel:
         with suppress(RuntimeError):
             while (packet := self._core.poll_transmit(now)) is not None:
                 flight.append(packet[0])
-        # The rest are acknowledgements, and resends of its parts.
+        # The largest flight is the hello. Others are acknowledgements or parts of it.
         if sum(map(len, flight)) > sum(map(len, self._hello)):
             self._hello, self._hello_due = flight, now + _HELLO_INTERVAL
         elif now >= self._hello_due:
@@ -241,24 +327,25 @@ class Channel:
     def _drop_handshake(self) -> None:
         self._hello = []
         if self._handshake is not None:
-            # It is part of a cycle, and would hold the core until a full collection.
+            # Break the wrapper's reference cycle, or it would keep the core alive until
+            # a full garbage collection.
             self._handshake._core = self._handshake._tls = None
             self._handshake = None
 
-    def _note(self, event: tuple[Any, ...], now: float) -> None:
+    def _handle_core_event(self, event: tuple[Any, ...], now: float) -> None:
         match event:
             case ("connection_id_issued", id, *_):
                 self.add_id(id)
             case ("connection_id_retired", id, *_):
                 self._retire_id(id)
             case ("peer_migration", _):
-                # The new address may be sent little, so its challenge must go first.
+                # QUIC limits what an unvalidated address is sent: the challenge goes first.
                 self.transmit(now)
             case ("peer_closed", _, code, frame, reason):
                 text = reason.decode(errors="replace")
-                self._end(_disconnect(code, frame, text), now)
+                self._end(_read_close(code, frame, text), now)
             case ("protocol_error", code, frame, reason):
-                self._end(_disconnect(code, frame or 0, reason), now)
+                self._end(_read_close(code, frame or 0, reason), now)
             case ("connection_terminated", *_):
                 self._end(Disconnect(Cause.CLOSED, "the connection was reset"), now)
             case (kind, *_) if kind in _STREAM_EVENTS:
@@ -277,13 +364,13 @@ class Channel:
         self.ending = disconnect
         with suppress(RuntimeError, OSError):
             if self._core is not None and (packet := self._core.poll_transmit(now)):
-                self.goodbye = Packet(*packet[:2])
-                # Nothing acknowledges it, and this process may be about to exit.
-                for _ in range(_GOODBYE_COPIES):
-                    self._emit(*self.goodbye)
+                self.close_packet = Packet(*packet[:2])
+                # Send copies: a close is never acknowledged, and this process may exit.
+                for _ in range(_CLOSE_PACKET_COPIES):
+                    self._emit(*self.close_packet)
 
 
-def _disconnect(code: int, frame: int | None, reason: str) -> Disconnect:
+def _read_close(code: int, frame: int | None, reason: str) -> Disconnect:
     """Read a close. One that names no frame is the application's, and its code a Cause."""
     reason = reason[:MAX_REASON_LENGTH]
     if frame is None:
@@ -298,7 +385,7 @@ def _handshake_failure(
 ) -> Disconnect:
     certificate, expected = quic.get_peercert(), quic.configuration.assert_fingerprint
     if certificate is None or closed.error_code not in _TLS_ALERTS:
-        return _disconnect(closed.error_code, closed.frame_type, closed.reason_phrase)
+        return _read_close(closed.error_code, closed.frame_type, closed.reason_phrase)
     if expected and sha256(certificate.public_bytes()).hexdigest() != expected:
         return Disconnect(
             Cause.UNTRUSTED,
@@ -308,6 +395,28 @@ def _handshake_failure(
     if expected or closed.error_code == _BAD_SIGNATURE:
         why = f"is not trusted: {closed.reason_phrase or 'its proof is wrong'}"
     else:
-        why = explain_distrust(certificate, quic.configuration.server_name or "")
+        why = explain_distrust(
+            read_certificate(certificate.public_bytes()),
+            quic.configuration.server_name or "",
+        )
     reason = f"the server's certificate {why}"
     return Disconnect(Cause.UNTRUSTED, reason[:MAX_REASON_LENGTH])
+
+
+def _names(certificate: Certificate) -> list[str]:
+    names = []
+    for entry in certificate.get_subject_alt_names():
+        if match := _ALTERNATIVE_NAME.fullmatch(entry.decode(errors="replace")):
+            kind, name = match.groups()
+            if kind == "IPAddress":
+                name = _read_ip_address(name)
+            names.append(name.lower())
+    return names
+
+
+def _read_ip_address(text: str) -> str:
+    """Convert an address from qh3's form: bytes in hexadecimal, between colons."""
+    try:
+        return str(ipaddress.ip_address(bytes.fromhex(text.replace(":", ""))))
+    except ValueError:
+        return text

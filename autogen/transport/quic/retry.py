@@ -1,8 +1,8 @@
-"""Proof that a client receives at its address, before the server spends anything on it.
+"""Proves that a client receives at its address, before the server spends anything on it.
 
-Every newcomer is sent a Retry with a token (RFC 9000, section 8.1.2), of which the
-server remembers nothing. So a forged source address gets no memory, no signature and
-no answer larger than its question.
+Every new client is sent a Retry with a token (RFC 9000, section 8.1.2), which the server
+does not store. So a packet with a forged source address costs no memory and no
+signature, and its answer is never larger than the packet.
 """
 
 import hmac
@@ -24,7 +24,7 @@ class RetryTokens:
 
     def __init__(self, now: float) -> None:
         self._key = os.urandom(32)
-        # Tokens travel in clear, and the uptime is nobody's business.
+        # Tokens are not encrypted. Count from here, to hide the machine's uptime.
         self._epoch = now
 
     def issue(

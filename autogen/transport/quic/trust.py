@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import ipaddress
-import re
 import time
-
-from qh3._hazmat import Certificate
+from typing import NamedTuple
 
 from .addresses import is_numeric
 
-_ALTERNATIVE_NAME = re.compile(r"(DNSName|IPAddress)\((.*)\)")
+
+class CertificateInfo(NamedTuple):
+    """Holds what the explanations need from a certificate. Times are Unix seconds."""
+
+    self_signed: bool
+    not_valid_before: int
+    not_valid_after: int
+    names: list[str]
+    """The host names and IP addresses that it is for, in lower case."""
 
 
-def explain_distrust(certificate: Certificate, host: str) -> str:
+def explain_distrust(certificate: CertificateInfo, host: str) -> str:
     """Finish the sentence "the server's certificate ..." for a client without a fingerprint."""
     if certificate.self_signed:
         return "is self-signed, so it needs the whole join string, with its fingerprint"
@@ -27,34 +33,14 @@ def explain_distrust(certificate: Certificate, host: str) -> str:
     )
 
 
-def find_fault(certificate: Certificate, host: str) -> str | None:
+def find_fault(certificate: CertificateInfo, host: str) -> str | None:
     """Return what makes a certificate useless for a host, whoever vouches for it."""
     if time.time() > certificate.not_valid_after:
         day = time.strftime("%Y-%m-%d", time.gmtime(certificate.not_valid_after))
         return f"expired on {day}"
-    names = _names(certificate)
-    if _names_for(host).isdisjoint(names):
-        return f"is not for {host}, but for {', '.join(names) or 'no host'}"
+    if _names_for(host).isdisjoint(certificate.names):
+        return f"is not for {host}, but for {', '.join(certificate.names) or 'no host'}"
     return None
-
-
-def _names(certificate: Certificate) -> list[str]:
-    names = []
-    for entry in certificate.get_subject_alt_names():
-        if match := _ALTERNATIVE_NAME.fullmatch(entry.decode(errors="replace")):
-            kind, name = match.groups()
-            if kind == "IPAddress":
-                name = _read_ip_address(name)
-            names.append(name.lower())
-    return names
-
-
-def _read_ip_address(text: str) -> str:
-    """qh3 gives its bytes in hexadecimal, between colons."""
-    try:
-        return str(ipaddress.ip_address(bytes.fromhex(text.replace(":", ""))))
-    except ValueError:
-        return text
 
 
 def _names_for(host: str) -> set[str]:

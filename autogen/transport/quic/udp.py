@@ -15,7 +15,7 @@ READS_PER_POLL = 4096
 
 # Room for what arrives during a stall. The system may grant less.
 _BUFFER_SIZES = (4 << 20, 1 << 20)
-# Reserved for documentation, so they follow the default route and belong to nobody.
+# For finding the default route. They are reserved for documentation: no host has them.
 _ELSEWHERE = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
 _ADVICE = {
     errno.EADDRINUSE: "the port is in use. Stop the program that has it, or choose "

@@ -4,7 +4,7 @@ import ssl
 
 from qh3.quic.connection import QuicConnection
 
-from autogen.transport.quic.channel import configure
+from autogen.transport.quic.qh3_adapter import configure
 from tests.transport.quic.loopback import drain, local_socket
 
 

@@ -58,7 +58,7 @@ def test_unfinished_handshakes_are_capped_and_expire(net):
     player.close()
     net.step(round(30 * (HANDSHAKE_SECONDS + 6)))
     listener = net.listener
-    assert not (listener._handshakes or listener._routes or listener._farewells.by_id)
+    assert not (listener._handshakes or listener._routes or listener._closing.by_id)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
