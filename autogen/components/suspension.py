@@ -20,5 +20,6 @@ class Suspendable:
 
 
 def suspend_movement(entity: Entity, suspended: bool) -> None:
+    """Stop or resume an entity's own movement, if it has a Suspendable component."""
     if movement := entity.find(Suspendable):
         movement.set_suspended(suspended)

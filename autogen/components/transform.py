@@ -24,10 +24,11 @@ __all__ = ["NetworkTransformComponent", "NetworkTransformComponentController"]
 
 
 class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
-    """`translation`, `rotation` and `scale` are tick values, in the parent's space.
+    """Gives an entity a position, a rotation and a scale.
 
-    The `world_` values have the parents applied, and obey rewind as those do. The
-    `render_` values are in the world too, and smooth: draw with them.
+    `translation`, `rotation` and `scale` are tick values, in the parent's space. The
+    `world_` values have the parents applied, and obey rewind as those do. The `render_`
+    values are in the world too, and smooth: draw with them.
     """
 
     __slots__ = ()
@@ -49,6 +50,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def world_transform(self) -> Transform:
+        """The transform in the world, at this tick or at the rewound one."""
         return _composed(
             Transform(each.translation, each.rotation, each.scale)
             for each in _with_parents(self, _parent_now)
@@ -56,16 +58,19 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def world_translation(self) -> Vector3:
+        """The position of `world_transform`."""
         if self.parent_entity_id == INVALID_ENTITY_ID:
             return self.translation
         return self.world_transform.translation
 
     @property
     def world_rotation(self) -> Quaternion:
+        """The rotation of `world_transform`."""
         return self.world_transform.rotation
 
     @property
     def render_transform(self) -> Transform:
+        """The transform in the world to draw with in this frame."""
         *local, parent = self.interpolated(
             "translation", "rotation", "scale", "parent_entity_id"
         )
@@ -83,6 +88,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def render_translation(self) -> Vector3:
+        """The position of `render_transform`."""
         translation, parent = self.interpolated("translation", "parent_entity_id")
         if parent == INVALID_ENTITY_ID:
             return translation  # type: ignore[no-any-return]  # cast() is a call.
@@ -90,17 +96,22 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     @property
     def render_rotation(self) -> Quaternion:
+        """The rotation of `render_transform`."""
         return self.render_transform.rotation
 
     def locate(self) -> Vector3:
+        """Return `world_translation`, for interest and for `world.near`."""
         return self.world_translation
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Detach the children, which stay where they are in the world."""
         for child in self.world.service(_ChildIndex).children_of(self.entity):
             child.detach()
 
 
 class NetworkTransformComponentController(NetworkTransformComponentControllerBase):
+    """Moves an entity, and attaches it to a parent."""
+
     __slots__ = ()
 
     def __init__(self) -> None:
@@ -145,6 +156,7 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
         self.parent_entity_id = INVALID_ENTITY_ID
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Stop counting as a child of the parent."""
         self._leave_parent()
 
     def _place(
@@ -163,13 +175,14 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
 
 
 class _ChildIndex:
-    """A server's children, by parent. The parent may be a proxy, with no controller."""
+    """Finds a server's children by parent. A parent may be a proxy, with no controller."""
 
     def __init__(self, world: World) -> None:
         self._parents: dict[NetworkTransformComponentController, int] = {}
         self._children: dict[int, list[NetworkTransformComponentController]] = {}
 
     def children_of(self, parent: Entity) -> list[NetworkTransformComponentController]:
+        """Return the controllers of an entity's children on this server."""
         return [
             child
             for child in self._children.get(parent.id, ())
@@ -185,10 +198,12 @@ class _ChildIndex:
         return max(depths, default=0)
 
     def add(self, child: NetworkTransformComponentController) -> None:
+        """List a child under its present parent."""
         self._parents[child] = child.parent_entity_id
         self._children.setdefault(child.parent_entity_id, []).append(child)
 
     def remove(self, child: NetworkTransformComponentController) -> None:
+        """Take a child off its parent's list, if it is on one."""
         if (parent := self._parents.pop(child, None)) is not None:
             self._children[parent].remove(child)
             if not self._children[parent]:

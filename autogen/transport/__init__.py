@@ -1,4 +1,8 @@
-"""Ways to carry a game's datagrams."""
+"""Ways to carry a game's datagrams.
+
+`quic/` is the real network. `simulated` is a network in memory, for tests, and `impaired`
+makes any transport worse on purpose. Those two share `conditions`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -19,7 +19,7 @@ _ROUNDING = 1e-9
 
 
 class Conditions(TypedDict, total=False):
-    """The keywords that describe a link. Each applies to both directions."""
+    """Describes a link, as keywords. Each applies to both directions."""
 
     latency: float
     """One way, in seconds."""
@@ -50,6 +50,7 @@ _RANGES = {
 
 
 def check_conditions(conditions: Conditions) -> None:
+    """Raise TypeError for an unknown condition, and ValueError for one out of range."""
     for name, value in conditions.items():
         if name not in _RANGES:
             raise TypeError(
@@ -68,7 +69,7 @@ def check_conditions(conditions: Conditions) -> None:
 
 
 class Lane(Generic[T]):
-    """One direction of a link."""
+    """Delays, drops and repeats what travels in one direction of a link."""
 
     def __init__(self, random: Random, **conditions: Unpack[Conditions]) -> None:
         self.conditions: Conditions = {}
@@ -110,6 +111,7 @@ class Lane(Generic[T]):
         self.put(max(latest, now + self.conditions.get("latency", 0)), item)
 
     def put(self, arrival: float, item: T) -> None:
+        """Deliver something at a given time, whatever the conditions."""
         heapq.heappush(self._queue, (arrival, next(self._order), item))
 
     def arrivals(self, now: float) -> Iterator[tuple[T, float]]:

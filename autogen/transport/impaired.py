@@ -29,7 +29,7 @@ def impair(
 
 
 class Impaired:
-    """A transport that delays, drops and repeats the datagrams of another."""
+    """Wraps a transport, and delays, drops and repeats its datagrams."""
 
     def __init__(
         self, transport: Transport, random: Random, conditions: Conditions
@@ -54,6 +54,7 @@ class Impaired:
         return Impaired(transport, self._random, self._conditions)
 
     def poll(self) -> list[Opened | Received | Closed]:
+        """Return the wrapped transport's events, holding each datagram for its delay."""
         now = perf_counter()
         events: list[Opened | Received | Closed] = []
         for event in self._transport.poll():
@@ -79,17 +80,21 @@ class Impaired:
         return events
 
     def send(self, peer: int, datagram: bytes) -> None:
+        """Queue a datagram under the conditions."""
         if peer in self._inward and (lane := self._outward.get(peer)):
             lane.send(perf_counter(), datagram, bytes)
 
     def flush(self) -> None:
+        """Send the datagrams whose delay is over."""
         self._release(perf_counter())
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        """End a connection, after the datagrams that are still under way."""
         if self._inward.pop(peer, None) and (lane := self._outward.get(peer)):
             lane.send_reliably(perf_counter(), disconnect)
 
     def close(self) -> None:
+        """Send all that is under way at once, and close the wrapped transport."""
         # No later call will come, so what is under way leaves early.
         self._release(math.inf)
         self._inward.clear()

@@ -14,7 +14,7 @@ _Lane = Lane[bytes | Disconnect]
 
 
 class Link:
-    """The path between one client and the server."""
+    """Connects one simulated client to the server, under conditions that a test can change."""
 
     def __init__(
         self, network: SimulatedNetwork, seed: str, conditions: Conditions
@@ -37,7 +37,7 @@ class Link:
 
 
 class _SimulatedTransport:
-    """A transport: one side of some links."""
+    """Implements Transport for one side of some links."""
 
     def __init__(self, network: SimulatedNetwork, is_server: bool) -> None:
         self._network = network
@@ -48,16 +48,19 @@ class _SimulatedTransport:
         """A client's one link."""
 
     def redial(self, address: str) -> _SimulatedTransport:
+        """Return a transport to another simulated server, with the same conditions."""
         assert self.link is not None
         end, link = self._network.join(address, **self.link.to_server.conditions)
         link.partitioned = self.link.partitioned
         return end
 
     def attach(self, peer: int, link: Link, address: str) -> None:
+        """Add a link, which the next poll reports as opened."""
         self._links[peer] = link
         self._opened.append(Opened(peer, address))
 
     def poll(self) -> Iterator[Opened | Received | Closed]:
+        """Yield what has opened, arrived or closed by the network's present time."""
         opened, self._opened = self._opened, []
         yield from opened
         for peer, link in list(self._links.items()):
@@ -70,6 +73,7 @@ class _SimulatedTransport:
                 yield Received(peer, item, waited)
 
     def send(self, peer: int, datagram: bytes) -> None:
+        """Send a datagram under its link's conditions."""
         if len(datagram) > MAX_DATAGRAM:
             raise ValueError(
                 f"a datagram of {len(datagram)} bytes is over {MAX_DATAGRAM}"
@@ -78,14 +82,16 @@ class _SimulatedTransport:
             lane.send(self._network.now, datagram, bytes)
 
     def flush(self) -> None:
-        pass
+        """Do nothing: `send` has already put each datagram on its link."""
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        """End a link. The peer is told, unless the link is partitioned."""
         if lane := self._outward(peer):
             lane.send_reliably(self._network.now, disconnect)
         self._links.pop(peer, None)
 
     def close(self) -> None:
+        """Drop all links without telling the peers."""
         self._links.clear()
 
     def _outward(self, peer: int) -> _Lane | None:
@@ -96,7 +102,7 @@ class _SimulatedTransport:
 
 
 class SimulatedNetwork:
-    """Servers' transports by address, and a transport for each client that joins one."""
+    """Makes transports for servers and clients, and links them in memory."""
 
     def __init__(self, seed: int = 0) -> None:
         self.now = 0.0
@@ -106,6 +112,7 @@ class SimulatedNetwork:
         self._peers = 0
 
     def listen(self, address: str = "") -> _SimulatedTransport:
+        """Return a transport for a server at an address."""
         self._servers[address] = _SimulatedTransport(self, is_server=True)
         return self._servers[address]
 

@@ -16,7 +16,10 @@ from .damage.settings import require
 
 
 class BreakableComponent(BreakableComponentBase, Validated):
-    """Draw from `levels`. Throw debris and play sounds in `unit_broken`."""
+    """Makes scenery of units that break in levels.
+
+    Draw from `levels`. Throw debris and play sounds in `unit_broken`.
+    """
 
     def __init__(self) -> None:
         self.unit_broken: Event[BreakEvent] = Event()
@@ -24,6 +27,7 @@ class BreakableComponent(BreakableComponentBase, Validated):
         self._announced = 0
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         require(self, "unit_count", 1, 4096)
         require(self, "max_level", 1)
         require(self, "max_recent_breaks", 1, 64)
@@ -34,6 +38,7 @@ class BreakableComponent(BreakableComponentBase, Validated):
         return tuple(sorted(self._breaks, key=lambda event: event.order))
 
     def on_activate(self, migrating: bool) -> None:
+        """Start firing `unit_broken`, for later breaks only."""
         if self.is_authority:
             _fill_levels(self.controller)
         self._announced = _last_order(self._breaks)
@@ -47,6 +52,8 @@ class BreakableComponent(BreakableComponentBase, Validated):
 
 
 class BreakableComponentController(BreakableComponentControllerBase):
+    """Breaks and repairs units, on the server."""
+
     def break_unit(
         self,
         unit: int,

@@ -1,4 +1,4 @@
-"""What both systems offer a game."""
+"""The interface that the lattice and history systems both offer to a game."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ else:
 
 
 class Deformable(_Mixin):
-    """A body that dents. `entity.find(Deformable)` finds either kind."""
+    """Dents a body, in either system. `entity.find(Deformable)` finds both kinds."""
 
     if TYPE_CHECKING:  # Both generated classes have these.
         controller: rt.ReadOnly[DeformableController]
@@ -92,13 +92,13 @@ class Deformable(_Mixin):
 
 
 class DeformableController(_ControllerMixin):
-    """What the server can do to either kind of body."""
+    """Damages and repairs either kind of body, on the server."""
 
     if TYPE_CHECKING:
         component: rt.ReadOnly[Deformable]
 
     def allow_impact(self, sender: int, impact: Impact) -> bool:
-        """The game's veto, asked on the server about a report that passed every check."""
+        """Return False to veto a report. The server asks after all its own checks pass."""
         return True
 
     def apply_hit(

@@ -8,7 +8,7 @@ from autogen.runtime import World
 
 
 class EndOfTickJobs:
-    """A world's service."""
+    """Runs the jobs of a world's busy bodies after each tick. It is a world's service."""
 
     def __init__(self, world: World) -> None:
         self._jobs: dict[Callable[[], bool], None] = {}

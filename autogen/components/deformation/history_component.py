@@ -34,7 +34,10 @@ _MAX_NODES = 2**18
 class HistoryDeformationComponent(
     HistoryDeformationComponentBase, Deformable, Validated
 ):
-    """Nothing is predicted: a player's own dent shows when the server has numbered it."""
+    """Dents a body on every machine by replaying the same numbered hits.
+
+    Nothing is predicted: a player's own dent shows when the server has numbered it.
+    """
 
     controller: rt.ReadOnly[HistoryDeformationComponentController]
 
@@ -52,6 +55,7 @@ class HistoryDeformationComponent(
         """The order of the last hit that came before this machine had the entity."""
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         check_body(self)
         for name in "max_hit_history", "max_damage_deltas":
             require(self, name, 1, MAX_RETAINED_HITS)
@@ -75,6 +79,10 @@ class HistoryDeformationComponent(
 
     @property
     def is_source(self) -> bool:
+        """Whether this machine judges the body's hits.
+
+        The owner does, or the server if there is none. Without `replicates`, each machine does.
+        """
         if not self.replicates:
             return True
         return self.is_authority if self.entity.owner is None else self.is_autonomous
@@ -107,6 +115,7 @@ class HistoryDeformationComponent(
         return sections.unpacked(sections.index_at(at))
 
     def stats_line(self) -> str:
+        """Return this copy's state and counters, for a console."""
         shape = "exact" if self.is_geometry_exact else "inexact"
         return (
             f"{self.entity.prefab.name} {self.entity.id}: {shape} history, "
@@ -115,6 +124,7 @@ class HistoryDeformationComponent(
         )
 
     def on_activate(self, migrating: bool) -> None:
+        """Start following the history, and replay or queue the hits that it already has."""
         self._seen_generation = self.generation
         self._old_hits = self._newest_order()
         if not (self.is_authority or self.replicates):
@@ -132,6 +142,7 @@ class HistoryDeformationComponent(
             self._catch_up()
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Leave the recovery queue."""
         self.world.service(waiting_recoveries).pop(self._recover, None)
 
     def _newest_order(self) -> int:
@@ -198,7 +209,7 @@ class HistoryDeformationComponent(
 class HistoryDeformationComponentController(
     HistoryDeformationComponentControllerBase, DeformableController
 ):
-    """Derive from it to override `allow_impact`."""
+    """Checks and numbers the owner's hits. Derive from it to override `allow_impact`."""
 
     component: rt.ReadOnly[HistoryDeformationComponent]
 
@@ -218,12 +229,14 @@ class HistoryDeformationComponentController(
             self.hits = ()
 
     def on_tick(self, dt: float) -> None:
+        """Measure the body's speed on the server, to check reports against."""
         if self.is_authority and not self.component.is_source:
             self._history_state.validator.speedometer.measure()
 
     def handle_report_impacts(
         self, sender: int | None, generation: int, impacts: tuple[PackedImpact, ...]
     ) -> None:
+        """Check a batch of the owner's hits, and record those that pass."""
         assert sender is not None
         if sender != self._reporter_id:
             self._reporter_id = sender

@@ -39,7 +39,10 @@ from .reports.validation import ImpactValidator, vetoes
 class LatticeDeformationComponent(
     LatticeDeformationComponentBase, Deformable, Validated
 ):
-    """The true lattice on the server, and elsewhere a view of it."""
+    """Dents and scratches a body in a lattice that the server holds.
+
+    A client draws the server's chunks, with its own unconfirmed hits on top.
+    """
 
     controller: rt.ReadOnly[LatticeDeformationComponentController]
 
@@ -58,6 +61,7 @@ class LatticeDeformationComponent(
         self.wash_count_changed.connect(self._clear_dirt)
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         check_body(self)
         check_radius(self, "scratch_radius")
         require(self, "scratch_per_metre", 0, 1000)
@@ -72,6 +76,10 @@ class LatticeDeformationComponent(
 
     @property
     def is_source(self) -> bool:
+        """Whether this machine judges the body's hits.
+
+        The server does, unless `authority` gives that to an owning client and there is one.
+        """
         return self.is_autonomous if owner_judges(self) else self.is_authority
 
     @property
@@ -104,6 +112,7 @@ class LatticeDeformationComponent(
         return meshes.scratches(self._lattice_state.drawn, vertices)
 
     def stats_line(self) -> str:
+        """Return this copy's state and counters, for a console."""
         kind = "server lattice" if self.is_authority else "client view"
         return (
             f"{self.entity.prefab.name} {self.entity.id}: {kind}, "
@@ -112,6 +121,7 @@ class LatticeDeformationComponent(
         )
 
     def on_activate(self, migrating: bool) -> None:
+        """Start following the server's chunks, on a client."""
         if not self.is_authority:
             self.generation_changed.connect(self._refresh)
             self._source_changed.connect(self._refresh)
@@ -126,6 +136,7 @@ class LatticeDeformationComponent(
         accepted: tuple[AcceptedReport, ...],
         refused: tuple[RefusedReport, ...],
     ) -> None:
+        """Keep the predicted hits that the server accepted, and undo the others."""
         for answer in accepted:
             count_verdict(self.stats, None)
             self._prediction.accept(
@@ -137,6 +148,7 @@ class LatticeDeformationComponent(
         self._refresh()
 
     def handle_refuse_unanswered(self, sender: int | None, source: int) -> None:
+        """Undo a former owner's predicted hits that will get no answer."""
         self._refresh()
         unanswered = self._prediction.unanswered(source)
         for _ in unanswered:
@@ -147,6 +159,7 @@ class LatticeDeformationComponent(
     def handle_relay_impact(
         self, sender: int | None, impact: PackedImpact, reporter: int
     ) -> None:
+        """Fire `impacted` for an impact that another machine found."""
         if not self.is_authority and reporter != self.world.id:
             self._lattice_state.announce(impact)
 
@@ -215,7 +228,7 @@ class LatticeDeformationComponent(
 class LatticeDeformationComponentController(
     LatticeDeformationComponentControllerBase, DeformableController
 ):
-    """Derive from it to override `allow_impact`."""
+    """Checks the owner's reports, and repairs. Derive from it to override `allow_impact`."""
 
     component: rt.ReadOnly[LatticeDeformationComponent]
 
@@ -241,15 +254,18 @@ class LatticeDeformationComponentController(
         self.wash_count = (self.wash_count + 1) % 256
 
     def on_activate(self, migrating: bool) -> None:
+        """Rebuild the true lattice from the replicated chunks, on the server."""
         if not self.is_authority:
             return
         self.world.service(_follow_owners)
         self._lattice_state.revision += self._publisher.restore()
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Publish this tick's damage, so that a handover carries it."""
         self.component.stats.published += self._publisher.publish()
 
     def on_tick(self, dt: float) -> None:
+        """Measure the body's speed on the server, to check reports against."""
         if self.is_authority and owner_judges(self.component):
             self._lattice_state.validator.speedometer.measure()
 
@@ -261,6 +277,7 @@ class LatticeDeformationComponentController(
         first: int,
         impacts: tuple[PackedImpact, ...],
     ) -> None:
+        """Check a batch of the owner's impacts, record those that pass, and answer."""
         assert sender is not None
         accepted, refused = [], []
         # An answer holds a report's number in 32 bits, so ignore any beyond that.
@@ -305,6 +322,7 @@ def _follow_owners(world: World) -> None:
 
     @world.owner_changed.connect
     def change_source(entity: Entity, previous: int | None) -> None:
+        """Start a new source for a body whose owner judges its hits."""
         body = entity.find(LatticeDeformationComponent)
         if (
             body is not None

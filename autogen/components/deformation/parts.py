@@ -27,7 +27,10 @@ from .reports.validation import report_budget, vetoes
 
 
 class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
-    """Read `state` and `cracks` on activation: the events tell only of later changes."""
+    """Tracks a body's loose parts and cracked glass.
+
+    Read `state` and `cracks` on activation: the events tell only of later changes.
+    """
 
     def __init__(self) -> None:
         self.part_changed: Event[str, PartState] = Event()
@@ -37,16 +40,19 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
         self._announced = dict.fromkeys(self.parts, PartState.ATTACHED)
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range, or a name is used twice."""
         require(self, "max_cracks_per_pane", 1, 8)
         for setting, names in ("parts", self.parts), ("panes", self.panes):
             if len(set(names)) < len(names):
                 raise ValueError(f"{setting} must have different names, not {names}")
 
     def state(self, part: str) -> PartState:
+        """Return the state of the part with this name."""
         index = _index("part", part, self.parts)
         return self._states[index] if index < len(self._states) else PartState.ATTACHED
 
     def cracks(self, pane: str) -> tuple[GlassCrack, ...]:
+        """Return the cracks in the pane with this name."""
         index = _index("pane", pane, self.panes)
         return tuple(crack for crack in self._glass_cracks if crack.pane == index)
 
@@ -83,6 +89,7 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
         return True
 
     def on_activate(self, migrating: bool) -> None:
+        """Start firing the events, for later changes only."""
         self._announced = {part: self.state(part) for part in self.parts}
         self._states_changed.connect(self._announce_parts)
         self._states_resized.connect(self._announce_parts)
@@ -99,7 +106,7 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
 
 
 class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
-    """Derive from it to override `allow_part` and `allow_crack`."""
+    """Checks the owner's reports. Derive from it to override `allow_part` and `allow_crack`."""
 
     def __init__(self) -> None:
         self._asked: dict[tuple[int, PartState], int] = {}
@@ -108,11 +115,11 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
         """On the server: the present source's budget of reports, under its number."""
 
     def allow_part(self, sender: int, part: str, state: PartState) -> bool:
-        """The game's veto, asked on the server about a client's report."""
+        """Return False to veto a client's report of a loose part. The server asks."""
         return True
 
     def allow_crack(self, sender: int, pane: str, crack: GlassCrack) -> bool:
-        """The game's veto, asked on the server about a client's report."""
+        """Return False to veto a client's report of a crack. The server asks."""
         return True
 
     def set_state(self, part: str, state: PartState) -> None:
@@ -124,6 +131,7 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def handle_report_part(
         self, sender: int | None, generation: int, part: int, state: PartState
     ) -> None:
+        """Check the owner's report of a loose part, apply it if it passes, and answer."""
         is_well_formed = part < len(self.parts) and state is not PartState.ATTACHED
         with vetoes() as ask:
             refusal = self._check(generation, is_well_formed)
@@ -136,6 +144,7 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def handle_report_crack(
         self, sender: int | None, generation: int, crack: GlassCrack
     ) -> None:
+        """Check the owner's report of a crack, apply it if it passes, and answer."""
         body = self.lattice_deformation_component
         diagonal = body.bounds_max.distance(body.bounds_min)
         is_well_formed = (
@@ -157,10 +166,12 @@ class VehiclePartsComponentController(VehiclePartsComponentControllerBase):
     def handle_answer_part(
         self, sender: int | None, part: int, state: PartState, refusal: int
     ) -> None:
+        """Count the server's answer, and let that part be reported again."""
         self._asked.pop((part, state), None)
         self._count_answer(refusal)
 
     def handle_answer_crack(self, sender: int | None, refusal: int) -> None:
+        """Count the server's answer."""
         self._count_answer(refusal)
 
     def _count_answer(self, refusal: int) -> None:

@@ -19,7 +19,10 @@ from .damage.settings import require
 
 
 class FelledTreesComponent(FelledTreesComponentBase, Validated):
-    """Draw from `felled` and `fall_progress`. Play sounds in `tree_felled`."""
+    """Tracks which trees of a group have been felled.
+
+    Draw from `felled` and `fall_progress`. Play sounds in `tree_felled`.
+    """
 
     def __init__(self) -> None:
         self.tree_felled: Event[FelledTree] = Event()
@@ -27,6 +30,7 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
         self._by_tree: dict[int, FelledTree] = {}
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         require(self, "tree_count", 1, 4096)
         require(self, "fall_duration", 0.001)
 
@@ -44,6 +48,7 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
         return min(max(elapsed / self.fall_duration, 0.0), 1.0)
 
     def on_activate(self, migrating: bool) -> None:
+        """Read the trees that are already down, and start firing `tree_felled`."""
         self._by_tree.update((fall.tree, fall) for fall in self._falls)
         self._falls_changed.connect(self._note_fall)
         self._falls_resized.connect(self._announce)
@@ -64,6 +69,8 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
 
 
 class FelledTreesComponentController(FelledTreesComponentControllerBase):
+    """Fells trees and stands them up again, on the server."""
+
     def fell(self, tree: int, direction: Iterable[float]) -> bool:
         """Push a tree over, on the server. Return False if it was down already."""
         require_authority(self, "fell")

@@ -1,4 +1,14 @@
-"""Riders, seats and driving: predicted, and decided by the server. See docs/mounting.md."""
+"""Riders, seats and driving: predicted, and decided by the server. See docs/mounting.md.
+
+Each module imports only those in the rows above it:
+
+    states, arguments, animation, driving_seat, car    data, and what it means
+    rules, requests, playback                          deciding, predicting, showing
+    seat_manager                                       the server's changes
+    rider, then mountable, then vehicle                the components
+
+The modules above the components know riders and mounts only by their generated classes.
+"""
 
 from autogen_stock.mounting import (
     INVALID_SEAT,

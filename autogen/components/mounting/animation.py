@@ -1,4 +1,4 @@
-"""A transition as one machine plays it, and the interface through which a game does."""
+"""Describes a running transition, and lets a game animate it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _SWING = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Transition:
-    """Getting on, changing seat or getting off. Places are in the mount's space."""
+    """Describes getting on, changing seat or getting off. Places are in the mount's space."""
 
     phase: MountPhase
     mount: Entity
@@ -79,7 +79,7 @@ class DoorEvents:
 
 
 class OpenDoors:
-    """The doors that are open in one world, each with the transitions that hold it.
+    """Lists the open doors of one world, each with the transitions that hold it open.
 
     Two can hold one door on a client that is about to lose a race for its seat.
     """

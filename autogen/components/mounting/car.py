@@ -1,4 +1,4 @@
-"""How a vehicle moves: the interface, with a simple car as its default."""
+"""The stock car's physics, which is the default of `VehicleModel.step`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from autogen_stock.mounting import DriveInput, VehicleComponentBase
 
 
 class Motion(NamedTuple):
-    """All of a vehicle that is predicted and corrected, in the world's space."""
+    """Holds all of a vehicle that is predicted and corrected, in the world's space."""
 
     translation: Vector3
     rotation: Quaternion
@@ -21,6 +21,7 @@ class Motion(NamedTuple):
 def step_car(
     vehicle: VehicleComponentBase, motion: Motion, controls: DriveInput, dt: float
 ) -> Motion:
+    """Return the motion of a bicycle model one tick later."""
     yaw = motion.rotation.yaw()
     ahead, aside, _ = _turned(motion.velocity.x, motion.velocity.y, -yaw)
     ahead = _speed_after(vehicle, ahead, controls, dt)

@@ -21,7 +21,10 @@ from .seat_manager import SeatManager, obeys_owner
 
 
 class MountableComponent(MountableComponentBase, DoorEvents, Validated):
-    """Its events fire on every machine. Each `rider_seated` gets its `rider_left`."""
+    """Gives an entity seats.
+
+    Its events fire on every machine. Each `rider_seated` gets its `rider_left`.
+    """
 
     def __init__(self) -> None:
         self.rider_seated: Event[int, int] = Event()
@@ -36,6 +39,7 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
         self._driving_seat = DrivingSeat(self)
 
     def check_settings(self) -> None:
+        """Raise ValueError if there is no seat, a faulty one, or more than one that drives."""
         if not self.seats:
             raise ValueError("it has no seats: give some with configure(seats=[...])")
         driving = [number for number, seat in enumerate(self.seats) if seat.drives]
@@ -67,6 +71,7 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
         return max((each.door_openness for each in holders or ()), default=0.0)
 
     def on_activate(self, migrating: bool) -> None:
+        """Start firing the seat events, also for riders who are already seated."""
         self.occupancy_changed.connect(lambda seat, occupancy: self._announce())
         if migrating:
             self._announced = self._seated()
@@ -75,6 +80,7 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
             self.world.after_tick.connect(self._announce_once)
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Fire `rider_left` for each seated rider, unless the mount is migrating."""
         if not migrating:
             self._announce()
 
@@ -100,7 +106,7 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
 
 
 class MountableComponentController(MountableComponentControllerBase):
-    """What only the server can do to a mount."""
+    """Changes a mount on the server."""
 
     def __init__(self) -> None:
         if self.is_authority and not self.occupancy:
@@ -118,15 +124,18 @@ class MountableComponentController(MountableComponentControllerBase):
     def handle_ask_for_driver(
         self, sender: int | None, ticket: int, wanted: MountState
     ) -> None:
+        """Answer the request of a player who possesses this mount."""
         driver = self.component.driver
         if driver is not None and self.component.obeys_owner:
             self.world.service(SeatManager).answer(driver, sender, ticket, wanted)
 
     def on_activate(self, migrating: bool) -> None:
+        """Take over the driver of a mount that comes from another server."""
         if migrating:
             self.world.service(SeatManager).adopt_mount(self.component)
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Eject all riders, unless the mount is moving to another server."""
         if not self.is_authority:
             return
         manager = self.world.service(SeatManager)

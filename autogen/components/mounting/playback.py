@@ -11,6 +11,8 @@ from .animation import DoorEvents, OpenDoors, RiderAnimator, Transition
 
 
 class Playback:
+    """Shows one rider's state on this machine, through the game's RiderAnimator."""
+
     def __init__(self, transform: NetworkTransformComponent) -> None:
         self.transition: Transition | None = None
         self._transform = transform
@@ -35,9 +37,11 @@ class Playback:
             self._animator.play(self.transition)
 
     def update_door(self) -> None:
+        """Open or close the transition's door when its time comes."""
         self._hold_door(bool(self.transition and self.transition.door_openness))
 
     def pose(self) -> Transform:
+        """Return where to draw the rider in this frame, in the world."""
         transform, state = self._transform, self._state
         if self._mountable is not None:
             if self.transition is not None:

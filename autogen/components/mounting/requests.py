@@ -15,6 +15,8 @@ from . import states
 
 
 class Request(NamedTuple):
+    """Holds what a client asked for, until it is granted, refused or timed out."""
+
     ticket: int
     """Numbers the request, so that a late refusal of an earlier one is ignored."""
     base: MountState
@@ -24,12 +26,15 @@ class Request(NamedTuple):
     deadline: float
 
     def is_granted_by(self, state: MountState) -> bool:
+        """Return whether the server's state shows this request as begun or finished."""
         if states.is_same(state, self.wanted):
             return True
         return states.is_same(state, states.finished(self.wanted))
 
 
 class PredictionSwitch:
+    """Holds one world's choice from `set_mount_prediction`."""
+
     def __init__(self, world: World) -> None:
         self.enabled: bool | None = None
 

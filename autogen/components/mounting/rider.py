@@ -35,7 +35,7 @@ from .seat_manager import SeatManager, obeys_owner
 
 
 class RiderComponent(RiderComponentBase, Validated):
-    """Makes requests on its player's machine or on the server, and is read everywhere.
+    """Lets an entity take seats. Its player or the server makes the requests.
 
     A request returns None if it went ahead, and otherwise the reason. The requests are
     here and not on the controller, which a player who possesses a mount doesn't have.
@@ -58,6 +58,7 @@ class RiderComponent(RiderComponentBase, Validated):
         self._mount = EntityReference(self.world)
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         require_positive(self, "reach", "prediction_timeout")
         require_non_negative(self, "reach_tolerance")
 
@@ -160,8 +161,8 @@ class RiderComponent(RiderComponentBase, Validated):
         mountable = states.as_mountable(self.mount)
         fits = (
             mountable is not None
-            and DrivingSeat(mountable).mode() is ControlMode.KEEP_RIDER
             and self.is_driving
+            and mountable.occupancy[self.state.seat].mode is ControlMode.KEEP_RIDER
             and (self.is_autonomous or (self.is_authority and not self.entity.owner))
         )
         if fits:
@@ -176,11 +177,13 @@ class RiderComponent(RiderComponentBase, Validated):
 
     @controls.setter
     def controls(self, controls: DriveInput) -> None:
+        """Hold an input until the rider's state changes."""
         self._held = self.state, controls
 
     # Hooks.
 
     def on_activate(self, migrating: bool) -> None:
+        """Start following the server's state and the mount."""
         # The first tick shows the state, when the game's own components are active too.
         self._announced = self.server_state
         self.server_state_changed.connect(self._refresh)
@@ -188,11 +191,13 @@ class RiderComponent(RiderComponentBase, Validated):
         self._mount.lost.connect(self._mount_came_or_went)
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Drop any request, and stop the animation."""
         self._request = None
         self._mount.clear()
         self._playback.show(MountState(), None)
 
     def on_tick(self, dt: float) -> None:
+        """Time out an unanswered request, and move the door."""
         if self._is_stale or self._request:
             self._refresh()
         if self._request and self.world.time >= self._request.deadline:
@@ -206,10 +211,12 @@ class RiderComponent(RiderComponentBase, Validated):
     def handle_refuse(
         self, sender: int | None, ticket: int, reason: MountFailure
     ) -> None:
+        """Drop the request that the server refused, and with it the prediction."""
         if self._request and self._request.ticket == ticket:
             self._drop_request(reason)
 
     def _possessed_here(self) -> MountableComponentBase | None:
+        """Return the mount that this machine's player owns in place of this rider."""
         mountable = states.mountable_at(self.world, self.server_state.mount)
         if mountable is None or not mountable.is_autonomous:
             return None
@@ -232,6 +239,7 @@ class RiderComponent(RiderComponentBase, Validated):
         return rules.plan_mount(self, mountables, self.reach, seat, side)
 
     def _check_can_ask(self, needed: MountPhase) -> MountFailure | None:
+        """Raise RoleError on a machine that may not ask, and then check the phase."""
         if not (self.is_authority or self.is_played_here):
             raise RoleError(
                 f"{self.entity!r} is not played on this machine: only its player and "
@@ -240,6 +248,7 @@ class RiderComponent(RiderComponentBase, Validated):
         return self._check_phase(needed)
 
     def _check_phase(self, needed: MountPhase) -> MountFailure | None:
+        """Return why a request that starts from the phase `needed` cannot be made now."""
         phase, request = self.server_state.phase, self._request
         if not self.entity.alive or (request and request.base == self.server_state):
             return MountFailure.BUSY
@@ -249,6 +258,7 @@ class RiderComponent(RiderComponentBase, Validated):
         return MountFailure.NO_SEAT if on_foot else MountFailure.BUSY
 
     def _submit(self, verdict: rules.Verdict) -> MountFailure | None:
+        """Begin a planned transition on the server, or ask the server for it."""
         if self.is_authority:
             verdict = self.world.service(SeatManager).refuse_if_remote(self, verdict)
         if isinstance(verdict, MountFailure):
@@ -313,7 +323,7 @@ class RiderComponent(RiderComponentBase, Validated):
 
 
 class RiderComponentController(RiderComponentControllerBase):
-    """What only the server can do to a rider."""
+    """Places and ejects a rider on the server, and answers its player's requests."""
 
     def place(self, mount: Entity, seat: int) -> MountFailure | None:
         """Seat the rider at once, whatever its phase, reach and tags, if the seat is free."""
@@ -340,9 +350,11 @@ class RiderComponentController(RiderComponentControllerBase):
         self.component._refresh()  # noqa: SLF001
 
     def handle_ask(self, sender: int | None, ticket: int, wanted: MountState) -> None:
+        """Grant or refuse a request from the rider's player."""
         self.world.service(SeatManager).answer(self.component, sender, ticket, wanted)
 
     def on_activate(self, migrating: bool) -> None:
+        """Take over a rider that may already be on a mount."""
         if not self.is_authority:
             # A new owner must suspend movement too, which the next refresh does.
             self.component._is_stale = True  # noqa: SLF001
@@ -350,6 +362,7 @@ class RiderComponentController(RiderComponentControllerBase):
             self.world.service(SeatManager).adopt_rider(self.component)
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Free the rider's seat, unless the rider is moving to another server."""
         if self.is_authority:
             manager = self.world.service(SeatManager)
             if migrating:

@@ -1,4 +1,7 @@
-"""Who may go where. A client and the server check_request a request with these same functions."""
+"""Decides who may take which seat, by which door.
+
+A client and the server check a request with these same functions, which change nothing.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +59,7 @@ class MountRules:
 def check_request(
     rider: RiderComponentBase, wanted: MountState, reach: float
 ) -> Verdict:
-    """Judge a request of which nothing can be assumed."""
+    """Check a client's request on the server, trusting nothing in it."""
     if STARTS_FROM.get(wanted.phase) is not rider.server_state.phase:
         return MountFailure.BUSY
     if wanted.phase is MountPhase.CHANGING_SEAT:
@@ -138,6 +141,7 @@ def plan_mount(
 
 
 def plan_change(rider: RiderComponentBase, seat: int) -> Verdict:
+    """Plan a move to another seat of the same mount."""
     state = rider.server_state
     mountable = mountable_at(rider.world, state.mount)
     if mountable is None:

@@ -53,7 +53,10 @@ class _Control(NamedTuple):
 
 
 class SeatManager:
-    """One for each server: `world.service(SeatManager)`."""
+    """Seats and ejects riders, and lends mounts to their drivers' players.
+
+    Each server has one: `world.service(SeatManager)`.
+    """
 
     def __init__(self, world: World) -> None:
         self._server = server = cast(Server, world)
@@ -102,7 +105,7 @@ class SeatManager:
         return MountFailure.BUSY
 
     def begin(self, rider: RiderComponentBase, wanted: MountState) -> None:
-        """Start a transition that has been judged."""
+        """Start a transition that the rules have allowed."""
         mountable = self._mountable(wanted)
         state = states.begun(rider.server_state, wanted, self._now)
         if state.phase is MountPhase.MOUNTING:
@@ -137,25 +140,25 @@ class SeatManager:
             self._put_on_foot(rider, states.begun(state, wanted, self._now))
 
     def adopt_rider(self, rider: RiderComponentBase) -> None:
-        """Look after a rider that came to this server already riding."""
+        """Start managing a rider that came to this server already riding."""
         self._riding[rider] = None
 
     def adopt_mount(self, mountable: MountableComponentBase) -> None:
-        """Look after a mount that came to this server, perhaps with a driver."""
+        """Start managing a mount that came to this server, perhaps with a driver."""
         if driver := DrivingSeat(mountable).driver():
             player = mountable.entity.owner
             possessed = player is not None and driver.entity.owner is None
             self._controls[mountable] = _Control(driver, player, possessed)
 
     def forget(self, entity: Entity) -> None:
-        """Let go of an entity that lives on, on another server."""
+        """Stop managing an entity that has moved to another server."""
         if rider := states.as_rider(entity):
             self._riding.pop(rider, None)
         if mountable := states.as_mountable(entity):
             self._controls.pop(mountable, None)
 
     def update_owners(self, mountable: MountableComponentBase) -> None:
-        """Bring the owners of a mount and its driver into line with its seats and mode."""
+        """Give a mount and its driver the owners that its seats and mode call for."""
         self._owners_to_update[mountable] = None
         while self._owners_to_update:
             mountable = next(iter(self._owners_to_update))
@@ -174,6 +177,7 @@ class SeatManager:
         return mountable
 
     def _advance(self, dt: float) -> None:
+        """Finish the transitions whose time is up."""
         for rider in list(self._riding):
             state = rider.server_state
             if rider not in self._riding:
@@ -223,6 +227,7 @@ class SeatManager:
         mountable: MountableComponentBase,
         state: MountState,
     ) -> None:
+        """Write a rider's state and the seats that it names, and then update owners."""
         rider.controller.server_state = state
         _vacate(mountable, rider)
         occupancy = mountable.controller.occupancy

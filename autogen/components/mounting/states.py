@@ -1,4 +1,4 @@
-"""What a MountState means, and the components that it leads to.
+"""What a MountState means, and how to find the components that it names.
 
     ON_FOOT -> MOUNTING -> SEATED -> DISMOUNTING -> ON_FOOT
                            SEATED -> CHANGING_SEAT -> SEATED
@@ -33,6 +33,7 @@ STARTS_FROM: Final = {
 
 
 def next_sequence(sequence: int) -> int:
+    """Return the next sequence number. It wraps to fit one byte."""
     return (sequence + 1) % 256
 
 
@@ -61,6 +62,7 @@ def is_same(one: MountState, other: MountState) -> bool:
 
 
 def duration(phase: MountPhase, seat: Seat) -> float:
+    """Return the seconds that a transition takes for a seat."""
     if phase is MountPhase.MOUNTING:
         return seat.mount_seconds
     if phase is MountPhase.DISMOUNTING:
@@ -69,7 +71,7 @@ def duration(phase: MountPhase, seat: Seat) -> float:
 
 
 def doors_of(seat: Seat) -> tuple[Door, ...]:
-    """Return a seat's doors. A saddle or a bench has none, and is its own."""
+    """Return a seat's doors. One that has none, such as a saddle, gets a door at the seat."""
     return seat.doors or (Door(position=seat.position),)
 
 
@@ -80,20 +82,25 @@ def door_on(seat: Seat, side: DoorSide) -> Door:
 
 
 def in_seat(seat: Seat) -> Transform:
+    """Return where a seated rider is, in the mount's space."""
     return Transform(seat.position, seat.rotation)
 
 
 def at_door(seat: Seat, side: DoorSide) -> Transform:
+    """Return where a rider stands outside a door, in the mount's space."""
     return Transform(door_on(seat, side).position, seat.rotation)
 
 
 def as_mountable(entity: Entity | None) -> MountableComponentBase | None:
+    """Return an entity's MountableComponent, or None."""
     return entity.find(MountableComponentBase) if entity else None
 
 
 def as_rider(entity: Entity | None) -> RiderComponentBase | None:
+    """Return an entity's RiderComponent, or None."""
     return entity.find(RiderComponentBase) if entity else None
 
 
 def mountable_at(world: World, id: int) -> MountableComponentBase | None:
+    """Return the MountableComponent of the entity with an id, or None."""
     return as_mountable(world.entities.get(id))

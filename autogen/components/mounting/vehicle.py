@@ -25,9 +25,12 @@ _STILL = Vector3()
 
 
 class VehicleComponent(VehicleComponentBase, Validated):
+    """Moves a mount as its driver asks. The driver's machine predicts the motion."""
+
     __slots__ = ()
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         require_non_negative(self, "top_speed", "reverse_speed")
         require_non_negative(self, "acceleration", "braking", "drag", "grip")
         require_positive(self, "wheelbase", "input_timeout")
@@ -87,6 +90,8 @@ class VehicleModel:
 
 
 class VehicleComponentController(VehicleComponentControllerBase):
+    """Steps the vehicle's model once for each tick."""
+
     def __init__(self) -> None:
         self._model = self.entity.find(VehicleModel) or VehicleModel()
         # On the server: who last sent input, when it came, and the tick that it was for.
@@ -97,15 +102,18 @@ class VehicleComponentController(VehicleComponentControllerBase):
         """The steps that the server has taken since then, because no input came."""
 
     def create_input(self, dt: float) -> VehicleComponentInput:
+        """Return the controls that the driver is holding."""
         return VehicleComponentInput(controls=self._held_controls())
 
     def process_input(self, input: VehicleComponentInput, dt: float) -> None:
+        """Step the vehicle. The controls count only if the owner is the seated driver."""
         if self.is_authority and not self._admit_input():
             return
         obeys = self.mountable_component.obeys_owner
         self._step(input.controls if obeys else NEUTRAL, dt)
 
     def on_tick(self, dt: float) -> None:
+        """Step the vehicle on the server, if no player's input does."""
         if not self.is_authority:
             return
         owner = self.entity.owner

@@ -1,4 +1,13 @@
-"""Deterministic water, replicated swimmers and a small predicted character."""
+"""Deterministic water, replicated swimmers and a small predicted character.
+
+Each module imports only those in the rows above it:
+
+    checks, tables, immersion, effects    small shared pieces
+    waves/, grid                          surfaces as pure functions, with no world
+    sea, shallows                         the components that hold those
+    body, then water                      one water body, and all of a world's
+    swimmer, character                    whoever is in the water
+"""
 
 from autogen_stock.swimming import (
     CharacterComponentInput,

@@ -34,7 +34,7 @@ _STILL = Vector3()
 
 @dataclass(frozen=True, slots=True)
 class WaterSample:
-    """The water above and below one point."""
+    """Describes the water above and below one point."""
 
     body: WaterBodyComponent
     surface: float
@@ -51,6 +51,7 @@ class WaterSample:
 
     @property
     def depth(self) -> float:
+        """The metres from the surface to the bed."""
         return self.surface - self.bed
 
     def velocity(self, below: float = 0.0) -> Vector3:
@@ -83,7 +84,10 @@ def _check_bounds(bounds: WaterBounds) -> None:
 
 
 class WaterBodyComponent(WaterBodyComponentBase, Validated):
-    """Flat water, until its entity has a SeaComponent or a ShallowWaterComponent."""
+    """Fills a box with water.
+
+    It is flat, unless its entity has a SeaComponent or a ShallowWaterComponent.
+    """
 
     __slots__ = ("_sea", "_shallows")
 
@@ -92,12 +96,14 @@ class WaterBodyComponent(WaterBodyComponentBase, Validated):
         self._shallows = self.entity.find(ShallowWaterComponent)
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         _check_bounds(self.bounds)
         require_positive(self, "wave_fade_depth")
         if self.level < self.bottom:
             raise ValueError(f"level {self.level:g} is below bottom {self.bottom:g}")
 
     def on_activate(self, migrating: bool) -> None:
+        """Join the world's `Water`, and replicate to clients at any distance."""
         if self.is_authority:
             self.entity.always_relevant = True
         bodies = self.world.service(active_bodies)
@@ -105,6 +111,7 @@ class WaterBodyComponent(WaterBodyComponentBase, Validated):
         bodies.sort(key=lambda each: (-each[0].priority, each[0].entity.id))
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Leave the world's `Water`."""
         self.world.service(active_bodies).remove((self, self._calm))
 
     def at(self, x: float, y: float, time: float | None = None) -> WaterSample | None:
@@ -145,6 +152,7 @@ class WaterBodyComponent(WaterBodyComponentBase, Validated):
         return heights
 
     def _calm(self, x: float, y: float, time: float) -> ShallowSample | None:
+        """Return the water without waves, wet or dry, or None outside the bounds."""
         bounds = self.bounds
         if not (
             bounds.min_x <= x <= bounds.max_x and bounds.min_y <= y <= bounds.max_y
@@ -156,6 +164,8 @@ class WaterBodyComponent(WaterBodyComponentBase, Validated):
 
 
 class WaterBodyComponentController(WaterBodyComponentControllerBase):
+    """Changes a water body on the server. Bad `bounds` raise an error."""
+
     __slots__ = ()
 
     bounds = guarded(WaterBodyComponentControllerBase.bounds, _check_bounds)

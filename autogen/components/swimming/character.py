@@ -57,7 +57,7 @@ _NEVER_NEGATIVE = (
 
 @dataclass(frozen=True, slots=True)
 class MovementSettings:
-    """What a character moves by in its present mode."""
+    """Holds the values that a character moves by in its present mode."""
 
     speed: float
     acceleration: float
@@ -75,14 +75,18 @@ class _Step(NamedTuple):
 
 
 class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Validated):
+    """Makes an entity walk, fall and swim. Its owner predicts the movement."""
+
     __slots__ = ()
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range."""
         require_positive(self, "walk_acceleration", "swim_acceleration")
         for name in _NEVER_NEGATIVE:
             require_between(name, getattr(self, name), 0, 1e6)
 
     def set_suspended(self, suspended: bool) -> None:
+        """Stop or resume moving. A character resumes by falling, from rest."""
         # Suspension is a mode, so a correction restores it and a migration carries it.
         controller = self.controller
         if suspended != (controller.mode is MovementMode.SUSPENDED):
@@ -91,11 +95,12 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
             controller.velocity = Vector3()
 
     def last_immersion(self) -> Immersion | None:
+        """Return the immersion that the latest step found, or None if it no longer applies."""
         return self.controller._last_immersion()  # noqa: SLF001
 
 
 class CharacterComponentController(CharacterComponentControllerBase):
-    """Derive from it to give the character a game's input, ground and walls."""
+    """Moves a character. Derive from it for a game's own input, ground and walls."""
 
     __slots__ = ("_input", "_is_jump_due", "_step", "_water")
 
@@ -130,6 +135,7 @@ class CharacterComponentController(CharacterComponentControllerBase):
         self._is_jump_due |= self._input.jump
 
     def create_input(self, dt: float) -> CharacterComponentInput:
+        """Return the input that `steer` holds."""
         held = self._held_input()
         is_due, self._is_jump_due = self._is_jump_due, False
         return held.replace(jump=True) if is_due else held
@@ -145,7 +151,7 @@ class CharacterComponentController(CharacterComponentControllerBase):
 
     @property
     def settings(self) -> MovementSettings:
-        """Derived from the mode, so leaving the water leaves nothing to restore."""
+        """The speed, acceleration and gravity of the present mode."""
         mode = self.mode
         if mode is MovementMode.SWIMMING:
             sprinting = SwimControl.SPRINTING in self._control()
@@ -157,10 +163,12 @@ class CharacterComponentController(CharacterComponentControllerBase):
         return MovementSettings(speed, acceleration, self.gravity)
 
     def on_tick(self, dt: float) -> None:
+        """Step a character that has no owner, on the server."""
         if self.entity.owner is None and self.is_authority:
             self.process_input(self.create_input(dt), dt)
 
     def process_input(self, input: CharacterComponentInput, dt: float) -> None:
+        """Choose the movement mode, and move the character by one tick."""
         transform = self.network_transform_controller
         if (
             self.mode is MovementMode.SUSPENDED

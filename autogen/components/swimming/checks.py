@@ -10,11 +10,13 @@ Accessor = TypeVar("Accessor")
 
 
 def require_between(name: str, value: float, low: float, high: float) -> None:
+    """Raise ValueError unless a value is from `low` to `high`."""
     if not low <= value <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
 
 
 def require_finite(name: str, value: float) -> float:
+    """Return a value, or raise ValueError if it is infinite or NaN."""
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value!r}")
     return value
@@ -25,6 +27,7 @@ def guarded(accessor: Accessor, check: Callable[[Any], object]) -> Accessor:
     plain = cast(property, accessor)
 
     def write(controller: object, value: object) -> None:
+        """Check a value, and then store it."""
         check(value)
         plain.__set__(controller, value)
 

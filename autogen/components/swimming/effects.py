@@ -1,4 +1,4 @@
-"""The one comparison of tags that every side effect comes from, on every peer."""
+"""Turns a change in a swimmer's tags into effects, in the same way on every peer."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ class SwimEffect(Enum):
 
 
 class Tags(NamedTuple):
+    """Holds a swimmer's state tags and control tags at one moment."""
+
     state: SwimState = SwimState.DRY
     control: SwimControl = SwimControl(0)
 
@@ -61,7 +63,7 @@ _CONTROLS: tuple[_Step, ...] = (
 
 
 def effects_between(before: Tags, after: Tags) -> Iterator[SwimEffect]:
-    """Walk from one set of tags to another, through every step on the way."""
+    """Yield the effects of going from one set of tags to another, skipping no step."""
     yield from _walk(_STATES, before.state, after.state)
     yield from _walk(_CONTROLS, before.control, after.control)
 

@@ -34,7 +34,7 @@ _FARTHEST = 1e9
 
 
 class ShallowSample(NamedTuple):
-    """Shallow water at a point. The bed is at `surface - depth`, also where it is dry."""
+    """Describes shallow water at a point. The bed is at `surface - depth`, wet or dry."""
 
     surface: float
     depth: float
@@ -43,7 +43,7 @@ class ShallowSample(NamedTuple):
 
 
 class BakedGrid:
-    """Surface, depth and flow at the points of a square grid. It is immutable.
+    """Holds surface, depth and flow at the points of a square grid. It is immutable.
 
     The arrays are indexed `[row, column]`, with x along a row. `surface` may be one
     number, and `flow` one pair. Values are kept at the file's precision, so a peer that
@@ -91,6 +91,7 @@ class BakedGrid:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> BakedGrid:
+        """Read a file's content. Raise ValueError, with the fault, if it is malformed."""
         if not data.startswith(_MAGIC):
             raise ValueError("this is not a baked water grid")
         header = _PREFIX.size + _LAYOUT.size
@@ -133,6 +134,7 @@ class BakedGrid:
             draft.unlink(missing_ok=True)
 
     def to_bytes(self) -> bytes:
+        """Return the content of the grid's file."""
         rows, columns, _ = self._table.shape
         data = (
             _PREFIX.pack(_MAGIC, _VERSION)

@@ -1,9 +1,11 @@
-"""How deep someone is, judged so that passing waves cause no flicker.
+"""Decides how deep someone is, so that passing waves do not make their state flicker.
 
-A margin alone is not enough, since a wave may be taller than any margin. So a depth is
-reached only where calm water would be that deep too, and whoever stands in such a place
-keeps it through the troughs. Whoever floats rides the waves, but a deep trough can leave
-them hanging just above the bed, so they swim for as long as their feet are wet.
+A margin alone is not enough, since a wave may be taller than any margin. So:
+
+- A depth is reached only where calm water would be that deep too.
+- Someone who stands in such a place keeps that depth while a wave's trough passes.
+- A deep trough can leave a floating swimmer just above the bed, so they keep swimming
+  for as long as their feet are wet.
 """
 
 from __future__ import annotations
@@ -13,7 +15,10 @@ from typing import NamedTuple
 
 
 class Immersion(NamedTuple):
-    """`WaterSample.immersion` makes one. The default is out of the water."""
+    """Describes how deep someone is. The default is out of the water.
+
+    `WaterSample.immersion` makes one.
+    """
 
     depth: float = -math.inf
     """The water over the feet, waves included."""
@@ -22,14 +27,17 @@ class Immersion(NamedTuple):
     is_standing: bool = False
 
     def reaches(self, threshold: float) -> bool:
+        """Return whether someone who was shallower has reached a depth."""
         return self.depth >= threshold and self.calm_depth >= threshold
 
     def holds(self, threshold: float) -> bool:
+        """Return whether someone who had reached a depth still has it."""
         return self.depth >= threshold or (
             self.is_standing and self.calm_depth >= threshold
         )
 
     def holds_afloat(self, threshold: float) -> bool:
+        """Return whether a swimmer still has a depth. In deep water, wet feet are enough."""
         return self.holds(threshold) or (
             self.depth > 0 and self.calm_depth >= threshold
         )

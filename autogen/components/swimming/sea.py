@@ -11,7 +11,7 @@ from .waves.parameters import check_waves
 
 
 class SeaComponent(SeaComponentBase, Validated):
-    """The waves on this entity's water body."""
+    """Puts waves on this entity's water body."""
 
     __slots__ = ("_announced", "_field", "rebuilt")
 
@@ -29,10 +29,12 @@ class SeaComponent(SeaComponentBase, Validated):
         return self._field
 
     def check_settings(self) -> None:
+        """Raise ValueError if a wave source has bad parameters."""
         check_waves(self.primary_waves)
         check_waves(self.breaking_waves)
 
     def on_activate(self, migrating: bool) -> None:
+        """Build the field, and start firing `rebuilt`."""
         self._announced = self.field
         self.primary_waves_changed.connect(self._announce)
         self.breaking_waves_changed.connect(self._announce)
@@ -44,7 +46,7 @@ class SeaComponent(SeaComponentBase, Validated):
 
 
 class SeaComponentController(SeaComponentControllerBase):
-    """Assigning bad parameters raises ValueError, and leaves the sea as it was."""
+    """Changes the waves. Bad parameters raise ValueError, and leave the sea as it was."""
 
     __slots__ = ()
 

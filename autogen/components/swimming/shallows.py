@@ -22,7 +22,10 @@ class ShallowSolver(Protocol):
 
 
 class ShallowWaterComponent(LocalComponent):
-    """Goes beside a water body. Nothing is sent: every peer loads the same grid."""
+    """Gives a water body a surface, depth and flow that vary from place to place.
+
+    Nothing is sent: every peer loads the same grid.
+    """
 
     def __init__(self, grid: BakedGrid | None = None) -> None:
         if self.entity.find(WaterBodyComponentBase) is None:

@@ -31,6 +31,8 @@ _ROUNDING = 1e-9
 
 
 class SwimmingComponent(SwimmingComponentBase, Validated):
+    """Tracks whether an entity wades, swims or drowns, and fires `effect` on changes."""
+
     __slots__ = ("_announced", "_first_tick", "_is_revival_sent", "effect")
 
     def __init__(self) -> None:
@@ -40,6 +42,7 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
         self._is_revival_sent = False
 
     def check_settings(self) -> None:
+        """Raise ValueError if a setting is out of range, or the depths are out of order."""
         require_positive(
             self, "depth_margin", "breath_seconds", "recovery_seconds", "drown_seconds"
         )
@@ -80,18 +83,22 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
         return state
 
     def on_activate(self, migrating: bool) -> None:
+        """Start comparing tags. A migrating swimmer repeats no effect."""
         self._first_tick = self.world.tick
         if migrating:
             self._announced = Tags(self.state_tags, self.control_tags)
 
     def on_tick(self, dt: float) -> None:
+        """Fire the effects of the tags that have arrived from the server."""
         if not self.is_authority:  # There the controller does it, after simulating.
             self._announce_changes()
 
     def on_deactivate(self, migrating: bool) -> None:
+        """Fire the effects of the final tags."""
         self._announce_changes()
 
     def handle_announce_revival(self, sender: int | None, tick: int) -> None:
+        """Fire the effects of a revival, unless it came before this machine had the swimmer."""
         is_new = tick > self._first_tick or SwimState.DROWNED in self._announced.state
         if is_new and not self.is_authority:
             self._announce_revival()
@@ -123,6 +130,8 @@ class SwimmingComponent(SwimmingComponentBase, Validated):
 
 
 class SwimmingComponentController(SwimmingComponentControllerBase):
+    """Simulates a swimmer's state and breath on the server, and takes its player's requests."""
+
     __slots__ = ("_movement", "_water")
 
     def __init__(self) -> None:
@@ -158,15 +167,18 @@ class SwimmingComponentController(SwimmingComponentControllerBase):
             self.component._is_revival_sent = True  # noqa: SLF001
 
     def predict_request_control(self, control: SwimControl, enabled: bool) -> None:
+        """Apply a request on the owner, before the server answers."""
         self.control_tags = self._with(control, enabled)
 
     def handle_request_control(
         self, sender: int | None, control: SwimControl, enabled: bool
     ) -> None:
+        """Apply a player's request, if `allow_control` agrees."""
         if self.allow_control(control, enabled):
             self.control_tags = self._with(control, enabled)
 
     def on_tick(self, dt: float) -> None:
+        """Update the state tags and the breath, on the server."""
         if not self.is_authority:
             return
         before = self.state_tags

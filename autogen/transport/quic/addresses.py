@@ -14,7 +14,10 @@ _FINGERPRINT = re.compile("[0-9a-f]{64}")
 
 
 class JoinString(NamedTuple):
-    """`host:port/fingerprint`, or `host:port` if an authority vouches for the host."""
+    """Names a server, as `host:port/fingerprint`.
+
+    The fingerprint is left out if a certificate authority vouches for the host.
+    """
 
     host: str
     port: int
@@ -27,6 +30,7 @@ class JoinString(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> JoinString:
+        """Read a join string. Raise ValueError, with advice, if it is malformed."""
         if not isinstance(text, str):
             raise TypeError(f"a join string is text, not {text!r}")
         address, slash, fingerprint = text.strip().partition("/")
@@ -62,6 +66,7 @@ def parse_address(text: str) -> tuple[str, int | None]:
 
 
 def format_address(address: SocketAddress) -> str:
+    """Return a socket's address as `host:port`, with an IPv6 host in brackets."""
     host, port = address[:2]
     if "." in host:  # A socket for both families sees an IPv4 peer with this prefix.
         host = host.removeprefix("::ffff:")
@@ -69,6 +74,7 @@ def format_address(address: SocketAddress) -> str:
 
 
 def is_numeric(host: str) -> bool:
+    """Return whether a host is an IP address, and not a name."""
     try:
         ipaddress.ip_address(host)
     except ValueError:

@@ -1,4 +1,4 @@
-"""What a server proves itself with: a certificate and its key, made or loaded."""
+"""Makes or loads a server's certificate and its private key."""
 
 from __future__ import annotations
 
@@ -21,27 +21,34 @@ _FOR_EVER = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 
 class Credentials(NamedTuple):
+    """Holds a certificate chain, the server's own first, and its private key."""
+
     chain: list[x509.Certificate]
     key: PrivateKeyTypes
 
     @property
     def fingerprint(self) -> str:
+        """The SHA-256 of the server's certificate, in hexadecimal."""
         return self.chain[0].fingerprint(hashes.SHA256()).hex()
 
     @property
     def is_self_signed(self) -> bool:
+        """Whether the server's certificate is its own issuer."""
         return self.chain[0].issuer == self.chain[0].subject
 
     @property
     def certificate_der(self) -> bytes:
+        """The server's certificate in DER format."""
         return self.chain[0].public_bytes(serialization.Encoding.DER)
 
     @property
     def chain_pem(self) -> bytes:
+        """The whole chain in PEM format."""
         return b"".join(certificate.public_bytes(_PEM) for certificate in self.chain)
 
     @property
     def key_pem(self) -> bytes:
+        """The private key in PEM format, without a password."""
         return self.key.private_bytes(
             _PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )
@@ -63,6 +70,7 @@ def choose_credentials(
 
 
 def self_signed() -> Credentials:
+    """Make a new key, and a certificate for it that never expires."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "autogen server")])
     certificate = x509.CertificateBuilder(

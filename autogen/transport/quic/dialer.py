@@ -60,6 +60,8 @@ def connect(
 
 
 class Dialer:
+    """Implements Transport for a client. It tries each address until one connects."""
+
     def __init__(
         self,
         server: JoinString,
@@ -83,6 +85,7 @@ class Dialer:
         return connect(join_string, trust=None if is_pinned else self._trust)
 
     def poll(self) -> Events:
+        """Return what has opened, arrived or closed since the last call."""
         if self._is_over:
             return []
         now = perf_counter()
@@ -92,21 +95,25 @@ class Dialer:
         return self._report(self._chosen)
 
     def send(self, peer: int, datagram: bytes) -> None:
+        """Queue a datagram for the next `flush`. Before connecting, it is dropped."""
         if self._chosen is not None:
             self._chosen.channel.send(datagram)
             self._chosen.is_written = True
 
     def flush(self) -> None:
+        """Send what is queued, and run QUIC's timers when they are due."""
         now = perf_counter()
         for attempt in self._attempts:
             attempt.write(now)
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        """Tell the server why the connection ends, and close every socket."""
         for attempt in self._attempts:
             attempt.close(disconnect)
         self._attempts, self._chosen, self._is_over = [], None, True
 
     def close(self) -> None:
+        """End the connection, with the cause CLOSED."""
         self.disconnect(_SERVER, Disconnect(Cause.CLOSED))
 
     def _report(self, attempt: _Attempt) -> Events:
@@ -162,7 +169,7 @@ class Dialer:
 
 
 class _Attempt:
-    """A socket and a channel to one address."""
+    """Connects to one address, with a socket and a channel of its own."""
 
     def __init__(
         self, address: SocketAddress, configuration: Configuration, now: float
@@ -184,6 +191,7 @@ class _Attempt:
         self._timers_due = 0.0
 
     def read(self, now: float) -> None:
+        """Pass the packets that wait on the socket to the channel."""
         channel, read = self.channel, self._socket.recv
         for _ in range(udp.READS_PER_POLL):
             if channel.ending is not None:
@@ -198,6 +206,7 @@ class _Attempt:
                 channel.receive(packet, channel.address, now)
 
     def write(self, now: float) -> None:
+        """Send what is queued, and run the timers when they are due."""
         channel = self.channel
         if self.is_written:
             self.is_written = False
@@ -207,6 +216,7 @@ class _Attempt:
             channel.run_timers(now)
 
     def close(self, disconnect: Disconnect) -> None:
+        """Close the channel and then the socket."""
         self.channel.close(disconnect, perf_counter())
         self.channel.release()
         self._socket.close()
@@ -234,6 +244,7 @@ def _look_up(server: JoinString) -> Future[list[SocketAddress]]:
     result: Future[list[SocketAddress]] = Future()
 
     def resolve() -> None:
+        """Put the server's addresses, or the error, in the result."""
         try:
             found = socket.getaddrinfo(server.host, server.port, type=socket.SOCK_DGRAM)
         except OSError as error:

@@ -115,7 +115,7 @@ class _Waiting(NamedTuple):
 
 
 class Listener:
-    """A server's transport, as `listen` returns it. Closing the Server closes it."""
+    """Carries a server's datagrams. `listen` makes it, and closing the Server closes it."""
 
     def __init__(
         self, bound: socket.socket, configuration: Configuration, join_string: str
@@ -139,6 +139,7 @@ class Listener:
         self._timers_due = 0.0
 
     def poll(self) -> Events:
+        """Return what has opened, arrived or closed since the last call."""
         if self._socket.fileno() < 0:
             return []
         now = perf_counter()
@@ -167,12 +168,14 @@ class Listener:
         return events
 
     def send(self, peer: int, datagram: bytes) -> None:
+        """Queue a datagram for the next `flush`. For an unknown peer, it is dropped."""
         channel = self._open.get(peer)
         if channel is not None:
             channel.send(datagram)
             self._written.add(channel)
 
     def flush(self) -> None:
+        """Send what is queued, and run QUIC's timers when they are due."""
         now = perf_counter()
         written, self._written = self._written, set()
         for channel in written:
@@ -182,11 +185,13 @@ class Listener:
             self._run_timers(now)
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
+        """End one connection, and tell the peer why."""
         channel = self._open.pop(peer, None)
         if channel is not None:
             self._close_channel(channel, disconnect, perf_counter())
 
     def close(self) -> None:
+        """Tell every peer that the server has shut down, and close the socket."""
         now = perf_counter()
         channels = [*self._open.values(), *self._handshakes]
         self._open.clear()

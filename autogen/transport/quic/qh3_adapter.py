@@ -90,6 +90,7 @@ _STREAM_EVENTS = ("stream_data", "stream_reset", "stop_sending")
 
 
 def configure(**settings: Any) -> Configuration:
+    """Return our QUIC settings, with further keywords of qh3's QuicConfiguration."""
     return QuicConfiguration(
         alpn_protocols=["autogen"],
         connection_id_length=ID_SIZE,
@@ -158,12 +159,18 @@ def read_certificate(der: bytes) -> CertificateInfo:
 
 
 class Packet(NamedTuple):
+    """Holds an encrypted packet and the address to send it to."""
+
     data: bytes
     address: SocketAddress
 
 
 class Channel:
-    """Appends Opened and Received to `events`. Its owner drops it once it has an `ending`."""
+    """Runs one QUIC connection, and appends Opened and Received to `events`.
+
+    It sends through `emit`, and keeps its ids in `routes`. Once it has an `ending`, its
+    owner must call `release` and drop it.
+    """
 
     def __init__(
         self,
@@ -197,13 +204,16 @@ class Channel:
 
     @property
     def is_established(self) -> bool:
+        """Whether the handshake is confirmed, which may be a little after `is_open`."""
         return self._handshake is None
 
     def add_id(self, id: bytes) -> None:
+        """Route the packets with this connection id to this channel."""
         self.ids.add(id)
         self._routes[id] = self
 
     def receive(self, packet: bytes, address: SocketAddress, now: float) -> None:
+        """Process one packet. An error in QUIC ends the channel, and is not raised."""
         try:
             if self._handshake is not None:
                 self._receive_handshake(self._handshake, packet, address, now)
@@ -221,6 +231,7 @@ class Channel:
             self._fail(error, now)
 
     def send(self, datagram: bytes) -> None:
+        """Queue a datagram for `transmit`. Raise ValueError if it is too long."""
         size = len(datagram)
         if size > MAX_DATAGRAM:
             raise ValueError(f"a datagram of {size} bytes is over {MAX_DATAGRAM}")
@@ -232,6 +243,7 @@ class Channel:
                 self.ending = Disconnect(Cause.PROTOCOL, "the peer takes no datagrams")
 
     def transmit(self, now: float) -> None:
+        """Encrypt and send all that is queued."""
         poll, emit, unsent = self._core.poll_transmit, self._emit, self._unsent
         try:
             while (packet := poll(now)) is not None:
@@ -273,6 +285,7 @@ class Channel:
         self._end(disconnect, now)
 
     def release(self) -> None:
+        """Remove the channel's routes, and free its native memory."""
         for id in self.ids:
             self._routes.pop(id, None)
         self._drop_handshake()

@@ -20,7 +20,10 @@ _LIFETIME = 4 * HANDSHAKE_SECONDS
 
 
 class RetryTokens:
-    """qh3's own never expire, and cost an RSA operation to check."""
+    """Issues and checks Retry tokens with an HMAC.
+
+    qh3's own tokens never expire, and cost an RSA operation to check.
+    """
 
     def __init__(self, now: float) -> None:
         self._key = os.urandom(32)
@@ -30,6 +33,7 @@ class RetryTokens:
     def issue(
         self, address: SocketAddress, original_id: bytes, new_id: bytes, now: float
     ) -> bytes:
+        """Return a token that is valid for one address and one new id, for a short time."""
         body = _EXPIRY.pack(now - self._epoch + _LIFETIME) + original_id
         return self._mac(address, new_id, body) + body
 

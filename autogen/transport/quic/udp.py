@@ -41,6 +41,7 @@ def open_socket(host: str) -> socket.socket:
 
 
 def bind(host: str, port: int) -> socket.socket:
+    """Return a socket that listens on a port. Raise ValueError or OSError, with advice."""
     host = "127.0.0.1" if host == "localhost" else host
     if not (isinstance(host, str) and is_numeric(host)):
         raise ValueError(

@@ -18,7 +18,7 @@ _FURTHEST = 32.0  # Outside any body's bounds, and within 16 bits of millimetres
 
 @dataclass(frozen=True, slots=True)
 class Impact:
-    """A hit or a scrape as every machine sees it, in the body's space."""
+    """Describes a hit or a scrape as every machine sees it, in the body's space."""
 
     point: Vector3
     direction: Vector3
@@ -29,20 +29,24 @@ class Impact:
 
     @property
     def is_scrape(self) -> bool:
+        """Whether it is a slide along the surface, and not a hit."""
         return self.duration > 0
 
 
 def millimetres(metres: float) -> int:
+    """Convert metres to whole millimetres."""
     return round(metres * 1000)
 
 
 def centimetres(metres: float) -> int:
+    """Convert metres to whole centimetres."""
     return round(metres * 100)
 
 
 def pack(
     point: Vector3, direction: Vector3, speed: float, duration: float = 0.0
 ) -> PackedImpact:
+    """Convert an impact to the integers that are sent, clamping what does not fit."""
     if max(map(abs, point)) > _FURTHEST:
         point = Vector3(*[min(max(part, -_FURTHEST), _FURTHEST) for part in point])
     x, y, z = point
@@ -56,6 +60,7 @@ def pack(
 
 
 def unpack(impact: PackedImpact) -> Impact:
+    """Convert a packed impact back to metres and seconds."""
     return Impact(
         Vector3(*impact.point) / 1000,
         Vector3(*map(float, impact.direction)).normalized(),
@@ -76,6 +81,7 @@ def along(direction: Iterable[int], length: int) -> tuple[int, ...]:
 
 
 def checked_vector(name: str, value: Iterable[float]) -> Vector3:
+    """Return an argument as a vector. Raise ValueError unless it is three finite numbers."""
     parts = [float(part) for part in value]
     if len(parts) != 3 or not all(map(math.isfinite, parts)):
         raise ValueError(f"{name} must be three finite numbers, not {parts}")
@@ -83,6 +89,7 @@ def checked_vector(name: str, value: Iterable[float]) -> Vector3:
 
 
 def checked_amount(name: str, value: float) -> float:
+    """Return an argument as a float. Raise ValueError unless it is finite and 0 or more."""
     if not 0 <= value < math.inf:
         raise ValueError(f"{name} must be finite and at least 0, not {value!r}")
     return float(value)

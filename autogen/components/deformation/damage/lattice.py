@@ -48,7 +48,7 @@ def _shrink_factors() -> Nodes:
 
 
 class Grid:
-    """Where the nodes are, in millimetres, and how they are cut into chunks."""
+    """Says where the nodes are, in millimetres, and how they are cut into chunks."""
 
     def __init__(
         self,
@@ -65,6 +65,7 @@ class Grid:
 
     @staticmethod
     def of(settings: BodySettings) -> Grid:
+        """Return the grid for a body's settings. Bodies with equal settings share one."""
         return _shared_grid(
             tuple(map(millimetres, settings.bounds_min)),
             tuple(map(millimetres, settings.bounds_max)),
@@ -74,6 +75,7 @@ class Grid:
 
     @cached_property
     def chunks(self) -> list[Box]:
+        """The box of nodes in each chunk, by the chunk's index."""
         x, y, z = (
             [slice(start, start + size) for start in range(0, count, size)]
             for count, size in zip(self.shape, CHUNK_SHAPE, strict=True)
@@ -89,6 +91,7 @@ class Grid:
         return indices
 
     def contains(self, point: Sequence[int], margin: int = 0) -> bool:
+        """Return whether a point is inside the bounds, or within `margin` of them."""
         (x, y, z), low, high = point, self.low, self.high
         return (
             low[0] - margin <= x <= high[0] + margin
@@ -116,7 +119,7 @@ _shared_grid = lru_cache(maxsize=64)(Grid)
 
 
 class Lattice:
-    """Nodes on a grid. Points and lengths are in millimetres."""
+    """Holds the damage at each node of a grid. Points and lengths are in millimetres."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
@@ -125,6 +128,7 @@ class Lattice:
     def dent(
         self, point: Sequence[int], direction: Sequence[int], depth: int, radius: int
     ) -> None:
+        """Push in the nodes around a point. None ends up beyond the greatest depth."""
         grid = self.grid
         box, weights = grid.falloff(point, radius)
         length = (min(depth, grid.max_depth) * FULL << _FRACTION_BITS) // grid.max_depth
@@ -137,26 +141,30 @@ class Lattice:
         offsets[...] = np.sign(moved) * (np.abs(moved) * factors >> _SHRINK_BITS)
 
     def scratch(self, point: Sequence[int], millionths: int, radius: int) -> None:
+        """Scratch the nodes around a point. A million takes off all the paint."""
         box, weights = self.grid.falloff(point, radius)
         amount = (min(millionths, 10**6) * FULL << _FRACTION_BITS) // 10**6
         scratches = self.nodes[3, *box]
         np.minimum(scratches + _scaled(amount, weights), FULL, out=scratches)
 
     def clear(self) -> None:
+        """Remove all damage."""
         self.nodes.fill(0)
 
     # Chunks.
 
     def chunks_unlike(self, nodes: Nodes) -> list[int]:
+        """Return the indices of the chunks that differ from `nodes`, in order."""
         return sorted(set(self.grid.chunk_of[self.nodes != nodes].tolist()))
 
     def read_chunk(self, index: int) -> bytes:
+        """Return a chunk's nodes as the bytes that are sent."""
         # Scratches come last and are often absent, so the final zeros are left out.
         nodes = self.nodes[:, *self.grid.chunks[index]]
         return nodes.astype(np.int8).tobytes().rstrip(b"\0")
 
     def write_chunk(self, index: int, data: bytes) -> bool:
-        """Return False, with nothing changed, if this lattice has no such chunk."""
+        """Set a chunk's nodes. Return False, with nothing changed, if the data does not fit."""
         if index >= len(self.grid.chunks):
             return False
         nodes = self.nodes[:, *self.grid.chunks[index]]

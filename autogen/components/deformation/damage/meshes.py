@@ -11,12 +11,14 @@ from .lattice import FULL, Grid, Lattice, Nodes
 
 
 def deform(lattice: Lattice, vertices: ArrayLike) -> NDArray[np.floating]:
+    """Return a copy of (n, 3) vertices, moved by the lattice's offsets."""
     points = _checked_vertices(vertices)
     offsets = _sample(lattice.grid, lattice.nodes[:3], points).T
     return points + offsets * np.float32(lattice.grid.max_depth / (1000 * FULL))
 
 
 def scratches(lattice: Lattice, vertices: ArrayLike) -> NDArray[np.floating]:
+    """Return how scratched each of (n, 3) vertices is, from 0 to 1."""
     sampled = _sample(lattice.grid, lattice.nodes[3:], _checked_vertices(vertices))
     shares: NDArray[np.floating] = sampled[0] / np.float32(FULL)
     return shares
@@ -42,6 +44,7 @@ def _sample(
     values = channels.reshape(len(channels), -1).astype(np.float32)
 
     def blend(start: int, axis: int) -> NDArray[np.float32]:
+        """Interpolate along `axis` and the later axes, from the node at offset `start`."""
         if axis == 3:
             return values[:, start:].take(corner, axis=1)
         stride, fraction = steps[axis]

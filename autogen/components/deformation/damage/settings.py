@@ -20,6 +20,7 @@ _SMALLEST_SIDE = 0.01
 
 
 def require(settings: object, name: str, low: float, high: float = math.inf) -> None:
+    """Raise ValueError unless the named setting is finite and from `low` to `high`."""
     value = getattr(settings, name)
     # Settings have single precision, which must not push one over its limit.
     if not (math.isfinite(value) and low <= round(value, 6) <= high):
@@ -28,6 +29,7 @@ def require(settings: object, name: str, low: float, high: float = math.inf) -> 
 
 
 def check_body(settings: BodySettings) -> None:
+    """Raise ValueError if a setting that both systems have is out of range."""
     for low, high in zip(settings.bounds_min, settings.bounds_max, strict=True):
         if not (low >= -_REACH and high <= _REACH and high - low >= _SMALLEST_SIDE):
             raise ValueError(
@@ -51,6 +53,7 @@ def check_body(settings: BodySettings) -> None:
 
 
 def check_radius(settings: BodySettings, name: str) -> None:
+    """Raise ValueError if a radius is out of range, or less than the nodes' spacing."""
     require(settings, name, 0.001, 2 * _REACH)
     sides = zip(
         settings.bounds_max - settings.bounds_min, settings.resolution, strict=True

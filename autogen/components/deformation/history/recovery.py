@@ -13,7 +13,7 @@ def waiting_recoveries(world: World) -> dict[Callable[[], None], None]:
 
 
 class RecoveryQueue:
-    """A world's queue of bodies that wait to replay their hits.
+    """Spreads over frames the bodies that must replay their stored hits.
 
     `world.service(RecoveryQueue)` returns it, and `len` says how many wait.
     """
@@ -30,6 +30,7 @@ class RecoveryQueue:
 
     @components_per_frame.setter
     def components_per_frame(self, count: int) -> None:
+        """Set the count. Raise ValueError unless it is a whole number of at least 1."""
         if not isinstance(count, int) or count < 1:
             raise ValueError(
                 f"components_per_frame is a whole number of at least 1, not {count!r}"

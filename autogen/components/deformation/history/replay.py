@@ -24,6 +24,8 @@ from .sections import Sections
 
 
 class Replay:
+    """Applies one body's numbered hits, in order, to its sections and its lattice."""
+
     def __init__(self, settings: HistoryDeformationComponentBase) -> None:
         self.snapshot_every = min(
             settings.snapshot_every_hits, settings.max_damage_deltas
@@ -39,15 +41,18 @@ class Replay:
         self._radius = Material(settings).radius
 
     def restart(self, order: int) -> None:
+        """Clear all damage, as a repair after the hit numbered `order` does."""
         self.start = self.order = order
         self.is_exact = True
         self.lattice.clear()
         self.sections.clear()
 
     def slot(self, order: int) -> int:
+        """Return where in the ring the hit numbered `order` is stored."""
         return (order - self.start - 1) % self.capacity
 
     def apply(self, hit: RecordedHit) -> None:
+        """Add one hit to the sections and to the lattice."""
         impact, depth = hit.impact, self.sections.absorb(hit)
         self.lattice.dent(impact.point, impact.direction, depth, self._radius)
         self.order = hit.order

@@ -22,7 +22,7 @@ _LIMIT = 2**31 - 1
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """The damage to one part of a body."""
+    """Describes the damage to one part of a body."""
 
     damage: float
     """The depths of all its dents, added up, in metres."""
@@ -33,6 +33,8 @@ class Section:
 
 
 class Sections:
+    """Sums a body's hits by section, in integers. A section hardens as it is crushed."""
+
     def __init__(self, settings: HistoryDeformationComponentBase) -> None:
         self._grid = Grid.of(settings)
         self._material = Material(settings)
@@ -42,9 +44,11 @@ class Sections:
         self.clear()
 
     def clear(self) -> None:
+        """Remove all damage."""
         self.packed = [PackedSection()] * math.prod(self._counts)
 
     def unpacked(self, index: int) -> Section:
+        """Return one section in a game's units."""
         section = self.packed[index]
         return Section(
             section.damage / 1000,

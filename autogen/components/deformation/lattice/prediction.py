@@ -36,6 +36,8 @@ class _Pending:
 
 
 class LatticePrediction:
+    """Draws a client's unconfirmed hits on top of the server's chunks."""
+
     def __init__(
         self,
         drawn: Lattice,
@@ -68,25 +70,30 @@ class LatticePrediction:
         self._is_stale = True
 
     def predict(self, id: ReportId, impact: PackedImpact, deadline: float) -> None:
+        """Draw a hit at once, and keep it pending until `deadline` at the latest."""
         self.pending[id] = _Pending(impact, deadline)
         # No chunk can hold a report that has not been sent.
         self._damage(self.drawn, impact)
 
     def accept(self, id: ReportId, changed: tuple[int, ...], deadline: float) -> None:
+        """Note which chunks the server changed for a hit, and wait for those."""
         if hit := self.pending.get(id):
             hit.changed, hit.deadline = changed, deadline
             self._is_stale = True
 
     def drop(self, ids: Iterable[ReportId]) -> None:
+        """Forget pending hits. The next `redraw` removes their dents."""
         for id in list(ids):
             if self.pending.pop(id, None):
                 self._is_stale = True
 
     def unanswered(self, source: int) -> list[ReportId]:
+        """Return a source's pending hits that the server has not accepted."""
         hits = self.pending.items()
         return [id for id, hit in hits if id[0] == source and hit.changed is None]
 
     def expire(self, now: float) -> None:
+        """Drop the pending hits whose deadline has passed."""
         overdue = [id for id, hit in self.pending.items() if hit.deadline <= now]
         self._stats.expired += len(overdue)
         self.drop(overdue)

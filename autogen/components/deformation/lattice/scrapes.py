@@ -21,11 +21,13 @@ class ScrapeCollector:
         self._reported_at = -math.inf
 
     def add(self, point: Vector3, speed: float, dt: float) -> None:
+        """Add `dt` seconds of sliding. The latest point stands for the whole slide."""
         self._point = point
         self._metres += speed * dt
         self.seconds += dt
 
     def clear(self) -> None:
+        """Forget the slide so far."""
         self._metres = self.seconds = 0.0
 
     def take(self) -> PackedImpact | None:

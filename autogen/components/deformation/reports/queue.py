@@ -1,4 +1,4 @@
-"""What the source does before a report leaves: budget, batches and scrape spacing."""
+"""Holds a client's reports until they are sent, within its budget."""
 
 from __future__ import annotations
 
@@ -22,9 +22,11 @@ class ReportQueue:
 
     @property
     def first_unsent(self) -> int:
+        """The number of the oldest report in `unsent`."""
         return self.last - len(self.unsent) + 1
 
     def add(self, impact: PackedImpact) -> bool:
+        """Queue a report. Return False if the budget is spent or the queue is full."""
         # With small batches the queue may empty more slowly than the budget lets it
         # fill, so its length has a limit too.
         has_room = len(self.unsent) < self._settings.max_reports_per_second
@@ -35,5 +37,6 @@ class ReportQueue:
         return True
 
     def next_batch(self) -> list[PackedImpact]:
+        """Remove and return the reports to send in this tick."""
         size = min(len(self.unsent), self._settings.max_reports_per_batch)
         return [self.unsent.popleft() for _ in range(size)]

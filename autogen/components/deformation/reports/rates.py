@@ -1,4 +1,4 @@
-"""Rates, on both ends of a connection."""
+"""Limits the rate of reports, in the same way on the client and on the server."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ class TokenBucket:
         self._filled_at = tick_time(world)
 
     def take(self) -> bool:
+        """Spend one token. Return False if none is left."""
         now = tick_time(self._world)
         earned = max(now - self._filled_at, 0.0) * self._rate
         self._tokens, self._filled_at = min(self._tokens + earned, self._depth), now

@@ -14,7 +14,7 @@ _SPEED_SECONDS = 0.25
 
 
 class Speedometer:
-    """The recent peak of an entity's speed, as the server has moved it."""
+    """Tracks the recent peak of an entity's speed, as the server has moved it."""
 
     def __init__(self, settings: BodySettings) -> None:
         self._settings = settings
@@ -29,10 +29,12 @@ class Speedometer:
 
     @property
     def peak(self) -> float:
+        """The highest speed within `peak_speed_window`, in metres a second."""
         self._forget()
         return self._peaks[0][1] if self._peaks else 0.0
 
     def note(self, speed: float) -> None:
+        """Count a speed towards the peak."""
         self._forget()
         peaks, now = self._peaks, tick_time(self._settings.world)
         while peaks and peaks[-1][1] <= speed:
@@ -41,6 +43,7 @@ class Speedometer:
             peaks.append((now, speed))
 
     def measure(self) -> None:
+        """Note the speed from the transform. Call it once a tick."""
         if self._transform is None:
             return
         world, resets = self._settings.world, self._transform.reset_count

@@ -10,7 +10,7 @@ from autogen_stock.deformation import Refusal
 
 @dataclass(slots=True)
 class DeformationStats:
-    """One body's counters on one machine. They print as one line."""
+    """Holds one body's counters on one machine. They print as one line."""
 
     hits: int = 0
     """Hits and scrapes that were judged here."""
@@ -49,6 +49,7 @@ class DeformationStats:
 
 
 def count_verdict(stats: DeformationStats, refusal: Refusal | None) -> None:
+    """Count a report of an impact as accepted, or as refused with its reason."""
     if refusal is None:
         stats.accepted += 1
     else:
@@ -57,6 +58,7 @@ def count_verdict(stats: DeformationStats, refusal: Refusal | None) -> None:
 
 
 def count_part_verdict(stats: DeformationStats, refusal: Refusal | None) -> None:
+    """Count a report of a part or a crack as accepted, or as refused with its reason."""
     if refusal is None:
         stats.parts_accepted += 1
     else:

@@ -19,7 +19,7 @@ from .speedometer import Speedometer
 
 
 class ImpactValidator:
-    """Judges one body's reports, the cheapest checks first and the game's veto last."""
+    """Checks the impacts that a client reports for one body, the cheapest checks first."""
 
     def __init__(self, settings: BodySettings) -> None:
         self.speedometer = Speedometer(settings)
@@ -28,7 +28,7 @@ class ImpactValidator:
         self.refill()
 
     def refill(self) -> None:
-        """Start the budgets afresh: a new source does not pay for the one before."""
+        """Fill the budgets, so that a new source does not pay for the one before."""
         settings = self._settings
         self._reports = report_budget(settings)
         if isinstance(settings, LatticeDeformationComponentBase):
@@ -41,7 +41,7 @@ class ImpactValidator:
     def check_impact(
         self, generation: int, position: int, impact: PackedImpact
     ) -> Refusal | None:
-        """Judge the report at `position` in a batch."""
+        """Return why the report at `position` in a batch is refused, or None."""
         settings = self._settings
         if position >= settings.max_reports_per_batch:
             return Refusal.BATCH_TOO_LARGE
@@ -93,6 +93,7 @@ def vetoes() -> Iterator[Callable[..., Refusal | None]]:
     errors: list[Exception] = []
 
     def ask(allows: Callable[..., bool], *args: object) -> Refusal | None:
+        """Return VETOED unless `allows(*args)` is true."""
         try:
             return None if allows(*args) else Refusal.VETOED
         except Exception as error:

@@ -29,7 +29,7 @@ _BATCH = 1024
 
 
 class Surface(NamedTuple):
-    """The surface above one point. `velocity` is that of the water there."""
+    """Describes the surface above one point. `velocity` is that of the water there."""
 
     height: float
     normal: Vector3
@@ -37,7 +37,7 @@ class Surface(NamedTuple):
 
 
 class Surfaces(NamedTuple):
-    """The surface above an array of points. The vectors have a last axis of 3."""
+    """Describes the surface above an array of points. The vectors have a last axis of 3."""
 
     height: Array
     normal: Array
@@ -45,7 +45,7 @@ class Surfaces(NamedTuple):
 
 
 class WaveField:
-    """The sum of some wave sources, about height 0: a pure function of place and time."""
+    """Adds up wave sources around height 0, as a pure function of place and time."""
 
     def __init__(self, *waves: Waves) -> None:
         self._waves = waves
@@ -54,6 +54,7 @@ class WaveField:
 
     @property
     def waves(self) -> tuple[Waves, ...]:
+        """The parameters of its sources."""
         return self._waves
 
     def at(self, x: float, y: float, time: float) -> Surface:

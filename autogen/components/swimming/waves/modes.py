@@ -30,6 +30,8 @@ _BAND = np.linspace(0.5, 3.5, 601)
 
 
 class Modes(NamedTuple):
+    """Holds arrays with one entry for each sine wave. `kx` and `ky` are its wave vector."""
+
     kx: Array
     ky: Array
     amplitude: Array
@@ -64,6 +66,7 @@ class Modes(NamedTuple):
 
 
 def gerstner_modes(trains: Sequence[GerstnerWave]) -> Modes:
+    """Return one mode for each wave train."""
     length, direction, amplitude, choppiness, phase = np.array(
         [(w.length, w.direction, w.amplitude, w.choppiness, w.phase) for w in trains]
     ).T

@@ -42,6 +42,7 @@ def fft_waves(
 
 
 def peak_length(spectrum: WaveSpectrum) -> float:
+    """Return the length in metres of a spectrum's strongest waves."""
     return GRAVITY * spectrum.peak_period * spectrum.peak_period / math.tau
 
 

@@ -39,6 +39,8 @@ def build_source(waves: Waves) -> Source | None:
 
 
 class DirectSum:
+    """Adds up a few modes at each point that is asked for."""
+
     def __init__(self, modes: Modes) -> None:
         self._rates = np.stack([modes.kx, modes.ky, -modes.omega], axis=1)
         self._imaginary_rates = 1j * self._rates
@@ -47,12 +49,14 @@ class DirectSum:
         self._of_sines = -self._coefficients.imag
 
     def terms(self, x: float, y: float, time: float) -> list[float]:
+        """Return the terms at one point."""
         # For one point the cost is in the number of numpy calls, so these are few.
         turns = np.exp(self._imaginary_rates.dot((x, y, time)))
         terms: list[float] = self._coefficients.dot(turns).real.tolist()
         return terms
 
     def terms_many(self, x: Array, y: Array, time: float) -> Array:
+        """Return the terms at arrays of points."""
         turns = self._rates @ np.stack([x, y, np.full_like(x, time)]) / math.tau
         # Within one turn, single precision loses under a micrometre and is far faster.
         turns -= np.rint(turns)
@@ -63,6 +67,8 @@ class DirectSum:
 
 
 class FftTile:
+    """Adds up many modes on a repeating tile with an FFT, and interpolates in it."""
+
     def __init__(self, modes: Modes, size: float) -> None:
         self._points = points = len(modes.kx)
         self._per_metre = points / size
@@ -76,10 +82,12 @@ class FftTile:
         self._frames: dict[float, Array] = {}
 
     def terms(self, x: float, y: float, time: float) -> list[float]:
+        """Return the terms at one point."""
         points, scale = self._points, self._per_metre
         return lookup(self._frame(time), x * scale % points, y * scale % points)
 
     def terms_many(self, x: Array, y: Array, time: float) -> Array:
+        """Return the terms at arrays of points."""
         points, scale = self._points, self._per_metre
         return lookup_many(self._frame(time), x * scale % points, y * scale % points)
 
