@@ -112,6 +112,23 @@ def test_the_server_may_refuse_parts_and_cracks():
             mine.loosen("wing")
 
 
+def test_each_driver_has_a_budget_of_part_reports():
+    prefab = car(PARTS, max_reports_per_second=1, server_burst_factor=2)
+    with Session([prefab]) as session:
+        first, entity = drive(session)
+        second, stats = watch(session, entity), body(session.server, entity).stats
+        for turn, driver in enumerate((first, second), start=1):
+            session.server.set_owner(entity, driver.id)
+            session.run_until(lambda driver=driver: driver.owned)
+            for _ in range(3):
+                assert parts(driver, entity).crack("armoured", NOSE, 0.1)
+            session.step(4)
+            assert stats.refusals == {
+                Refusal.VETOED: 2 * turn,
+                Refusal.OVER_BUDGET: turn,
+            }
+
+
 def test_a_report_from_before_a_repair_does_not_hold_up_a_new_one():
     with Session([car(PARTS)], latency=0.1) as session:
         driver, entity = drive(session)
