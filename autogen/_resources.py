@@ -1,4 +1,4 @@
-"""Where the templates, schemas and stock definitions are."""
+"""Finds the templates, schemas and stock definitions."""
 
 from pathlib import Path
 from typing import Literal

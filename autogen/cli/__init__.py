@@ -1,4 +1,9 @@
-"""The `autogen` command."""
+"""The `autogen` command.
+
+`app.py` has the commands and their options. Their work is in `generating`, `checking`,
+`scaffolding`, `inspection`, `schemas`, `explanations`, `watch` and `depfile`.
+`printers` and `ci_formats` turn findings into text, and `terminal` prints it.
+"""
 
 import atexit
 import gc
@@ -10,18 +15,19 @@ __all__ = ["main"]
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit."""
-    # Collecting garbage on the way out would take a tenth of a short run.
+    # Skip the garbage collection at exit, which would take a tenth of a short run.
     atexit.register(gc.freeze)
-    # A finding quotes the user's text, which the console may have no code for.
+    # A finding quotes the user's text, which the console's encoding may not cover.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     if sys.argv[1:] == ["generate"]:
-        # The commonest run has nothing to do, and loading click would be half of it.
+        # Most runs have nothing to do, and loading click would double their time.
         from autogen.cli.generating import generate_by_default
 
         sys.exit(generate_by_default())
 
+    # It loads click, which the shortcut above avoids.
     from autogen.cli.app import commands
 
     commands(prog_name="autogen")

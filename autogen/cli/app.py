@@ -1,4 +1,8 @@
-"""The commands and their arguments. Each imports what it needs, so that all start fast."""
+"""Defines the commands and their options.
+
+Build systems run `autogen generate` on every build, so it must start fast. A module
+that is slow to load is therefore imported inside the command that needs it.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +15,20 @@ from typing import Any, get_args
 import click
 
 from autogen import __version__
-from autogen.cli.printers import shown
+from autogen.cli import generating, schemas
+from autogen.cli.checking import checked_project, report_findings
+from autogen.cli.depfile import write_depfile
+from autogen.cli.printers import display_path
 from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say
-from autogen.compiler.config import find_config, load_config, project_of_files
 from autogen.compiler.diagnostics import CannotRunError, Target, has_errors
-from autogen.compiler.sources import absolute
+from autogen.compiler.pipeline import load_project
+from autogen.compiler.project.config import find_config, load_config, project_of_files
+from autogen.compiler.project.sources import absolute
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a command. If it cannot run, print why instead of a traceback."""
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -67,10 +76,11 @@ def commands() -> None:
 @click.argument("folder", metavar="[DIR]", default=".", type=_PATH)
 def init(folder: Path) -> None:
     """Write a small working project."""
-    from autogen.cli.starters import create_project
+    # It loads Jinja, which would slow the start of the other commands.
+    from autogen.cli.scaffolding import create_project
 
     for path in create_project(absolute(folder)):
-        say(f"Created {shown(path)}")
+        say(f"Created {display_path(path)}")
     place = "" if absolute(folder) == Path.cwd() else f", in {folder}"
     say(f"Next{place}: run `autogen generate`, then `python play.py`.")
 
@@ -104,8 +114,6 @@ def generate(
     depfile: Path | None,
 ) -> None:
     """Check the definitions, and write their Python classes."""
-    from autogen.cli import generating
-
     compare = check or diff
     if watch and (compare or fail_on_change or depfile):
         raise click.UsageError("--watch goes only with --output and --templates")
@@ -113,18 +121,17 @@ def generate(
         raise click.UsageError("--check and --diff write nothing, so no --depfile")
     if watch:
         _require("watchfiles", extra="watch")
+        # It needs the optional extra "watch".
         from autogen.cli.watch import watch as keep_generating
 
-        keep_generating(lambda: load_config(paths, output, templates))
+        keep_generating(lambda: load_project(paths, output, templates))
         return
-    config = load_config(paths, output, templates)
+    config = load_project(paths, output, templates)
     if compare:
         outcome = generating.compare_output(config, diff)
     else:
         outcome = generating.write_output(config)
     if depfile and outcome.ok:
-        from autogen.cli.depfile import write_depfile
-
         write_depfile(depfile, config, outcome, output)
     if not outcome.ok or (outcome.changes and (compare or fail_on_change)):
         sys.exit(EXIT_FINDINGS)
@@ -156,8 +163,6 @@ def check(
     stdin_filename: Path | None,
 ) -> None:
     """Report every problem in the definitions."""
-    from autogen.cli.checking import report_findings
-
     if Path("-") in paths and not stdin_filename:
         raise click.UsageError("to read standard input, give --stdin-filename")
     paths = [path for path in paths if path != Path("-")]
@@ -174,17 +179,17 @@ def scaffold(
     paths: Sequence[Path], output: Path | None, templates: Path | None
 ) -> None:
     """Write starter override modules. It never overwrites one."""
-    from autogen.cli.checking import checked_project
-    from autogen.cli.starters import create_modules
-    from autogen.compiler.scaffold import scaffold as starter_modules
-    from autogen.compiler.templates import Templates
+    # These load Jinja and pydantic, which would slow the start of the other commands.
+    from autogen.cli.scaffolding import create_modules
+    from autogen.compiler.codegen.scaffold import scaffold as starter_modules
+    from autogen.compiler.codegen.templates import Templates
 
     config = load_config(paths, output, templates)
     modules = starter_modules(
         checked_project(config), config.import_name(), Templates(config.templates)
     )
     for path, written in create_modules(config.root, modules).items():
-        say(f"{'Created' if written else 'Kept'} {shown(path)}")
+        say(f"{'Created' if written else 'Kept'} {display_path(path)}")
     if not modules:
         say("Nothing to do: no component has an Override flag and a Python module.")
 
@@ -193,7 +198,7 @@ def scaffold(
 @_paths
 def inspect(paths: Sequence[Path]) -> None:
     """Show each component's members, audiences, wire sizes and hash."""
-    from autogen.cli.checking import checked_project
+    # It loads pydantic, which would slow the start of the other commands.
     from autogen.cli.inspection import describe
 
     config = load_config(paths)
@@ -214,14 +219,12 @@ def inspect(paths: Sequence[Path]) -> None:
 )
 def schema(install: bool) -> None:
     """Print editor settings that say where the XSDs are, or install both."""
-    from autogen.cli import schemas
-
     if not install:
         click.echo(schemas.settings_in_place(), nl=False)
         return
     written = schemas.install(find_config(Path.cwd()).folder)
     for path in written:
-        say(f"Wrote {shown(path)}")
+        say(f"Wrote {display_path(path)}")
     if not written:
         say("The schemas and settings are up to date.")
 
@@ -230,9 +233,9 @@ def schema(install: bool) -> None:
 @click.argument("rule", required=False)
 def explain(rule: str | None) -> None:
     """Explain a rule, with examples. Without RULE, list them all."""
+    # These build every rule's examples, which would slow the start of `generate`.
     from autogen.cli.explanations import as_text
-    from autogen.compiler.policy import no_such_rule
-    from autogen.compiler.rules import RULES
+    from autogen.compiler.rules import RULES, no_such_rule
 
     if rule is None:
         for name in sorted(RULES):
@@ -246,11 +249,12 @@ def explain(rule: str | None) -> None:
 
 @commands.command()
 @_target
-# Some clients add this unasked.
+# Some editors always pass this option.
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
 def lsp(target: Target | None) -> None:
     """Run the language server, on standard input and output."""
     _require("pygls", extra="lsp")
+    # It needs the optional extra "lsp".
     from autogen.editor import serve
 
     serve(target)

@@ -1,4 +1,4 @@
-"""`autogen check`, less its arguments, and the check that other commands begin with."""
+"""Does the work of `autogen check`, and the check that other commands begin with."""
 
 from __future__ import annotations
 
@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from autogen import compiler
 from autogen.cli import printers, terminal
-from autogen.cli.printers import counted
-from autogen.cli.terminal import EXIT_FINDINGS, say, tally
-from autogen.compiler.config import (
+from autogen.cli.printers import count_of
+from autogen.cli.terminal import EXIT_FINDINGS, count_findings, say
+from autogen.compiler.diagnostics import Diagnostic, Target
+from autogen.compiler.project.config import (
     Config,
     config_of_file,
     load_config,
     project_of_files,
 )
-from autogen.compiler.diagnostics import Diagnostic, Target
-from autogen.compiler.sources import absolute, read_sources, require_definition
+from autogen.compiler.project.sources import absolute, read_sources, require_definition
 
 if TYPE_CHECKING:
-    from autogen.compiler.model import Project
+    from autogen.compiler.checking.model import Project
 
 
 def report_findings(
@@ -54,20 +54,22 @@ def report_findings(
     terminal.note_if_empty(outcome.sources, config)
     found = [d for d in outcome.diagnostics if not chosen or d.path in chosen]
     _show_as(style, found)
-    say(f"Checked {counted(len(chosen or outcome.sources), 'file')}: {tally(found)}.")
+    files = count_of(len(chosen or outcome.sources), "file")
+    say(f"Checked {files}: {count_findings(found)}.")
     return found
 
 
 def checked_project(config: Config) -> Project:
     """Print the findings and return the model, or exit if there are errors."""
-    from autogen.compiler.analysis import analyse
+    # It loads lxml and pydantic, which a `generate` with nothing to do must not.
+    from autogen.compiler.checking.analysis import analyse
 
     sources = read_sources(config.sources)
     terminal.note_if_empty(list(sources), config)
     analysis = analyse(sources, root=config.folder, rules=config.rules)
     terminal.show_findings(analysis.diagnostics)
     if analysis.project is None:
-        say(f"Found {tally(analysis.diagnostics)}.")
+        say(f"Found {count_findings(analysis.diagnostics)}.")
         sys.exit(EXIT_FINDINGS)
     return analysis.project
 
@@ -78,6 +80,7 @@ def _show_as(style: str, diagnostics: Sequence[Diagnostic]) -> None:
     elif style == "json":
         terminal.show(printers.as_json(diagnostics))
     else:
+        # It loads urllib and every rule, which would slow the start of `generate`.
         from autogen.cli.ci_formats import as_github, as_sarif
 
         terminal.show((as_github if style == "github" else as_sarif)(diagnostics))

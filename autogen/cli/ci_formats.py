@@ -1,4 +1,4 @@
-"""Findings for CI services: GitHub's workflow commands, and SARIF 2.1.0."""
+"""Formats findings for CI services: GitHub's workflow commands, and SARIF 2.1.0."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
 def as_github(diagnostics: Sequence[Diagnostic]) -> str:
+    """Return one workflow command for each finding, which GitHub shows in the diff."""
     lines = []
     for found in diagnostics:
         span = found.span
@@ -44,6 +45,7 @@ def as_github(diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def as_sarif(diagnostics: Sequence[Diagnostic]) -> str:
+    """Return a SARIF log of the findings, with their rules and fixes."""
     rules = sorted({found.rule for found in diagnostics})
     driver = {
         "name": "autogen",
@@ -73,7 +75,7 @@ def _result(found: Diagnostic, rule_index: int) -> dict[str, Any]:
     path = _from_repository(found.path)
     uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
     file = {"artifactLocation": {"uri": uri}}
-    # A lone brace would start a placeholder.
+    # In a SARIF message, a single brace starts a placeholder.
     message = found.full_message.replace("{", "{{").replace("}", "}}")
     result = {
         "ruleId": found.rule,
@@ -98,7 +100,7 @@ def _region(span: Span) -> dict[str, int]:
 
 
 def _from_repository(path: Path) -> Path:
-    """Services place a finding by its path from the checkout, wherever the step runs."""
+    """Return a path from the repository's root, which is what CI services expect."""
     here = Path.cwd()
     top = next((f for f in (here, *here.parents) if (f / ".git").exists()), here)
     return path.relative_to(top) if path.is_relative_to(top) else path

@@ -1,7 +1,8 @@
-"""Telling Make, Ninja and CMake what the output was made from.
+"""Tells Make, Ninja and CMake which files the output was made from.
 
-The rule's target is the manifest, which is touched. The modules can't be, because one
-that did not change keeps its time, and would seem out of date for ever.
+The rule's target is the manifest, whose time is updated on every run. A module cannot
+be the target: one that did not change keeps its time, and would seem out of date for
+ever.
 """
 
 from __future__ import annotations
@@ -12,18 +13,21 @@ from pathlib import Path
 
 from autogen._resources import resource_folder
 from autogen.cli.generating import searched_folders
-from autogen.cli.printers import shown
+from autogen.cli.printers import display_path
 from autogen.compiler import Outcome
-from autogen.compiler.config import PYPROJECT, Config
-from autogen.compiler.output import MANIFEST
-from autogen.compiler.sources import TEMPLATE_SUFFIX, read_templates
+from autogen.compiler.output.writer import MANIFEST
+from autogen.compiler.project.config import PYPROJECT, Config
+from autogen.compiler.project.sources import TEMPLATE_SUFFIX, read_templates
 
 
 def write_depfile(
     path: Path, config: Config, outcome: Outcome, given_output: Path | None
 ) -> None:
-    """Make matches names by spelling, so paths are relative unless `-o` was absolute."""
-    spell = str if given_output and given_output.is_absolute() else shown
+    """Write a Make rule that lists the inputs, and update the manifest's time.
+
+    Make compares paths as text, so they are relative unless `-o` was absolute.
+    """
+    spell = str if given_output and given_output.is_absolute() else display_path
     manifest = config.output / MANIFEST
     inputs = [
         *outcome.sources,
@@ -35,10 +39,12 @@ def write_depfile(
         # A folder's time changes when a file is added to it.
         *searched_folders(config),
     ]
-    target = _escaped(str(given_output / MANIFEST) if given_output else shown(manifest))
+    target = _escaped(
+        str(given_output / MANIFEST) if given_output else display_path(manifest)
+    )
     names = [_escaped(spell(each)) for each in inputs]
     rule = " \\\n  ".join([f"{target}:", *names])
-    # With a rule of its own, a deleted input is a change and not an error.
+    # Each input gets an empty rule, so that Make does not fail when one is deleted.
     text = rule + "\n" + "".join(f"\n{name}:\n" for name in names)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(os.fsencode(text))

@@ -1,8 +1,8 @@
-"""The rules in words. `python -m autogen.cli.explanations` prints docs/rules.md."""
+"""Explains the rules. `python -m autogen.cli.explanations` prints docs/rules.md."""
 
 from textwrap import fill, indent
 
-from autogen.compiler.diagnostics import escape_markdown
+from autogen.compiler.messages import escape_markdown
 from autogen.compiler.rules import RULES, Rule
 
 _INTRODUCTION = """\
@@ -17,6 +17,7 @@ example, a blank line separates files.
 
 
 def as_text(rule: Rule) -> str:
+    """Return what `autogen explain RULE` prints."""
     return (
         f"{rule.id} ({rule.severity})\n\n{fill(rule.purpose, 80)}\n\n"
         f"Wrong:\n\n{indent(rule.wrong, '    ')}\n\n"
@@ -25,6 +26,7 @@ def as_text(rule: Rule) -> str:
 
 
 def manual() -> str:
+    """Return the text of docs/rules.md."""
     entries = (_as_markdown(RULES[name]) for name in sorted(RULES))
     return "\n".join([_INTRODUCTION, *entries])
 

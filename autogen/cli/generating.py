@@ -1,23 +1,23 @@
-"""`autogen generate`, less its arguments. Nothing here loads click."""
+"""Does the work of `autogen generate`. Importing this does not load click."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from autogen.cli import printers, terminal
-from autogen.cli.printers import counted, shown
+from autogen.cli.printers import count_of, display_path
 from autogen.cli.terminal import EXIT_CANNOT_RUN, EXIT_FINDINGS, say
 from autogen.compiler import CannotRunError, Outcome
-from autogen.compiler.commands import generate_project
-from autogen.compiler.config import Config, load_config
-from autogen.compiler.output import MANIFEST
-from autogen.compiler.sources import walk
+from autogen.compiler.output.writer import MANIFEST
+from autogen.compiler.pipeline import generate_project, load_project
+from autogen.compiler.project.config import Config
+from autogen.compiler.project.sources import walk
 
 
 def generate_by_default() -> int:
-    """Do a bare `autogen generate`, and return its exit status."""
+    """Run `autogen generate` with no arguments, and return its exit status."""
     try:
-        return 0 if write_output(load_config()).ok else EXIT_FINDINGS
+        return 0 if write_output(load_project()).ok else EXIT_FINDINGS
     except (CannotRunError, OSError) as error:
         say(f"error: {error}")
         return EXIT_CANNOT_RUN
@@ -27,17 +27,19 @@ def generate_by_default() -> int:
 
 
 def write_output(config: Config) -> Outcome:
+    """Generate, and print the findings and a summary."""
     outcome = _run(config, write=True)
     if outcome.changes:
         files = [change for change in outcome.changes if change.path.name != MANIFEST]
         removed = sum(change.new is None for change in files)
-        written = counted(len(files) - removed, "file")
-        summary = f"Wrote {written} in {shown(config.output)}"
+        written = count_of(len(files) - removed, "file")
+        summary = f"Wrote {written} in {display_path(config.output)}"
         say(f"{summary}, and removed {removed}." if removed else f"{summary}.")
     return outcome
 
 
 def compare_output(config: Config, diff: bool) -> Outcome:
+    """Print which files are out of date, or with `diff` how. Nothing is written."""
     outcome = _run(config, write=False)
     for change in outcome.changes:
         if diff:
@@ -45,7 +47,7 @@ def compare_output(config: Config, diff: bool) -> Outcome:
         else:
             terminal.show(printers.as_staleness(change))
     if outcome.changes:
-        say(f"{shown(config.output)} is out of date: run `autogen generate`.")
+        say(f"{display_path(config.output)} is out of date: run `autogen generate`.")
     return outcome
 
 
@@ -63,7 +65,7 @@ def _run(config: Config, write: bool) -> Outcome:
     terminal.show_findings(outcome.diagnostics)
     if not outcome.ok:
         consequence = "; nothing was written" * write
-        say(f"Found {terminal.tally(outcome.diagnostics)}{consequence}.")
+        say(f"Found {terminal.count_findings(outcome.diagnostics)}{consequence}.")
     elif not outcome.changes:
-        say(f"{shown(config.output)} is up to date.")
+        say(f"{display_path(config.output)} is up to date.")
     return outcome

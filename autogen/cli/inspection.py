@@ -1,19 +1,20 @@
-"""What `autogen inspect` shows: members, audiences, sizes and hashes."""
+"""Formats what `autogen inspect` shows: members, audiences, sizes and hashes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from autogen.compiler.model import Component
-from autogen.compiler.reflection import definition_of
-from autogen.runtime.schema.definition import Definition
+from autogen.compiler.checking.model import Component
+from autogen.compiler.checking.runtime_definition import definition_of
+from autogen.runtime.definition import Definition
 from autogen.runtime.wire import WireType
 
 _HEADINGS = ("kind", "name", "type", "bytes", "route", "notes")
 
 
 def describe(component: Component) -> str:
+    """Return a component's title line and the table of its members."""
     definition = definition_of(component)
     title = f"{component.qualified_name}  hash {definition.hash}"
     if component.omit_from_handshake:

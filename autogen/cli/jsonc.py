@@ -1,4 +1,7 @@
-"""Adding to JSON that has comments and trailing commas, and changing nothing else."""
+"""Adds to JSON that has comments and trailing commas, and changes nothing else.
+
+VS Code's settings are in this format, and a user's comments must survive our edit.
+"""
 
 from __future__ import annotations
 

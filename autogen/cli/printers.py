@@ -1,4 +1,4 @@
-"""The formats in which findings and changes are shown."""
+"""Formats findings and changes as text. `terminal.py` prints them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autogen.compiler import Diagnostic
-from autogen.compiler.output import Change
+from autogen.compiler.output.writer import Change
 
 _EXCERPT_WIDTH = 100
 _INDENT = "    "
@@ -15,24 +15,28 @@ _BOLD, _RED, _GREEN, _YELLOW, _CYAN = "1", "31", "32", "33", "36"
 _DIFF_STYLES = {"+": _GREEN, "-": _RED, "@": _CYAN}
 
 
-def shown(path: Path) -> str:
+def display_path(path: Path) -> str:
     """Return a path from the working directory, if it is inside it."""
     here = Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def counted(number: int, noun: str) -> str:
+def count_of(number: int, noun: str) -> str:
+    """Return a number with its noun: "1 file", "2 files"."""
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def as_text(diagnostics: Sequence[Diagnostic], colour: bool = False) -> str:
+    """Return findings for a person to read, each with its line of source underlined."""
+
     def paint(text: str, style: str) -> str:
+        """Make text safe for a terminal, and colour it if that is wanted."""
         return _painted(_printable(text), style if colour else None)
 
     lines = []
     for found in diagnostics:
         tint = f"{_BOLD};{_RED if found.severity == 'error' else _YELLOW}"
-        place = f"{shown(found.path)}:{found.span.line}:{found.span.column}"
+        place = f"{display_path(found.path)}:{found.span.line}:{found.span.column}"
         label = paint(f"{found.severity}[{found.rule}]", tint)
         lines.append(f"{paint(place, _BOLD)}: {label}: {_printable(found.message)}")
         if found.source_line.strip():
@@ -45,9 +49,10 @@ def as_text(diagnostics: Sequence[Diagnostic], colour: bool = False) -> str:
 
 
 def as_json(diagnostics: Sequence[Diagnostic]) -> str:
+    """Return findings as a JSON list."""
     records = [
         {
-            "path": shown(found.path),
+            "path": display_path(found.path),
             **found.span._asdict(),
             "severity": found.severity,
             "rule": found.rule,
@@ -60,9 +65,11 @@ def as_json(diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def as_diff(change: Change, colour: bool) -> str:
+    """Return a change as a unified diff."""
+    # Only --diff needs it, and loading it would slow a run with nothing to do.
     from difflib import unified_diff
 
-    path = Path(shown(change.path)).as_posix()
+    path = Path(display_path(change.path)).as_posix()
     lines = unified_diff(
         (change.old or "").splitlines(keepends=True),
         (change.new or "").splitlines(keepends=True),
@@ -78,9 +85,12 @@ def as_diff(change: Change, colour: bool) -> str:
 
 
 def as_staleness(change: Change) -> str:
+    """Return one line that says a file is missing, stale or no longer generated."""
     if change.new is None:
-        return f"{shown(change.path)}: no longer generated\n"
-    return f"{shown(change.path)}: {'missing' if change.old is None else 'stale'}\n"
+        return f"{display_path(change.path)}: no longer generated\n"
+    return (
+        f"{display_path(change.path)}: {'missing' if change.old is None else 'stale'}\n"
+    )
 
 
 def _excerpt(found: Diagnostic) -> Iterator[str]:

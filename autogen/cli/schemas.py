@@ -1,4 +1,4 @@
-"""Giving the XSDs to editors."""
+"""Does the work of `autogen schema`: it tells editors where the XSDs are."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from pathlib import Path
 from autogen._resources import resource_folder
 from autogen.cli import jsonc
 from autogen.compiler import CannotRunError
-from autogen.compiler.output import Change, apply_changes
-from autogen.compiler.sources import COMPONENT_SUFFIX, TYPES_SUFFIX
+from autogen.compiler.output.writer import Change, apply_changes
+from autogen.compiler.project.sources import COMPONENT_SUFFIX, TYPES_SUFFIX
 
 _FOLDER = ".autogen"
 _SETTING = "xml.fileAssociations"

@@ -1,4 +1,4 @@
-"""Talking to the user: findings on standard output, all else on standard error."""
+"""Prints for the user: findings on standard output, all else on standard error."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from pathlib import Path
 from time import monotonic
 
 from autogen.cli import printers
-from autogen.cli.printers import counted, shown
-from autogen.compiler.config import Config
+from autogen.cli.printers import count_of, display_path
 from autogen.compiler.diagnostics import Diagnostic, Progress, no_progress
-from autogen.compiler.sources import COMPONENT_SUFFIX, TYPES_SUFFIX, absolute
+from autogen.compiler.project.config import Config
+from autogen.compiler.project.sources import COMPONENT_SUFFIX, TYPES_SUFFIX, absolute
 
 EXIT_FINDINGS = 1
 EXIT_CANNOT_RUN = 2
@@ -23,10 +23,12 @@ _REDRAW_SECONDS = 0.1
 
 
 def say(message: str) -> None:
+    """Print a status message on standard error."""
     print(message, file=sys.stderr, flush=True)
 
 
 def has_colour() -> bool:
+    """Return whether standard output should be coloured."""
     if os.environ.get("NO_COLOR"):
         return False
     if os.environ.get("FORCE_COLOR"):
@@ -35,38 +37,46 @@ def has_colour() -> bool:
 
 
 def show(text: str) -> None:
+    """Print a command's result on standard output."""
     if text:
-        # It translates colours for the Windows console.
+        # click translates colours for the Windows console. Loading it would double the
+        # time of a run with nothing to do, which has nothing to show.
         from click import echo
 
         echo(text, nl=False, color=True)
 
 
 def show_findings(diagnostics: Sequence[Diagnostic]) -> None:
+    """Print findings as text."""
     show(printers.as_text(diagnostics, colour=has_colour()))
 
 
-def tally(diagnostics: Sequence[Diagnostic]) -> str:
+def count_findings(diagnostics: Sequence[Diagnostic]) -> str:
+    """Return a summary such as "1 error and 2 warnings"."""
     severities = [found.severity for found in diagnostics]
     kinds = sorted(set(severities))
-    return " and ".join(counted(severities.count(k), k) for k in kinds) or "no problems"
+    return (
+        " and ".join(count_of(severities.count(k), k) for k in kinds) or "no problems"
+    )
 
 
 def note_if_empty(found: Sequence[Path], config: Config) -> None:
+    """Say where the search was made, if it found no definitions."""
     if not found:
-        places = ", ".join(shown(absolute(source)) for source in config.sources)
+        places = ", ".join(display_path(absolute(source)) for source in config.sources)
         say(f"There is no *{COMPONENT_SUFFIX} or *{TYPES_SUFFIX} file in {places}.")
 
 
 @contextmanager
 def progress_line() -> Iterator[Progress]:
-    """Count a long run's steps on a terminal, and leave no trace of it."""
+    """Show a long run's progress on a terminal, and erase it at the end."""
     if not sys.stderr.isatty():
         yield no_progress
         return
     due, width = monotonic() + _QUIET_SECONDS, 0
 
     def draw(step: str, done: int, total: int) -> None:
+        """Redraw the line, unless it was drawn a moment ago."""
         nonlocal due, width
         if monotonic() >= due:
             line = f"{step} {done}/{total}".ljust(width)

@@ -1,7 +1,8 @@
-"""`autogen generate --watch`.
+"""Does the work of `autogen generate --watch`.
 
-An event only prompts a look. Whether to generate is decided by the inputs' content, so
-our own writes, editors' swap files and events missed during a run make no difference.
+An event from the file system only makes us read the inputs again. We generate if their
+content differs. So our own writes, editors' swap files and events missed during a run
+make no difference.
 """
 
 from __future__ import annotations
@@ -15,8 +16,13 @@ import watchfiles
 from autogen.cli.generating import searched_folders, write_output
 from autogen.cli.terminal import say
 from autogen.compiler import CannotRunError
-from autogen.compiler.config import PYPROJECT, Config
-from autogen.compiler.sources import absolute, read_source, read_sources, read_templates
+from autogen.compiler.project.config import PYPROJECT, Config
+from autogen.compiler.project.sources import (
+    absolute,
+    read_source,
+    read_sources,
+    read_templates,
+)
 
 
 def watch(load: Callable[[], Config]) -> None:
@@ -24,7 +30,7 @@ def watch(load: Callable[[], Config]) -> None:
     project = _Project(load)
     with contextlib.suppress(KeyboardInterrupt):
         while True:
-            # A folder may go between being listed and being watched.
+            # A folder may be deleted between being listed and being watched.
             with contextlib.suppress(FileNotFoundError):
                 _watch_until_folders_change(project)
 
@@ -38,7 +44,8 @@ def _watch_until_folders_change(project: _Project) -> None:
         rust_timeout=200,
         yield_on_timeout=True,
     )
-    # The first batch, even an empty one, shows that nothing can be missed from now on.
+    # The first batch, even an empty one, means that the watch has started. Generating
+    # only after it ensures that no change is missed.
     for number, changes in enumerate(batches):
         if changes or number == 0:
             project.generate_if_changed()
@@ -56,9 +63,10 @@ class _Project:
         self._seen: object = None
 
     def folders(self) -> set[Path]:
+        """Return the existing folders in which a change could matter."""
         config = self._config
         named = filter(None, (*config.sources, config.templates, *self._included))
-        # The nearest parent tells when what is named comes or goes.
+        # Watching the nearest existing parent shows when a path is created or deleted.
         parents = (next(filter(Path.is_dir, absolute(p).parents), None) for p in named)
         folders = {config.folder, *filter(None, parents)}
         with contextlib.suppress(CannotRunError):
@@ -66,6 +74,7 @@ class _Project:
         return set(filter(Path.is_dir, folders)) or {Path.cwd()}
 
     def generate_if_changed(self) -> None:
+        """Generate if any input differs from the last time."""
         state = self._state()
         if state == self._seen:
             return

@@ -1,21 +1,23 @@
 """Check definitions and generate their code, from a build script.
 
-The steps lead from XML, by a checked model and a render plan, to files:
+`pipeline.py` runs the steps. Each step is a folder, and imports only those before it:
 
-    config     read a project's settings
-    sources    find and decode the files
-    reader     parse each one and check it against its schema
-    analysis   resolve types and relations, apply the rules, and build the model
-    policy     drop or raise the findings that the project asks to
-    render     plan each module and fill in the templates
-    output     compare with the output folder, and write what differs
+    project/    read the settings, and find and decode the files
+    parsing/    parse each file, and check it against its XSD
+    types/      resolve each Type and Init, and what types files declare
+    checking/   apply the rules to components, and build the model
+    codegen/    turn the model into the text of Python modules
+    output/     write the files that differ, and remember what is up to date
 
-Importing this package loads none of the libraries that those steps need.
+Every step may use `diagnostics.py` (findings), `rules.py` (the list of rules) and
+`messages.py` (helpers for wording).
+
+Importing this package does not load lxml, pydantic or Jinja.
 """
 
-from autogen.compiler.commands import Outcome, check, generate
 from autogen.compiler.diagnostics import CannotRunError, Diagnostic, Fix, Span
-from autogen.compiler.output import Change
+from autogen.compiler.output.writer import Change
+from autogen.compiler.pipeline import Outcome, check, generate
 
 __all__ = [
     "CannotRunError",

@@ -1,14 +1,20 @@
-"""Every rule, with an example that breaks it and one that doesn't. IDs never change."""
+"""Lists every rule, with an example that breaks it and one that does not.
+
+`autogen explain`, docs/rules.md and the tests all read this list. The code that finds a
+problem reports it by the rule's ID. Projects name IDs in their settings, so an ID never
+changes.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from autogen.compiler.diagnostics import Severity
+from autogen.compiler.messages import closest_match
 
 
 class Rule(NamedTuple):
-    """An example is one file, or several with a blank line between them."""
+    """Describes one rule. In an example, a blank line separates files."""
 
     id: str
     purpose: str
@@ -333,3 +339,10 @@ _RULES = (
 )
 
 RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}
+
+
+def no_such_rule(name: str) -> tuple[str, str, str | None]:
+    """Return a message and advice for an unknown ID, and the ID probably meant."""
+    meant = closest_match(name, RULES, cutoff=0.6)
+    advice = f"did you mean {meant}?" if meant else "`autogen explain` lists them"
+    return f"there is no rule {name}", advice, meant

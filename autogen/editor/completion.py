@@ -1,4 +1,4 @@
-"""What may be written at the cursor."""
+"""Suggests what may be written at the cursor."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from lsprotocol.types import CompletionItemKind as Kind
 
-from autogen.compiler import stock
-from autogen.compiler.builtin_types import TEMPLATES, TYPES
-from autogen.compiler.document import Node
+from autogen.compiler.parsing import stock
+from autogen.compiler.parsing.document import Node
+from autogen.compiler.parsing.scanner import Extent
 from autogen.compiler.rules import RULES
-from autogen.compiler.scanner import Extent
-from autogen.compiler.symbols import stock_symbols
+from autogen.compiler.types.builtin_types import TEMPLATES, TYPES
+from autogen.compiler.types.declarations import stock_symbols
 from autogen.editor.cursor import TYPED_ATTRIBUTES, VALUE_ATTRIBUTES, Cursor
 from autogen.runtime.schema.roles import PROPERTY_AUDIENCES, RPC_CALLERS
 
@@ -24,6 +24,8 @@ _ROLE_PAIRS = {
 
 
 class Choice(NamedTuple):
+    """One suggestion in the editor's list."""
+
     label: str
     kind: Kind
     detail: str = ""
@@ -37,7 +39,8 @@ def complete(cursor: Cursor) -> tuple[Extent, list[Choice]]:
     if cursor.place == "value":
         qualifier = _qualifier(cursor)
         values = [c for c in _values(cursor) if c.label.startswith(qualifier)]
-        # A declared namespace is part of a label. An engine's stays where it is.
+        # A label includes a project's namespace, but not an engine's such as AZ::.
+        # After one of those, replace only the last word.
         if cursor.attribute == "Type" and not values:
             return cursor.word, list(_built_in_types())
         return cursor.around(r"\w:"), values
@@ -163,7 +166,7 @@ def _other_roots(cursor: Cursor) -> list[Node]:
 
 
 def _components(cursor: Cursor) -> list[Node]:
-    """Return those that this one could relate to: the project's, then the stock ones."""
+    """Return the components that a relation could name: the project's, then stock."""
     roots = [root for root in _other_roots(cursor) if root.get("Name")]
     if cursor.analysis.symbols.target == "python":
         own = {root.get("Name") for root in (*roots, cursor.document.root) if root}

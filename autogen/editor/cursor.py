@@ -1,4 +1,4 @@
-"""What is at an offset, in text that may be half typed."""
+"""Works out what is at a position in a file, whose text may be half typed."""
 
 from __future__ import annotations
 
@@ -6,22 +6,27 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from autogen.compiler.analysis import Analysis
-from autogen.compiler.document import Document, Node
-from autogen.compiler.scanner import Extent, Scan, Tag
-from autogen.compiler.schema import AttributeSchema, ElementSchema, schema_for
-from autogen.compiler.symbols import Scope
+from autogen.compiler.checking.analysis import Analysis
+from autogen.compiler.parsing.document import Document, Node
+from autogen.compiler.parsing.scanner import Extent, Scan, Tag
+from autogen.compiler.parsing.schema import AttributeSchema, ElementSchema, schema_for
+from autogen.compiler.types.scope import Scope
 
 Place = Literal["comment", "content", "element", "closing", "attribute", "value"]
 
 TYPED_ATTRIBUTES = ("Init", "DefaultValue", "Value")
-"""Those whose value is of the element's Type."""
+"""The attributes whose value is of the element's Type."""
 VALUE_ATTRIBUTES = (*TYPED_ATTRIBUTES, "Count", "Bytes", "Min", "Max")
-"""Those that may name a constant."""
+"""The attributes that may name a constant."""
 
 
 class Cursor:
-    """`word` is the identifier around the offset, which may be empty."""
+    """Describes a position in a document.
+
+    `place` is the kind of text there. `tag` and `attribute` are those that it is
+    inside, if any. `word` is the extent of the identifier around it, which may be
+    empty.
+    """
 
     def __init__(self, analysis: Analysis, document: Document, offset: int) -> None:
         self.analysis = analysis
@@ -37,7 +42,7 @@ class Cursor:
         self.place = self._locate()
 
     def around(self, characters: str) -> Extent:
-        """Return the run of `characters`, a class in a pattern, that the cursor is in."""
+        """Return the extent of the regex class `[characters]` around the cursor."""
         text, run = self.document.text, re.compile(f"[{characters}]*")
         before = run.match(text[max(0, self.offset - 256) : self.offset][::-1])
         after = run.match(text, self.offset)
@@ -45,9 +50,11 @@ class Cursor:
         return self.offset - before.end(), after.end()
 
     def text(self, extent: Extent) -> str:
+        """Return a part of the document's text."""
         return self.document.text[max(0, extent[0]) : extent[1]]
 
     def value_of(self, attribute: str) -> str:
+        """Return an attribute of the tag at the cursor, or "" if it has none."""
         found = self.tag and self.tag.attributes.get(attribute)
         return found.text.strip() if found else ""
 
@@ -58,10 +65,12 @@ class Cursor:
 
     @property
     def element_schema(self) -> ElementSchema | None:
+        """What the XSD says about the element at the cursor, if it knows it."""
         return self.schema.elements.get(self.tag.name) if self.tag else None
 
     @property
     def attribute_schema(self) -> AttributeSchema | None:
+        """What the XSD says about the attribute at the cursor, if it knows it."""
         element = self.element_schema
         return element.attributes.get(self.attribute) if element else None
 
@@ -73,8 +82,9 @@ class Cursor:
 
     @property
     def scope(self) -> Scope:
+        """The types and constants that the document's namespace can see."""
         root = self.document.root
-        return self.analysis.symbols.scope(root.get("Namespace") if root else "")
+        return Scope(self.analysis.symbols, root.get("Namespace") if root else "")
 
     def _locate(self) -> Place:
         if any(start < self.offset < end for start, end in self.document.scan.comments):

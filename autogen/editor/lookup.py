@@ -1,16 +1,16 @@
-"""What the word at the cursor means, and where it is declared."""
+"""Answers "hover" and "go to definition" for the word at the cursor."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from autogen.compiler import names
-from autogen.compiler.builtin_types import TYPES, engine_name
-from autogen.compiler.collisions import MEMBER_ELEMENTS, member_names
-from autogen.compiler.declarations import exported_name
-from autogen.compiler.diagnostics import escape_markdown
-from autogen.compiler.document import Node
-from autogen.compiler.relations import identity_of
+from autogen.compiler.checking.collisions import MEMBER_ELEMENTS, member_names
+from autogen.compiler.checking.relations import identity_of
+from autogen.compiler.messages import escape_markdown
+from autogen.compiler.parsing.document import Node
+from autogen.compiler.types import names
+from autogen.compiler.types.builtin_types import TYPES, engine_name
+from autogen.compiler.types.declarations import exported_name
 from autogen.editor.cursor import VALUE_ATTRIBUTES, Cursor
 
 _RESERVED = {
@@ -39,7 +39,7 @@ def declaration(cursor: Cursor) -> Node | None:
 
 
 def hover(cursor: Cursor) -> str:
-    """Return Markdown, or "" if there is nothing to say."""
+    """Return Markdown that explains the word at the cursor, or "" if there is none."""
     return "\n\n".join(filter(None, _paragraphs(cursor)))
 
 

@@ -1,11 +1,14 @@
-"""The compiler counts characters; a client counts UTF-16 units, unless it asks not to."""
+"""Converts positions between the compiler and the editor.
+
+The compiler counts characters. A client counts UTF-16 units, unless it asks for others.
+"""
 
 from __future__ import annotations
 
 from lsprotocol import types as lsp
 
 from autogen.compiler.diagnostics import Span
-from autogen.compiler.document import Document
+from autogen.compiler.parsing.document import Document
 
 _CODECS = {
     "utf-8": ("utf-8", 1),
@@ -15,16 +18,20 @@ _CODECS = {
 
 
 class Positions:
+    """Converts positions, for the encoding that was agreed with the client."""
+
     def __init__(self, encoding: str = "utf-16") -> None:
         self._codec, self._unit = _CODECS[encoding]
 
     def offset(self, document: Document, position: lsp.Position) -> int:
+        """Return the index in a document's text of a client's position."""
         start = document.offset(position.line + 1, 1)
         line = document.text[start:].partition("\n")[0]
         before = line.encode(self._codec)[: position.character * self._unit]
         return start + len(before.decode(self._codec, errors="ignore"))
 
     def range(self, document: Document, span: Span) -> lsp.Range:
+        """Return a span of a document as the client counts it."""
         return lsp.Range(
             self._position(document, span.line, span.column),
             self._position(document, span.end_line, span.end_column),

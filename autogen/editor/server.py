@@ -1,4 +1,4 @@
-"""The Language Server Protocol, over the workspace."""
+"""Speaks the Language Server Protocol: each request and notification has a handler."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from autogen import __version__
-from autogen.compiler.config import PYPROJECT
 from autogen.compiler.diagnostics import Diagnostic, Target
-from autogen.compiler.document import Document
-from autogen.compiler.sources import (
+from autogen.compiler.parsing.document import Document
+from autogen.compiler.project.config import PYPROJECT
+from autogen.compiler.project.sources import (
     COMPONENT_SUFFIX,
     TYPES_SUFFIX,
     absolute,
@@ -39,7 +39,8 @@ def serve(target: Target | None = None) -> None:
 
 class _Session:
     def __init__(self, target: Target | None) -> None:
-        # Definitions are small, and whole texts can't drift from the editor's.
+        # Ask for the whole text on each edit. Definitions are small, and our copy then
+        # always equals the editor's.
         self.server = LanguageServer(
             "autogen",
             __version__,
@@ -94,7 +95,7 @@ class _Session:
     ) -> None:
         uri = params.text_document.uri
         path = _path(uri)
-        # An editor sends every XML file.
+        # An editor sends every XML file, not only definitions.
         if path and is_definition(path.name):
             text = self.server.workspace.get_text_document(uri).source
             self._uris[path] = uri
@@ -125,7 +126,7 @@ class _Session:
                     findings.setdefault(found.path, []).append(converted)
         last, self._published = self._published, findings
         changed = {p for p in (*last, *findings) if last.get(p) != findings.get(p)}
-        # The edited file is last, so that its findings tell a client that all have come.
+        # The edited file is last, so a client that gets its findings has them all.
         for path in filter(None, [*sorted(changed - {edited}, key=str), edited]):
             self.server.text_document_publish_diagnostics(
                 lsp.PublishDiagnosticsParams(
@@ -151,7 +152,7 @@ class _Session:
         extent, choices = completion.complete(cursor)
         replaced = self._positions.range(cursor.document, cursor.document.span(extent))
         trigger = params.context and params.context.trigger_character
-        # Indenting a line, or closing a tag, is no request for a list of elements.
+        # Do not open a list of elements when the user only indents or closes a tag.
         if trigger and cursor.place == "content":
             return []
         snippets = self._supports(
@@ -223,7 +224,7 @@ class _Session:
         return Cursor(analysis, document, self._positions.offset(document, position))
 
     def _uri(self, path: Path) -> str:
-        """Return the client's own spelling, if it has given one."""
+        """Return a file's URI, as the client wrote it if the client has sent it."""
         return self._uris.get(path) or path.as_uri()
 
 

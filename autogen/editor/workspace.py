@@ -1,32 +1,35 @@
-"""The projects of the open files, each checked with its unsaved text."""
+"""Checks the project of each open file, using the editor's unsaved text."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
-from autogen.compiler.analysis import Analysis, analyse
-from autogen.compiler.cache import Cache
-from autogen.compiler.config import Config, config_of_file, find_config
+from autogen.compiler.checking.analysis import Analysis, analyse
+from autogen.compiler.checking.analysis_cache import AnalysisCache
 from autogen.compiler.diagnostics import CannotRunError, Target
-from autogen.compiler.sources import find_sources, read_source
+from autogen.compiler.project.config import Config, config_of_file, find_config
+from autogen.compiler.project.sources import find_sources, read_source
 
 
 class Workspace:
+    """Holds the open files, and the latest analysis of their projects."""
+
     def __init__(self, target: Target | None = None) -> None:
         self.folders: list[Path] = []
-        """Those that the editor has open, whose settings may name sources elsewhere."""
+        """The folders open in the editor. Their settings may name outside sources."""
         self.unsaved: dict[Path, bytes] = {}
         """The text of each open file."""
         self.analyses: dict[Path, Analysis] = {}
-        """The analysis that speaks for each file, open or not."""
+        """The analysis that covers each file, open or not."""
         self.failures: dict[Path, str] = {}
         """Why an open file could not be checked."""
         self._target = target
         self._projects: dict[str, _Project] = {}
 
     def refresh(self) -> None:
-        """Catch up with the open files, and with whatever has changed on disk."""
+        """Check again, with the open files' text and whatever is on disk."""
         self.analyses, self.failures = {}, {}
         last, self._projects = self._projects, {}
         configs = {}
@@ -35,12 +38,12 @@ class Workspace:
                 configs[path] = self._config(path)
             except (CannotRunError, OSError) as error:
                 self.failures[path] = str(error)
-        # A stray file comes last, since a project may turn out to include it.
+        # A file outside any project comes last, since a project may include it.
         for path in sorted(configs, key=lambda p: not configs[p].covers(p.parent)):
             if path in self.analyses:
                 continue
             key = repr(configs[path])
-            project = self._projects[key] = last.get(key) or _Project(self)
+            project = self._projects[key] = last.get(key) or _Project(self.read)
             members = [p for p in configs if configs[p] == configs[path]]
             try:
                 analysis = project.analyse(configs[path], members)
@@ -51,6 +54,7 @@ class Workspace:
                 self.analyses = covered | self.analyses
 
     def read(self, path: Path) -> bytes:
+        """Return a file's unsaved text if it is open, or else what is on disk."""
         return self.unsaved[path] if path in self.unsaved else read_source(path)
 
     def _config(self, path: Path) -> Config:
@@ -63,16 +67,17 @@ class Workspace:
 
 
 class _Project:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._cache = Cache(workspace.read)
-        # A Path remembers its hash and its text, which an analysis asks for often.
+    def __init__(self, read: Callable[[Path], bytes]) -> None:
+        self._read = read
+        self._cache = AnalysisCache(read)
+        # Reusing Path objects is faster, because each caches its hash and its text.
         self._paths: dict[str, Path] = {}
 
     def analyse(self, config: Config, open_files: list[Path]) -> Analysis:
+        """Check the project's sources together with its open files."""
         names = {*find_sources(config.sources), *map(os.fspath, open_files)}
         self._paths = {name: self._paths.get(name) or Path(name) for name in names}
-        sources = {path: self._workspace.read(path) for path in self._paths.values()}
+        sources = {path: self._read(path) for path in self._paths.values()}
         return analyse(
             sources, config.target, config.folder, config.rules, cache=self._cache
         )

@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from autogen.compiler.analysis import analyse
+from autogen.compiler.checking.analysis import analyse
 from autogen.compiler.rules import RULES
 
 FILE = Path("/project/A.AutoComponent.xml")

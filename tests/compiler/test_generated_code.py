@@ -10,10 +10,11 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from autogen.compiler import check, generate, names
-from autogen.compiler.analysis import analyse
-from autogen.compiler.reflection import definition_of
-from autogen.compiler.sources import read_sources
+from autogen.compiler import check, generate
+from autogen.compiler.checking.analysis import analyse
+from autogen.compiler.checking.runtime_definition import definition_of
+from autogen.compiler.project.sources import read_sources
+from autogen.compiler.types import names
 from autogen.runtime import Prefab, RoleError, v1
 from autogen.testing import Session
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from autogen.compiler import CannotRunError, generate
-from autogen.compiler.output import MANIFEST
+from autogen.compiler.output.writer import MANIFEST
 
 INPUT = '<NetworkInput Type="float" Name="Push" Description="Tür"/>'
 DOOR = "game/_door.py"

@@ -5,8 +5,8 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
-from autogen.compiler.analysis import analyse
-from autogen.compiler.cache import Cache
+from autogen.compiler.checking.analysis import analyse
+from autogen.compiler.checking.analysis_cache import AnalysisCache
 from autogen.editor import completion, lookup
 from autogen.editor.cursor import Cursor
 from tests.tooling.editor import Editor, units, uri
@@ -244,7 +244,7 @@ def test_a_cached_analysis_equals_a_fresh_one_and_no_cursor_raises(project):
         HORN.absolute(): horn(body + RELATION.format("LampComponent")),
     }
     assert analyse(good).diagnostics == []
-    cache, sources = Cache(), dict(good)
+    cache, sources = AnalysisCache(), dict(good)
     for _ in range(1000):
         path = rng.choice(list(good))
         text, at = good[path], rng.randrange(len(good[path]))

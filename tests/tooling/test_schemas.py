@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from autogen.cli import jsonc
-from autogen.compiler.analysis import analyse
+from autogen.compiler.checking.analysis import analyse
+from autogen.compiler.project.sources import find_sources
 from autogen.compiler.rules import RULES
-from autogen.compiler.sources import find_sources
 from tests.tooling.support import CHECKOUT, CORPUS, LAMP, autogen, edit, need, run
 
 pytestmark = pytest.mark.usefixtures("project")

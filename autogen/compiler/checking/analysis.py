@@ -1,0 +1,191 @@
+"""Runs the checking passes in order, from files' contents to findings and a model.
+
+A pass reports a problem on the node that has it, and goes on. So one run finds every
+independent problem, and bad input never raises an exception.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+
+from autogen.compiler.checking import collisions, o3de, rule_levels
+from autogen.compiler.checking.analysis_cache import AnalysisCache
+from autogen.compiler.checking.members import (
+    Member,
+    build_component,
+    check_override,
+    read_member,
+)
+from autogen.compiler.checking.model import Project, Relation
+from autogen.compiler.checking.relations import Relations
+from autogen.compiler.diagnostics import (
+    Diagnostic,
+    Levels,
+    Progress,
+    Target,
+    has_errors,
+    no_progress,
+)
+from autogen.compiler.messages import closest_match
+from autogen.compiler.parsing import stock
+from autogen.compiler.parsing.document import Document, Node
+from autogen.compiler.project.sources import TYPES_SUFFIX, absolute, is_types_file
+from autogen.compiler.types.declarations import project_symbols
+from autogen.compiler.types.scope import Scope
+from autogen.compiler.types.symbols import Symbols
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The result of checking a project: its findings, and what an editor looks up."""
+
+    diagnostics: list[Diagnostic]
+    included: dict[Path, bytes]
+    """The files that were read because an <Include> names them."""
+    documents: dict[Path, Document]
+    symbols: Symbols
+    targets: dict[Node, Node]
+    """The root of the file that each relation or <Include> names."""
+    parts: list[tuple[Node, Collection[Member], tuple[Relation, ...]]]
+    """Each component's root, members and relations."""
+
+    @cached_property
+    def project(self) -> Project | None:
+        """The model. None if there are errors, or if the target is not Python."""
+        if has_errors(self.diagnostics) or self.symbols.target != "python":
+            return None
+        components = [build_component(*part) for part in self.parts]
+        components.sort(key=lambda component: (component.namespace, component.name))
+        declarations = self.symbols.declarations()
+        return Project(components=tuple(components), declarations=declarations)
+
+
+def analyse(
+    sources: Mapping[Path, bytes | str],
+    target: Target = "python",
+    root: Path | None = None,
+    rules: Levels | None = None,
+    *,
+    cache: AnalysisCache | None = None,
+    progress: Progress = no_progress,
+) -> Analysis:
+    """Check a whole project. A source is a file's bytes, or an editor's unsaved text.
+
+    A `cache` makes the next call faster. That call changes the documents in this
+    call's result, so do not use the result after it.
+    """
+    # 1. Parse each file, and the types files that they include.
+    cache = cache or AnalysisCache()
+    documents: dict[Path, Document] = {}
+    for path in sorted(sources, key=Path.as_posix):
+        progress("Reading", len(documents), len(sources))
+        documents[path] = cache.document(path, sources[path], target)
+    component_files = [d for d in documents.values() if not is_types_file(d.path.name)]
+    roots = [document.root for document in component_files if document.root]
+    included: dict[Path, bytes] = {}
+    targets: dict[Node, Node] = {}
+    for node, path in _includes(roots, documents, root):
+        if path not in documents:
+            included[path] = cache.read(path)
+            documents[path] = cache.document(path, included[path], target)
+        if types := documents[path].root:
+            targets[node] = types
+    types_files = [d for d in documents.values() if is_types_file(d.path.name)]
+    types_files.sort(key=_declaration_order)
+
+    # 2. Check that names are unique across files.
+    collisions.check_folders(roots)
+    collisions.check_names(roots, [d.root for d in types_files if d.root], target)
+
+    # 3. Check the declared types and constants.
+    symbols = project_symbols(types_files, target)
+    symbols.incomplete |= any(
+        finding.rule == "missing-include"
+        for document in component_files
+        for finding in document.diagnostics
+    )
+    symbols.declarations()
+    cache.forget_outdated(documents, symbols)
+
+    # 4. Check each component's members and relations, and then the graph of relations.
+    named = sum(bool(node.get("Name")) for node in roots)
+    relations = Relations(roots, target, incomplete=named < len(component_files))
+    # Components of one namespace share a scope, and so the types that it has read.
+    scopes = {ns: Scope(symbols, ns) for ns in {r.get("Namespace") for r in roots}}
+    parts = []
+    for done, node in enumerate(roots):
+        progress("Checking", done, len(roots))
+        check = partial(_check_independently, scope=scopes[node.get("Namespace")])
+        parts.append((node, cache.members(node, check), relations.read(node)))
+    relations.check_graph()
+
+    # 5. Apply the project's choice of rules.
+    findings = {
+        finding
+        for document in documents.values()
+        for finding in rule_levels.reported_findings(document, rules or {}, target)
+    }
+    diagnostics = sorted(findings, key=lambda finding: finding[:6])
+    targets |= relations.targets
+    return Analysis(diagnostics, included, documents, symbols, targets, parts)
+
+
+def _declaration_order(types: Document) -> tuple[str, str]:
+    """Sort types files. The order shapes the output, so folders must not count."""
+    return types.root.get("Namespace") if types.root else "", types.path.name
+
+
+def _check_independently(node: Node, scope: Scope) -> Member:
+    """Run the checks of a root or a member that need no other component."""
+    if node.name != "Component":
+        return read_member(node, scope)
+    check_override(node, scope)
+    collisions.check_members(node, scope.symbols.target)
+    if scope.symbols.target == "o3de":
+        o3de.check_needed_attributes(node)
+    return None
+
+
+def _includes(
+    components: list[Node], documents: Mapping[Path, Document], root: Path | None
+) -> Iterator[tuple[Node, Path]]:
+    """Yield each <Include> of a types file with its path, and report missing ones."""
+    for node in (child for component in components for child in component.children):
+        if node.name != "Include" or not node.get("File").lower().endswith(".xml"):
+            continue
+        if not is_types_file(node.get("File")):
+            message = f"{node.get('File')} is neither a types file nor a C++ header"
+            advice = f"a types file's name ends in {TYPES_SUFFIX}"
+            node.report("missing-include", "File", message, advice)
+            continue
+        file = PurePosixPath(node.get("File").replace("\\", "/"))
+        folders = filter(None, (node.document.path.parent, root))
+        candidates = (absolute(folder / file) for folder in folders)
+        if path := next((p for p in candidates if p in documents or _is_file(p)), None):
+            yield node, path
+        else:
+            _check_is_known(node, file.name, documents)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def _check_is_known(node: Node, name: str, documents: Mapping[Path, Document]) -> None:
+    paths = (*documents, *stock.types_paths())
+    known = [path.name for path in paths if is_types_file(path.name)]
+    if name not in known:
+        meant = closest_match(name, known, cutoff=0.9)
+        node.report(
+            "missing-include",
+            "File",
+            f"cannot find {node.get('File')}",
+            "" if meant else "give its path from this file or from the project's root",
+            replace=(name, meant) if meant else None,
+        )

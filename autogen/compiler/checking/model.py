@@ -1,0 +1,101 @@
+"""The checked model of a project. It is frozen, and holds no XML and nothing invalid.
+
+`name` is as the definition spells it, and `python_name` as the runtime knows it.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from autogen.compiler.types.model import Declaration, Field, FrozenModel
+from autogen.compiler.types.names import ClassNames, class_names
+from autogen.runtime.members import Constraint
+from autogen.runtime.roles import Role
+
+
+class Archetype(Field):
+    """An <ArchetypeProperty>: a setting of a prefab, which is never sent."""
+
+    suffix: str
+    expose_to_editor: bool
+
+
+class Property(Field):
+    """A <NetworkProperty>: a value that is replicated."""
+
+    replicate_from: Role
+    replicate_to: Role
+    container: bool
+    public: bool
+    rewindable: bool
+    predictable: bool
+    events: bool
+    expose_to_editor: bool
+
+
+class Rpc(FrozenModel):
+    """A <RemoteProcedure>."""
+
+    name: str
+    python_name: str
+    description: str
+    invoke_from: Role
+    handle_on: Role
+    params: tuple[Field, ...]
+    public: bool
+    reliable: bool
+    events: bool
+
+
+class Identity(FrozenModel):
+    """All that one component needs to know of another."""
+
+    name: str
+    namespace: str
+    override_component: bool
+    override_controller: bool
+    override_module: str
+    stock: bool
+
+    @property
+    def classes(self) -> ClassNames:
+        """The names of the component's classes."""
+        return class_names(self.name, self.override_component, self.override_controller)
+
+    @property
+    def qualified_name(self) -> str:
+        """The name with its namespace, such as `Game::Door`."""
+        return f"{self.namespace}::{self.name}"
+
+
+class Relation(FrozenModel):
+    """A <ComponentRelation>."""
+
+    name: str
+    namespace: str
+    description: str
+    constraint: Constraint
+    has_controller: bool
+    target: Identity | None
+    """None for a hand-written component."""
+
+
+class Component(Identity):
+    """A <Component>, with all its members."""
+
+    source: Path
+    description: str
+    omit_from_handshake: bool
+    relations: tuple[Relation, ...]
+    archetypes: tuple[Archetype, ...]
+    properties: tuple[Property, ...]
+    rpcs: tuple[Rpc, ...]
+    inputs: tuple[Field, ...]
+
+
+class Project(FrozenModel):
+    """Every component and declaration of a project."""
+
+    components: tuple[Component, ...]
+    declarations: tuple[Declaration, ...]
+    """In an order where each comes after those that it uses."""

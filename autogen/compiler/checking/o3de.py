@@ -1,0 +1,33 @@
+"""Checks what `--target o3de` adds: the attributes that O3DE's own generator needs."""
+
+from autogen.compiler.parsing.document import Node
+
+_NEEDED = {
+    "Component": ("OverrideComponent", "OverrideController"),
+    "NetworkProperty": (
+        "Container",
+        "Init",
+        "IsPublic",
+        "IsRewindable",
+        "IsPredictable",
+        "ExposeToEditor",
+        "ExposeToScript",
+        "GenerateEventBindings",
+    ),
+    "RemoteProcedure": ("IsPublic", "IsReliable", "GenerateEventBindings"),
+    "ArchetypeProperty": ("ExposeToEditor",),
+    "ComponentRelation": ("Namespace", "HasController", "Include"),
+}
+
+
+def check_needed_attributes(root: Node) -> None:
+    """Report each attribute that is optional for us, needed by O3DE, and missing."""
+    for node in (root, *root.children):
+        if node.get("Constraint") == "Incompatible":
+            continue
+        for name in _NEEDED.get(node.name, ()):
+            if name == "ExposeToScript" and not node.flag("IsPublic"):
+                continue
+            if node.lacks(name):
+                message = f"<{node.name}> has no {name}, which O3DE's generator needs"
+                node.report("missing-attribute", None, message, f'add {name}="..."')

@@ -1,0 +1,114 @@
+"""Collects the imports of one generated module, and keeps their names from clashing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from autogen.compiler.codegen.layout import import_from
+from autogen.compiler.parsing.stock import PACKAGE as STOCK_PACKAGE
+from autogen.compiler.types.names import RESERVED_FOR_CLASSES
+
+_Imported = dict[tuple[str, str], str]
+
+
+class Imports:
+    """Collects one module's imports.
+
+    `taken` holds the names that an import must not use: the module's own, and those of
+    its classes' attributes, which would hide it in annotations.
+    """
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {*taken, *RESERVED_FOR_CLASSES}
+        self._at_run_time: _Imported = {}
+        self._for_types: _Imported = {}
+
+    def claim(self, name: str) -> str:
+        """Return `name`, with as many trailing underscores as make it free."""
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+    def add(
+        self, module: str, name: str, *, for_types: bool = False, reserved: bool = False
+    ) -> str:
+        """Import a name, and return what this module calls it.
+
+        `reserved` says that the name was put among the taken ones for this import.
+        """
+        imported = self._for_types if for_types else self._at_run_time
+        if (module, name) not in imported:
+            imported[module, name] = name if reserved else self.claim(name)
+        return imported[module, name]
+
+    def add_runtime(self) -> None:
+        """Import the runtime's interface for generated code, as `rt`."""
+        self._at_run_time["autogen.runtime", "v1"] = "rt"
+
+    def absolute(self) -> list[str]:
+        """Return the absolute import statements that run when the module loads."""
+        return self._run_time_statements(relative=False)
+
+    def relative(self) -> list[str]:
+        """Return the relative import statements that run when the module loads."""
+        return self._run_time_statements(relative=True)
+
+    def for_types(self) -> list[list[str]]:
+        """Return the imports that only a type checker runs, by top-level package.
+
+        Whether a package is first or third party depends on the user's settings, so
+        the groups are kept apart where an import sorter might reorder them.
+        """
+        groups: dict[str, _Imported] = {}
+        for (module, name), local in self._for_types.items():
+            package = module.partition(".")[0].replace(STOCK_PACKAGE, "autogen")
+            groups.setdefault(package or "~", {})[module, name] = local
+        return [statements(groups[package], depth=1) for package in sorted(groups)]
+
+    def _run_time_statements(self, *, relative: bool) -> list[str]:
+        chosen = {
+            (module, name): local
+            for (module, name), local in self._at_run_time.items()
+            if module.startswith(".") == relative
+        }
+        return statements(chosen)
+
+
+def statements(imported: _Imported, depth: int = 0) -> list[str]:
+    """Return import statements in isort's order, given each (module, name)'s local name."""
+    lines: dict[tuple[str, str], list[str]] = {}
+    for module, name in sorted(imported, key=_import_key):
+        local = imported[module, name]
+        if local == name:
+            lines.setdefault((module, ""), []).append(name)
+        else:
+            lines[module, name] = [f"{name} as {local}"]
+    return [import_from(module, names, depth) for (module, _), names in lines.items()]
+
+
+def export_key(name: str) -> tuple[int, str]:
+    """Sort `__all__` as ruff does."""
+    return _category(name), _natural(name)
+
+
+def _import_key(item: tuple[str, str]) -> tuple[int, str, int, str, str]:
+    module, name = item
+    dots = len(module) - len(module.lstrip("."))
+    return (
+        -dots,
+        _natural(module.lower()),
+        _category(name),
+        _natural(name.lower()),
+        name,
+    )
+
+
+def _category(name: str) -> int:
+    return 0 if len(name) > 1 and name.isupper() else 1 if name[0].isupper() else 2
+
+
+def _natural(name: str) -> str:
+    # A number with a leading zero is compared digit by digit, and comes first.
+    return re.sub("[0-9]+", lambda m: m[0] if m[0][0] == "0" else f"1{m[0]:0>40}", name)

@@ -1,0 +1,172 @@
+"""Runs the compiler's steps in order, for the command line and for build scripts.
+
+`generate` shows the whole path from XML to files. `checking/analysis.py` has the
+checking passes in their order.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from autogen.compiler.diagnostics import (
+    Diagnostic,
+    Levels,
+    Progress,
+    Target,
+    has_errors,
+    no_progress,
+)
+from autogen.compiler.output.build_cache import (
+    BuildCache,
+    record_valid_settings,
+    settings_known_valid,
+)
+from autogen.compiler.output.writer import Change, apply_changes, plan_changes
+from autogen.compiler.project.config import Config, load_config
+from autogen.compiler.project.sources import (
+    absolute,
+    is_types_file,
+    read_sources,
+    read_templates,
+)
+
+if TYPE_CHECKING:
+    from autogen.compiler.checking.model import Component
+
+StrPath = str | os.PathLike[str]
+
+
+class Outcome(NamedTuple):
+    """What a run read, found and changed."""
+
+    sources: list[Path]
+    """The definitions that were found."""
+    included: list[Path]
+    """The other types files that they include."""
+    diagnostics: list[Diagnostic]
+    changes: list[Change]
+    """What was done to the output folder, or would have been."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether the run found no errors. There may be warnings."""
+        return not has_errors(self.diagnostics)
+
+
+def check(
+    paths: Iterable[StrPath],
+    *,
+    target: Target = "python",
+    root: Path | None = None,
+    rules: Levels | None = None,
+    unsaved: Mapping[Path, bytes] | None = None,
+    progress: Progress = no_progress,
+) -> Outcome:
+    """Check the definitions at or below `paths`. Includes may start from `root`.
+
+    `rules` maps a rule's ID to "ignore" or "error". `unsaved` adds to the files, or
+    stands in for them. `progress` gets a stage's name, the files done and their total.
+    """
+    # It loads lxml and pydantic, which a `generate` with nothing to do must not.
+    from autogen.compiler.checking.analysis import analyse
+
+    sources = read_sources(paths)
+    sources |= {absolute(path): content for path, content in (unsaved or {}).items()}
+    analysis = analyse(sources, target, root, rules, progress=progress)
+    return Outcome(list(sources), list(analysis.included), analysis.diagnostics, [])
+
+
+def generate(
+    paths: Iterable[StrPath],
+    output: StrPath,
+    *,
+    write: bool = True,
+    root: Path | None = None,
+    rules: Levels | None = None,
+    templates: StrPath | None = None,
+    progress: Progress = no_progress,
+) -> Outcome:
+    """Generate the definitions at or below `paths` into the package `output`.
+
+    Nothing is written if there are errors. Raises CannotRunError if a file is out of
+    reach or in the way, or if one of the templates in the folder `templates` fails.
+    """
+    # 1. Read the sources. Stop if neither they nor the output have changed.
+    folder = absolute(output)
+    templates = None if templates is None else absolute(templates)
+    paths = list(paths)
+    sources = read_sources(paths)
+    settings = [repr(sorted((rules or {}).items())).encode()]
+    for path, content in read_templates(templates).items():
+        settings += os.fsencode(os.path.relpath(path, templates)), content
+    cache = BuildCache(folder, sources, settings)
+    if unchanged := cache.last_result():
+        warnings, included_paths = unchanged
+        return Outcome(list(sources), included_paths, warnings, [])
+
+    # These load lxml, pydantic and Jinja, which takes far longer than the step above.
+    from autogen.compiler.checking.analysis import analyse
+    from autogen.compiler.codegen.render import render_project
+    from autogen.compiler.codegen.templates import Templates
+    from autogen.runtime.staleness import record_sources
+
+    # 2. Parse the files, resolve their types, and check them.
+    analysis = analyse(sources, "python", root, rules, progress=progress)
+    diagnostics, included = analysis.diagnostics, analysis.included
+    if analysis.project is None:
+        return Outcome(list(sources), list(included), diagnostics, [])
+
+    # 3. Render each module whose inputs have changed.
+    types = [
+        os.fsencode(path.name) + content
+        for path, content in {**sources, **included}.items()
+        if is_types_file(path.name)
+    ]
+
+    def reuse(name: str, component: Component) -> str | None:
+        """Return the module's old text, unless its file, relations or types changed."""
+        context = repr((component.source.name, component.relations)).encode()
+        return cache.reusable_module(name, [sources[component.source], context, *types])
+
+    files = render_project(analysis.project, Templates(templates), reuse, progress)
+
+    # 4. Compare with the output folder, and write what differs.
+    changes = plan_changes(folder, files)
+    if write:
+        apply_changes(changes)
+        cache.record(files, included, diagnostics)
+        record_sources(folder, map(absolute, paths), {**sources, **included}, files)
+    return Outcome(list(sources), list(included), diagnostics, changes)
+
+
+def load_project(
+    paths: Sequence[Path] = (),
+    output: Path | None = None,
+    templates: Path | None = None,
+    start: Path | None = None,
+) -> Config:
+    """Load the settings for `generate_project`. Only changed ones are validated."""
+    return load_config(
+        paths, output, templates, start=start, known_valid=settings_known_valid
+    )
+
+
+def generate_project(
+    config: Config, *, write: bool = True, progress: Progress = no_progress
+) -> Outcome:
+    """Run `generate` with a project's settings."""
+    outcome = generate(
+        config.sources,
+        config.output,
+        write=write,
+        root=config.folder,
+        rules=config.rules,
+        templates=config.templates,
+        progress=progress,
+    )
+    if write and outcome.ok:
+        record_valid_settings(config.output, config.table)
+    return outcome

@@ -1,0 +1,1 @@
+"""Reads a project from disk: its settings, its definitions and its templates."""

@@ -1,0 +1,168 @@
+"""Finds definition files, and turns their bytes into text."""
+
+from __future__ import annotations
+
+import codecs
+import keyword
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from autogen.compiler.diagnostics import CannotRunError
+
+COMPONENT_SUFFIX = ".AutoComponent.xml"
+TYPES_SUFFIX = ".AutoTypes.xml"
+TEMPLATE_SUFFIX = ".jinja"
+MAX_FILE_BYTES = 4 * 1024 * 1024
+
+_SUFFIXES = (COMPONENT_SUFFIX.lower(), TYPES_SUFFIX.lower())
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+# A UTF-32 byte order mark can begin with a UTF-16 one, so UTF-32 is tried first.
+_SIGNATURES = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def is_definition(name: str) -> bool:
+    """Return whether a file's name is that of a component or a types file."""
+    return name.lower().endswith(_SUFFIXES)
+
+
+def is_types_file(name: str) -> bool:
+    """Return whether a file's name is that of a types file."""
+    return name.lower().endswith(TYPES_SUFFIX.lower())
+
+
+def is_import_name(name: str) -> bool:
+    """Return whether `name` can follow `import`, as "game.generated" can."""
+    return all(p.isidentifier() and not keyword.iskeyword(p) for p in name.split("."))
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Return an absolute path without following links, so that users recognise it."""
+    return Path(os.path.abspath(path))
+
+
+def read_sources(paths: Iterable[str | os.PathLike[str]]) -> dict[Path, bytes]:
+    """Read each definition that is, or is below, one of `paths`, once."""
+    return {Path(name): read_source(name) for name in find_sources(paths)}
+
+
+def find_sources(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """Return the sorted paths of the definitions at or below `paths`, each once."""
+    paths = list(paths)
+    files = sorted({file for given in paths for file in _discover(Path(given))})
+    if len(paths) == 1:
+        return files
+    # Through a link, two of the paths may lead to the same file.
+    real = cache(os.path.realpath)
+    places = {(real(os.path.dirname(f)), os.path.basename(f)): f for f in files}
+    return sorted(places.values())
+
+
+def read_templates(folder: Path | None) -> dict[Path, bytes]:
+    """Read the templates in and below a user's folder."""
+    if folder is None:
+        return {}
+    if not folder.is_dir():
+        raise CannotRunError(f"there is no folder of templates at {folder}")
+    found = (Path(place, name) for place, names in walk(folder) for name in names)
+    return {p: read_source(p) for p in sorted(found) if p.suffix == TEMPLATE_SUFFIX}
+
+
+def walk(top: Path) -> Iterator[tuple[str, list[str]]]:
+    """Yield each folder to search at or below `top`, with its files' names.
+
+    A link is followed, unless it leads into or above a folder that is already searched.
+    """
+    searched = [top.resolve()]
+
+    def is_new(folder: str) -> bool:
+        """Return whether to enter `folder`, and remember where a link leads."""
+        if not os.path.islink(folder):
+            return True
+        real = Path(folder).resolve()
+        if any(real.is_relative_to(s) or s.is_relative_to(real) for s in searched):
+            return False
+        searched.append(real)
+        return True
+
+    tree = os.walk(absolute(top), onerror=_unlistable, followlinks=True)
+    for folder, folders, names in tree:
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not name.startswith(".")
+            and name not in _SKIPPED_FOLDERS
+            and is_new(os.path.join(folder, name))
+        ]
+        # Hidden files are editors' locks and macOS's resource forks.
+        yield folder, [name for name in names if not name.startswith(".")]
+
+
+def read_source(path: str | Path) -> bytes:
+    """Read a file, or just enough of it to know that it is too large."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            return file.read(MAX_FILE_BYTES + 1) if too_large else file.readall()
+    except OSError as error:
+        raise CannotRunError(f"cannot read {path}: {error.strerror}") from None
+
+
+def decode(data: bytes) -> str:
+    """Decode a file however it was saved, with "\\n" for every line ending.
+
+    Raises UnicodeError if it breaks the encoding that its first bytes announce.
+    """
+    return _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    for signature, encoding in _SIGNATURES:
+        if data.startswith(signature):
+            return data.decode(encoding)
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be")
+    # Editors re-encode a file without touching its declaration. Text is hardly ever
+    # valid UTF-8 by accident, so UTF-8 is tried before the declared encoding.
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", data)
+    encodings = ["utf-8"]
+    if declared and not re.match(rb"(?i)utf|ucs|latin-?1$|iso-8859-1$", declared[1]):
+        encodings.append(declared[1].decode())
+    for encoding in (*encodings, "cp1252"):
+        try:
+            return data.decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+    return data.decode("latin-1")
+
+
+def _discover(path: Path) -> Iterator[str]:
+    if path.is_dir():
+        for folder, names in walk(path):
+            yield from (os.path.join(folder, n) for n in names if is_definition(n))
+    elif not path.exists():
+        raise CannotRunError(f"{path} does not exist")
+    else:
+        require_definition(path)
+        yield os.path.abspath(path)
+
+
+def require_definition(path: Path) -> None:
+    """Raise CannotRunError unless the file is named like a definition."""
+    if not is_definition(path.name):
+        raise CannotRunError(
+            f"{path} is not a definition: "
+            f"its name must end in {COMPONENT_SUFFIX} or {TYPES_SUFFIX}"
+        )
+
+
+def _unlistable(error: OSError) -> None:
+    raise CannotRunError(f"cannot read {error.filename}: {error.strerror}")

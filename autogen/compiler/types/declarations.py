@@ -1,0 +1,209 @@
+"""Checks what a types file declares: constants, aliases, enums, flags and structs."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from enum import IntEnum, IntFlag
+from functools import cache
+from typing import Any
+
+from autogen.compiler.diagnostics import Target
+from autogen.compiler.parsing import stock
+from autogen.compiler.parsing.document import Document, Node
+from autogen.compiler.parsing.expressions import (
+    Expression,
+    ExpressionError,
+    Name,
+    Union,
+    parse_value,
+)
+from autogen.compiler.types.builtin_types import TYPES, quantized
+from autogen.compiler.types.datatypes import DataType, Origin, check_limits
+from autogen.compiler.types.fields import read_field, struct_class
+from autogen.compiler.types.model import Declaration, Field
+from autogen.compiler.types.names import RESERVED_FOR_FIELDS, upper_case
+from autogen.compiler.types.scope import Scope
+from autogen.compiler.types.symbols import Symbols
+from autogen.runtime.structs import StructOf
+from autogen.runtime.wire import EnumOf, FlagsOf
+
+
+def project_symbols(documents: Iterable[Document], target: Target) -> Symbols:
+    """Return the symbol table of a project's types files."""
+    return Symbols(documents, target, _declare, stock_symbols)
+
+
+@cache
+def stock_symbols() -> Symbols:
+    """Return the symbol table of the types files that come with autogen."""
+    documents = stock.types_documents()
+    return Symbols(documents, "python", _declare, stock_symbols, is_stock=True)
+
+
+def exported_name(node: Node) -> str:
+    """Return the Python name of a declaration. A constant's is in upper case."""
+    name = node.get("Name")
+    return upper_case(name) if node.name == "Constant" else name
+
+
+def _declare(symbols: Symbols, namespace: str, node: Node) -> Declaration | None:
+    """Return what `node` declares, or None after reporting why not."""
+    origin = Origin(namespace, exported_name(node), symbols.is_stock)
+    if node.name in ("Enum", "Flags", "Struct") and not node.children:
+        child = "Field" if node.name == "Struct" else "Value"
+        message = f"{node.get('Name') or node.name} has no {child.lower()}s"
+        node.report("empty-type", "Name", message, f"add a <{child}>")
+        return None
+    content = _READERS[node.name](node, Scope(symbols, namespace), origin)
+    if content is None or content["type"] is None:
+        return None
+    return Declaration(
+        origin=origin,
+        source=node.document.path,
+        description=node.description,
+        **content,
+    )
+
+
+def _constant(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    datatype = scope.read_attribute(node, "Type", scope.read_type)
+    if datatype is None:
+        return None
+    value = scope.read_attribute(
+        node, "Value", lambda text: scope.read_value(text, datatype)
+    )
+    if value is None:
+        return None
+    return {"kind": "constant", "type": datatype, "value": value}
+
+
+def _alias(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    return {
+        "kind": "alias",
+        "type": scope.read_attribute(node, "Type", scope.read_type),
+    }
+
+
+def _quantized(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    def read_base(text: str) -> DataType:
+        """Read the type to quantize."""
+        base = scope.read_type(text)
+        if base.kind not in ("real", "coordinates"):
+            message = f"{base.label} cannot be quantized"
+            advice = "use float, Vector2, Vector3 or Vector4"
+            raise ExpressionError("invalid-type", message, advice)
+        return base
+
+    def read_end(text: str) -> Any:
+        """Read one end of the range."""
+        return scope.read_value(text, TYPES["double"])
+
+    base = scope.read_attribute(node, "Type", read_base)
+    size = scope.read_attribute(node, "Bytes", lambda text: scope.read_count(text, 4))
+    low, high = (scope.read_attribute(node, end, read_end) for end in ("Min", "Max"))
+    if base is None or size is None or low is None or high is None:
+        return None
+    datatype = scope.read_attribute(
+        node, "Max", lambda _: quantized(base, size, low, high)
+    )
+    return {"kind": "alias", "type": datatype}
+
+
+def _enum(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    is_flags = node.name == "Flags"
+    numbers = _numbers(node, scope)
+    python_names = {upper_case(name): number for name, number in numbers.items()}
+    # Missing, bad and colliding names have been reported by other rules.
+    if len(python_names) < len(node.children) or "" in python_names:
+        return None
+    base: Any = IntFlag if is_flags else IntEnum
+    cls = base(origin.name, python_names)
+    try:
+        wire = FlagsOf(cls) if is_flags else EnumOf(cls)
+    except ValueError as error:
+        node.report("invalid-init", "Name", str(error), "use smaller values")
+        return None
+    members = {name: cls[upper_case(name)] for name in numbers}
+    kind: Any = node.name.lower()
+    datatype = DataType(kind, origin.name, wire, origin=origin, members=members)
+    values = [
+        Field(
+            name=child.get("Name"),
+            python_name=upper_case(child.get("Name")),
+            description=child.description,
+            type=datatype,
+            init=numbers[child.get("Name")],
+        )
+        for child in node.children
+    ]
+    return {"kind": kind, "type": datatype, "fields": values}
+
+
+def _numbers(node: Node, scope: Scope) -> dict[str, int]:
+    """Return the number of each valid <Value>, which may name earlier ones."""
+    is_flags = node.name == "Flags"
+    numbers: dict[str, int] = {}
+
+    def read(text: str) -> int:
+        """Evaluate a Value, which may join numbers and earlier values with "|"."""
+        expression = parse_value(text)
+        parts = expression.operands if isinstance(expression, Union) else [expression]
+        number = 0
+        for part in parts:
+            path = part.path if isinstance(part, Name) else None
+            sibling = path and path.removeprefix(f"{node.get('Name')}::")
+            if sibling in numbers:
+                number |= numbers[sibling]
+            else:
+                number |= read_number(part)
+        return number
+
+    def read_number(expression: Expression) -> Any:
+        """Evaluate a literal or a constant. Only an Enum may have negative ones."""
+        if not is_flags:
+            with contextlib.suppress(ExpressionError):
+                return scope.value(expression, TYPES["int64"])
+        return scope.value(expression, TYPES["uint64"])
+
+    following = int(is_flags)
+    for child in node.children:
+        number: int | None = following
+        if child.get("Value"):
+            number = scope.read_attribute(child, "Value", read)
+        if number is None:
+            continue
+        if number >> 64 > 0:
+            message = f"{child.get('Name')} does not fit 64 bits"
+            child.report("limit-exceeded", "Name", message, f"split the {node.name}")
+            break
+        numbers[child.get("Name")] = number
+        following = max(following, 1 << number.bit_length()) if is_flags else number + 1
+    return numbers
+
+
+def _struct(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
+    read = [read_field(child, scope, RESERVED_FOR_FIELDS) for child in node.children]
+    fields = [Field(**arguments) for arguments in read if arguments]
+    if len(fields) < len(read):
+        return None
+
+    def build(name: str) -> DataType:
+        """Make the struct's type from its fields."""
+        parts = [field.type for field in fields]
+        check_limits(parts)
+        wire = StructOf(struct_class(name, fields))
+        return DataType("struct", name, wire, parts=parts, origin=origin)
+
+    datatype = scope.read_attribute(node, "Name", build)
+    return {"kind": "struct", "type": datatype, "fields": fields}
+
+
+_READERS = {
+    "Constant": _constant,
+    "Alias": _alias,
+    "Quantized": _quantized,
+    "Enum": _enum,
+    "Flags": _enum,
+    "Struct": _struct,
+}
