@@ -1,3 +1,5 @@
+"""Helpers for tests that run autogen as a user or another tool would."""
+
 import os
 import shutil
 import subprocess
@@ -54,3 +56,15 @@ def add_component(name, body="", folder="definitions"):
     text = f'<Component Name="{name}" Namespace="Coast">\n{body}\n</Component>\n'
     path.write_text(text, "utf-8")
     return path
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Work in a copy of examples/build, at a path that needs escaping."""
+    folder = tmp_path / "light house"
+    ignored = shutil.ignore_patterns("build", "generated", "dist")
+    shutil.copytree(CHECKOUT / "examples" / "build", folder, ignore=ignored)
+    monkeypatch.chdir(folder)
+    for name in ("NO_COLOR", "FORCE_COLOR", "MAKEFLAGS"):
+        monkeypatch.delenv(name, raising=False)
+    return folder

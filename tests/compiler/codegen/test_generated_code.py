@@ -2,73 +2,22 @@ import importlib
 import itertools
 import random
 import shutil
-import subprocess
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from autogen.compiler import check, generate
-from autogen.compiler.checking.analysis import analyse
-from autogen.compiler.checking.runtime_definition import definition_of
-from autogen.compiler.project.sources import read_sources
-from autogen.compiler.types import names
-from autogen.runtime import Prefab, RoleError, v1
+from autogen.runtime import Prefab, RoleError
 from autogen.testing import Session
+from tests.compiler.support import (
+    TYPES,
+    add_inits,
+    assert_inspect_has_the_runtimes_hashes,
+    assert_passes_the_checkers,
+)
 
-PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"
 TO_CLIENT = 'ReplicateFrom="Authority" ReplicateTo="Client"'
 TEXT = 'Tür """ \\n {{ x }} \u2019 \u65e5\u672c \'it\' "ends" \\'
-TYPES = """
-<Constant Name="MaxHits" Type="uint8" Value="2"/>
-<Alias Name="Label" Type="AZStd::fixed_string&lt;8&gt;"/>
-<Quantized Name="Axis" Type="float" Bytes="1" Min="-1" Max="1"/>
-<Struct Name="Hit"><Field Type="Team" Name="Team" Init="Blue"/><Field Type="int" Name="Replace"/></Struct>
-<Enum Name="Team"><Value Name="Red"/><Value Name="Blue" Value="5"/><Value Name="I" Value="5"/></Enum>
-<Flags Name="Buffs"><Value Name="Haste"/><Value Name="Shield"/></Flags>
-<Constant Name="Low" Type="int" Value="-4"/>
-<Enum Name="Wide"><Value Name="A" Value="Low"/><Value Name="B"/></Enum>
-<Enum Name="Huge"><Value Name="Top" Value="0xffffffffffffffff"/></Enum>
-<Struct Name="hit"><Field Type="Hit" Name="Hit"/></Struct>
-"""
-INITS = [
-    ("float", "0.5f", 0.5),
-    ("double", "-1e20", -1e20),
-    ("AZ::u8", "0xff", 255),
-    ("unsigned int", "MaxHits", 2),
-    ("AZ::TimeMs", "AZ::TimeMs{ 7 }", 7),
-    ("NetEntityId", "{}", 2**64 - 1),
-    ("AzNetworking::ConnectionId", "", 2**32 - 1),
-    ("Vector3", "Vector3(1, 0, -2)", (1, 0, -2)),
-    ("AZ::Vector3", "AZ::Vector3::CreateAxisZ(2.f)", (0, 0, 2)),
-    ("PackedQuaternion", "", (0, 0, 0, 1)),
-    ("Transform", "{{1, 2, 3}}", ((1, 2, 3), (0, 0, 0, 1), 1)),
-    ("Label", r'"a\"\\"', 'a"\\'),
-    ("bytes", "'é'", "é".encode()),
-    ("Axis", "Axis{-1}", -1),
-    ("Team", "Game::Team::Blue", 5),
-    ("Buffs", "Buffs::Haste | Shield", 3),
-    ("AzNetworking::FixedSizeBitset<3>", "true", 7),
-    ("AZStd::pair<int, bool>", "{4, true}", (4, True)),
-    ("AZStd::vector<AZStd::array<int, 2>>", "{{1, 2}}", ((1, 2),)),
-]
-
-
-def tool(folder, *arguments):
-    command = [sys.executable, "-m", *map(str, arguments)]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-
-
-def add_inits(project):
-    project.types(TYPES)
-    members = [
-        f'<ArchetypeProperty Type={quoteattr(kind)} Name="A{i}" Init={quoteattr(init)}/>'
-        for i, (kind, init, _) in enumerate(INITS)
-    ]
-    project.component("Inits", "\n".join(members))
 
 
 def add_awkward_names(project):
@@ -125,31 +74,6 @@ def add_long_names(project):
                 <RemoteProcedure Name="Do{member}" InvokeFrom="Authority" HandleOn="Client"
                 GenerateEventBindings="1"><Param Type="{kind}" Name="{member}"/></RemoteProcedure>"""
         project.component(f"C{name}", body, 'Description="\u65e5 \\"')
-
-
-def test_inits_have_their_values(project):
-    add_inits(project)
-    game = project.load()
-    assert [a.init for a in game.Inits.definition.archetypes] == [i[2] for i in INITS]
-    assert (game.MAX_HITS, game.Hit().team, game.Hit(replace_=3).replace_) == (2, 5, 3)
-    assert [member.value for member in game.Wide] == [-4, -3]
-    assert game.Huge.TOP == 2**64 - 1
-
-
-def assert_inspect_has_the_runtimes_hashes(definitions, package):
-    components = analyse(read_sources([definitions])).project.components
-    assert components
-    for model in components:
-        module = f"{package}.{names.package_name(model.namespace)}"
-        cls = getattr(
-            importlib.import_module(module), model.classes.generated_component
-        )
-        assert definition_of(model).hash == cls.definition.hash, model.name
-
-
-def test_inspect_has_the_runtimes_hash_of_every_stock_component():
-    definitions = PYPROJECT.with_name("definitions")
-    assert_inspect_has_the_runtimes_hashes(definitions, "autogen_stock")
 
 
 def test_inits_reach_every_peer_and_a_setting_only_its_prefab(project):
@@ -209,62 +133,12 @@ def test_awkward_names_and_text_work_in_a_moved_package(project):
         assert {getattr(seen, name) for name in attributes} == {9}
 
 
-def test_every_public_name_of_the_base_classes_is_reserved():
-    public = {
-        n for base in (v1.Component, v1.Controller) for n in dir(base) if n[0] != "_"
-    }
-    assert public <= names.RESERVED_FOR_MEMBERS
-
-
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ("SpawnAIEntity", "spawn_ai_entity"),
-        ("RPC_LaunchBall", "rpc_launch_ball"),
-        ("hitPoints", "hit_points"),
-        ("_x_", "x"),
-        ("TargetIDs", "target_ids"),
-        ("IDsInUse", "ids_in_use"),
-        ("UsedAPIs", "used_apis"),
-        ("NPCIsAlive", "npc_is_alive"),
-        ("ShowHUDAsText", "show_hud_as_text"),
-        ("Slot1IsFree", "slot1_is_free"),
-        ("Is3D", "is3d"),
-        ("Is3DSound", "is3d_sound"),
-        ("P2PLink", "p2p_link"),
-        ("Player1HP", "player1_hp"),
-        ("Player1HPBar", "player1_hp_bar"),
-        ("Team2IDs", "team2_ids"),
-    ],
-)
-def test_snake_case(given, expected):
-    assert names.snake_case(given) == expected
-
-
-def assert_passes_the_checkers(folder, package):
-    tool(folder, "black", "--diff", "--check", package)
-    tool(folder, "ruff", "check", "--isolated", package)
-    tool(folder, "ruff", "check", "--config", PYPROJECT, package)
-    tool(folder, "mypy", "--strict", "--follow-imports=silent", "-p", package)
-
-
 def test_varied_output_passes_black_ruff_and_mypy(project):
     add_inits(project)
     add_awkward_names(project)
     add_long_names(project)
     project.load()
     assert_inspect_has_the_runtimes_hashes(project.definitions, project.package)
-    assert_passes_the_checkers(project.folder, project.package)
-
-
-def test_the_corpus(project, shared):
-    for folder in filter(Path.is_dir, (shared / "corpus").iterdir()):
-        assert check([folder], target="o3de").ok
-        assert check(folder.glob("*.AutoComponent.xml"), target="o3de").ok
-    assert generate([shared / "corpus"], project.output).ok
-    for namespace in ("multiplayer", "multiplayer_sample", "automated_testing"):
-        assert importlib.import_module(f"{project.package}.{namespace}").__all__
-    assert_inspect_has_the_runtimes_hashes(shared / "corpus", project.package)
     assert_passes_the_checkers(project.folder, project.package)
 
 

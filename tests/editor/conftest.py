@@ -1,0 +1,3 @@
+from tests.tooling.support import project
+
+__all__ = ["project"]
