@@ -38,6 +38,7 @@ EDITS: list[tuple[str, str, str, Callable[[int], str], bool]] = [
 
 
 def write_project(folder: Path) -> None:
+    """Write the components, and a types file whose constants they use."""
     for number in range(COMPONENTS):
         write_component(folder, number)
     for number, path in enumerate(sorted((folder / "definitions").iterdir())):
@@ -49,15 +50,18 @@ def write_project(folder: Path) -> None:
 
 
 async def measure(folder: Path) -> tuple[list[float], dict[str, list[float]]]:
+    """Return the seconds that each cold check took, and each kind of edit."""
     client = LanguageClient("benchmark", "1")
     answers: asyncio.Queue[lsp.PublishDiagnosticsParams] = asyncio.Queue()
 
     @client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
     def published(params: lsp.PublishDiagnosticsParams) -> None:
+        """Queue the findings of the edited file, which alone have a version."""
         if params.version is not None:
             answers.put_nowait(params)
 
     async def edit(uri: str, text: str, version: int) -> bool:
+        """Send a file's new text, and return whether it has findings."""
         file = lsp.VersionedTextDocumentIdentifier(version, uri)
         change = lsp.TextDocumentContentChangeWholeDocument(text)
         client.text_document_did_change(lsp.DidChangeTextDocumentParams(file, [change]))
@@ -91,6 +95,7 @@ async def measure(folder: Path) -> tuple[list[float], dict[str, list[float]]]:
 
 
 def main() -> None:
+    """Measure in a temporary project, and print the ratios."""
     with tempfile.TemporaryDirectory() as scratch:
         write_project(Path(scratch))
         cold, times = asyncio.run(measure(Path(scratch)))

@@ -5,14 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tooling.support import (
-    LAMP,
-    SETTINGS,
-    append,
-    edit,
-    project,
-    run,
-)
+from tests.tooling.support import LAMP, SETTINGS, append, edit, project, run
 
 __all__ = ["project"]
 pytestmark = pytest.mark.usefixtures("project")

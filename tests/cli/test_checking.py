@@ -3,14 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tooling.support import (
-    LAMP,
-    SETTINGS,
-    add_component,
-    append,
-    autogen,
-    edit,
-)
+from tests.tooling.support import LAMP, SETTINGS, add_component, append, autogen, edit
 
 pytestmark = pytest.mark.usefixtures("project")
 EMPTY = '<ArchetypeProperty Type="int" Name="{}"\n ExposeToEditor=""/>'

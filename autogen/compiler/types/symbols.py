@@ -15,9 +15,7 @@ from collections.abc import Callable, Iterable
 from autogen.compiler.diagnostics import Target
 from autogen.compiler.messages import join_with_or
 from autogen.compiler.parsing.document import Document, Node
-from autogen.compiler.parsing.expressions import (
-    ExpressionError,
-)
+from autogen.compiler.parsing.expressions import ExpressionError
 from autogen.compiler.types.model import Declaration
 
 _MAX_CHAIN = 64
