@@ -1,0 +1,1 @@
+"""The game, which imports its components from `generated.coast`."""

@@ -1,0 +1,1 @@
+"""A small multiplayer game that uses every part of autogen."""

@@ -1,0 +1,1 @@
+"""The behaviour of the game's own components. Nothing in here draws."""
