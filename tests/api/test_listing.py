@@ -1,15 +1,16 @@
 import pytest
 
-from tools.api import listing, scope, surface
-from tools.api.facts import all_facts
+from tools.api import listing, public, reader, type_hints
+from tools.api.interfaces import interface_facts
 from tools.api.listing import BrokenPromiseError, Fact
+from tools.api.python_api import python_facts
 
 LISTED = listing.read(listing.LISTING)
 
 
 @pytest.fixture(scope="module")
 def facts():
-    return all_facts()
+    return [*python_facts(), *interface_facts()]
 
 
 def test_all_that_was_promised_still_holds(facts):
@@ -27,17 +28,28 @@ def test_no_two_facts_have_one_subject(facts):
 
 
 def test_the_types_that_users_meet_are_exported():
+    exported = {f"{c.__module__}.{c.__qualname__}" for c in reader.public_classes()}
     met = {
-        name
-        for module in scope.MODULES
-        for item in surface.exports(module).values()
-        for name in surface.private_classes_in(item)
+        (f"{item.name}.{each.name}", cls.name)
+        for module in public.MODULES
+        for item in reader.exports(module).values()
+        for each in (item, *item.members.values())
+        for hint in (each.hint, *[p.annotation for p in each.parameters or ()])
+        for cls in type_hints.classes(hint)
+        if cls.path not in exported
     }
-    reached = {path.rpartition(".")[2] for path, _ in scope.REACHED.values()}
     # A Session gives a Cluster a Directory in place of a URL. A VectorView is used as
     # a list, and `configure` takes a subclass of the exported controller.
-    unnamed = {"Directory", "VectorView"} | {n for n in met if "ControllerBase" in n}
-    assert met - unnamed == reached
+    unnamed = {"Directory", "VectorView"} | {n for _, n in met if "ControllerBase" in n}
+    places = {place for place, name in met if name not in unnamed}
+    assert places == {path.removesuffix("[i]") for path in public.REACHED}
+
+
+def test_griffe_finds_every_base_class_that_python_does():
+    # It passes over a base that it cannot resolve, whose members would go unlisted.
+    for cls in reader.public_classes():
+        bases = [b for b in cls.__mro__[1:] if b.__module__.startswith("autogen")]
+        assert reader.source_of(cls).mro() == list(map(reader.source_of, bases)), cls
 
 
 def test_plumbing_is_not_promised(facts):

@@ -1,4 +1,4 @@
-from tools.api import reference, scope, surface
+from tools.api import public, reader, reference
 
 
 def test_the_pages_are_current():
@@ -9,7 +9,7 @@ def test_the_pages_are_current():
 def test_every_exported_name_has_a_docstring():
     assert not [
         f"{module}.{name}"
-        for module in scope.MODULES
-        for name, item in surface.exports(module).items()
+        for module in public.MODULES
+        for name, item in reader.exports(module).items()
         if not item.doc
     ]

@@ -1,10 +1,10 @@
-"""The public API: its listing, which guards it, and its reference pages.
+"""Guards the public API with a listing of facts, and writes its reference pages.
 
-scope       what is public
-surface     read that from the code
-spelling    write values and signatures as text
-facts       the Python API as facts
-interfaces  commands, settings, rules, hooks and XML as facts
-listing     compare facts with the checked-in ones, and add to those
-reference   the pages
+public       which modules and members are public
+type_hints   what an annotation says, and which classes it names
+reader       reads the public Python names from the code
+python_api   the facts about those
+interfaces   the facts about commands, settings, rules, hooks and XML
+listing      compares facts with the checked-in ones, and adds to those
+reference    the pages
 """

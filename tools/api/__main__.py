@@ -3,12 +3,14 @@
 import sys
 
 from . import listing, reference
-from .facts import all_facts
+from .interfaces import interface_facts
+from .python_api import python_facts
 
 
 def main() -> None:
+    """Update both, or exit with the broken promises and write nothing."""
     try:
-        listing.update(listing.LISTING, all_facts())
+        listing.update(listing.LISTING, [*python_facts(), *interface_facts()])
     except listing.BrokenPromiseError as error:
         sys.exit(str(error))
     pages = reference.pages()

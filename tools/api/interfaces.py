@@ -14,23 +14,26 @@ import click
 
 from autogen.cli.app import commands
 from autogen.cluster import __main__ as launcher
-from autogen.compiler import builtin_types, config, names
+from autogen.compiler import builtin_types, names
+from autogen.compiler.config import _LEVELS as RULE_LEVELS
+from autogen.compiler.config import _SETTINGS as SETTINGS
 from autogen.compiler.diagnostics import Target
 from autogen.compiler.rules import RULES
 from autogen.compiler.schema import schema_for
 
 from .listing import Fact
-from .scope import ROOT
+from .public import ROOT
 
 
 def interface_facts() -> Iterator[Fact]:
+    """Yield the facts about commands, settings, rules, packaging and XML."""
     yield from _command(
         "command autogen", click.Context(commands, **commands.context_settings)
     )
-    yield from _launcher("command python -m autogen.cluster")
-    yield from _each("setting", config._SETTINGS)
+    yield from _command("command python -m autogen.cluster", click.Context(_launcher()))
+    yield from _each("setting", SETTINGS)
     yield from _each("setting target", get_args(Target))
-    yield from _each("setting rules", config._LEVELS)
+    yield from _each("setting rules", RULE_LEVELS)
     yield from _each("rule", RULES)
     yield from _packaging()
     yield from _xml()
@@ -65,27 +68,27 @@ def _command(path: str, context: click.Context) -> Iterator[Fact]:
         yield from _command(f"{path} {name}", click.Context(subcommand, context))
 
 
-def _launcher(path: str) -> Iterator[Fact]:
+def _launcher() -> click.Command:
+    """Return the arguments of the cluster's launcher, which uses argparse, as click's."""
     # Its parser is made inside `main`, which is stopped as it begins to parse.
     stop = mock.patch.object(
         argparse.ArgumentParser, "parse_args", autospec=True, side_effect=SystemExit
     )
     with stop as parse_args, suppress(SystemExit):
         launcher.main()
-    actions: list[argparse.Action] = parse_args.call_args.args[0]._actions
-    required = [
-        a.option_strings[-1] for a in actions if a.option_strings and a.required
-    ]
-    for number, action in enumerate((a for a in actions if not a.option_strings), 1):
-        count = "any number" if action.nargs in ("*", "+") else "one"
-        yield Fact(f"{path} argument {number}", count)
-        required += [f"argument-{number}"] * (action.nargs not in ("*", "?"))
-    yield Fact(path, _requires(required))
-    for action in actions:
-        for flag in action.option_strings:
-            yield Fact(
-                f"{path} {flag}", "flag" if action.nargs == 0 else "takes a value"
+    params: list[click.Parameter] = [
+        (
+            click.Option(a.option_strings, required=a.required, is_flag=a.nargs == 0)
+            if a.option_strings
+            else click.Argument(
+                [a.dest],
+                required=a.nargs not in ("*", "?"),
+                nargs=-1 if a.nargs in ("*", "+") else 1,
             )
+        )
+        for a in parse_args.call_args.args[0]._actions
+    ]
+    return click.Command(None, params=params, add_help_option=False)
 
 
 def _packaging() -> Iterator[Fact]:
@@ -114,7 +117,7 @@ def _xml() -> Iterator[Fact]:
 
 
 def _reserved_names() -> Iterator[Fact]:
-    """One more or one less would rename a member of somebody's component."""
+    """Yield the reserved words: one more or less would rename a member of somebody's component."""
     for place, reserved in {
         "classes": names.RESERVED_FOR_CLASSES,
         "fields": names.RESERVED_FOR_FIELDS,

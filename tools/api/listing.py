@@ -1,11 +1,12 @@
 """The checked-in listing of what is promised, and what counts as keeping a promise."""
 
-import ast
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .scope import ROOT
+import griffe
+
+from .public import ROOT
 
 LISTING = ROOT / "tests/api/public-api.txt"
 PROMISE = (
@@ -20,6 +21,8 @@ _WIDER = {("readable", "assignable"), ("one", "any number")}
 
 
 class Fact(NamedTuple):
+    """One line of the listing: something public, and what is promised about it."""
+
     subject: str
     detail: str = ""
     is_implied: bool = False
@@ -30,11 +33,14 @@ class Fact(NamedTuple):
 
 
 class BrokenPromiseError(Exception):
+    """Lists the lines of the listing that the code no longer keeps."""
+
     def __init__(self, broken: list[str]) -> None:
         super().__init__("\n  ".join([f"{PROMISE}:", *broken]))
 
 
 def read(path: Path) -> list[Fact]:
+    """Return the facts in a listing, or none if there is no such file."""
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     parts = [line.partition(": ") for line in lines if line and line[0] != "#"]
     return [Fact(subject, detail) for subject, _, detail in parts]
@@ -54,6 +60,7 @@ def require_kept(listed: Iterable[Fact], facts: Iterable[Fact]) -> None:
 
 
 def unlisted(listed: Iterable[Fact], facts: Iterable[Fact]) -> list[str]:
+    """Return the lines that `facts` need and `listed` lacks."""
     lines = set(map(str, listed))
     return [str(f) for f in facts if not f.is_implied and str(f) not in lines]
 
@@ -69,6 +76,7 @@ def update(path: Path, facts: list[Fact]) -> None:
 
 
 def _allows(new: str, old: str) -> bool:
+    """Return whether the new detail is the old one, or a widening of it."""
     if new == old or (old, new) in _WIDER:
         return True
     if old.startswith("requires ") and new.startswith("requires "):
@@ -78,44 +86,35 @@ def _allows(new: str, old: str) -> bool:
     old_kind, _, old_signature = old.partition(" (")
     new_kind, _, new_signature = new.partition(" (")
     if old_kind == new_kind and old_signature and new_signature:
-        return _takes_every_call(_parse(new_signature), _parse(old_signature))
+        return _takes_every_call(new_signature, old_signature)
     return False
 
 
-class _Parameter(NamedTuple):
-    position: int | None
-    keyword: str | None
-    default: str | None
+def _parameters(after_bracket: str) -> tuple[list[tuple[Any, Any, Any]], set[Any]]:
+    """Return each parameter's position, keyword and default, and the kinds of `*` ones.
 
-
-class _Signature(NamedTuple):
-    parameters: list[_Parameter]
-    takes_more_positions: bool
-    takes_more_keywords: bool
-
-
-def _parse(after_bracket: str) -> _Signature:
-    function = ast.parse(f"def f({after_bracket}: pass").body[0]
-    assert isinstance(function, ast.FunctionDef)
-    args = function.args
-    positional = args.posonlyargs + args.args
-    required = [None] * (len(positional) - len(args.defaults))
-    defaults = [*required, *args.defaults, *args.kw_defaults]
-    pairs = zip(positional + args.kwonlyargs, defaults, strict=True)
-    parameters = [
-        _Parameter(
-            index if arg in positional else None,
-            None if arg in args.posonlyargs else arg.arg,
-            ast.unparse(default) if default else None,
+    A parameter has None for what it does not offer.
+    """
+    kinds = griffe.ParameterKind
+    module = griffe.visit("listed", LISTING, f"def f({after_bracket}: ...")
+    parameters = module["f"].parameters
+    stars = {p.kind for p in parameters} & {kinds.var_positional, kinds.var_keyword}
+    return [
+        (
+            None if each.kind is kinds.keyword_only else position,
+            None if each.kind is kinds.positional_only else each.name,
+            None if each.required else str(each.default),
         )
-        for index, (arg, default) in enumerate(pairs)
-    ]
-    return _Signature(parameters, bool(args.vararg), bool(args.kwarg))
+        for position, each in enumerate(parameters)
+        if each.kind not in stars
+    ], stars
 
 
-def _takes_every_call(new: _Signature, old: _Signature) -> bool:
-    added = list(new.parameters)
-    for before in old.parameters:
+def _takes_every_call(new: str, old: str) -> bool:
+    # `griffe.find_breaking_changes` is not strict enough: it lets `(*rest)` become
+    # `(a=1, *rest)` or `()`, though both break calls.
+    (added, new_stars), (promised, old_stars) = _parameters(new), _parameters(old)
+    for before in promised:
         # What the old one offered, the new one offers too. It may offer more.
         matches = [
             after
@@ -126,10 +125,8 @@ def _takes_every_call(new: _Signature, old: _Signature) -> bool:
             return False
         added.remove(matches[0])
     # A new position in front of `*args` would take the first of those.
-    shifts_the_rest = any(each.position is not None for each in added)
-    return (
-        all(each.default is not None for each in added)
-        and new.takes_more_keywords >= old.takes_more_keywords
-        and new.takes_more_positions >= old.takes_more_positions
-        and not (old.takes_more_positions and shifts_the_rest)
+    had_rest = griffe.ParameterKind.var_positional in old_stars
+    return new_stars >= old_stars and all(
+        default is not None and not (had_rest and position is not None)
+        for position, _, default in added
     )

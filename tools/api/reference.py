@@ -7,11 +7,10 @@ from inspect import getdoc
 
 from autogen.runtime import Component, Controller
 
-from . import scope
-from .spelling import spell_signature
-from .surface import Item, direct_bases_of, exports, inherited_by, public_classes
+from . import public
+from .reader import Item, direct_bases_of, exports, inherited_by, public_classes
 
-FOLDER = scope.ROOT / "docs/reference"
+FOLDER = public.ROOT / "docs/reference"
 _NOTICE = "<!-- Written by `make generate` from the docstrings. Do not edit. -->"
 _WIDTH = 88
 _INDEX = """\
@@ -37,7 +36,7 @@ _OPERATORS = {
 
 def pages() -> dict[str, str]:
     """Return each page's text, by its file name."""
-    found = {_file(module): _page(module) for module in scope.MODULES}
+    found = {_file(module): _page(module) for module in public.MODULES}
     found["README.md"] = _index()
     return {
         name: "\n\n".join(filter(None, [_NOTICE, *blocks])) + "\n"
@@ -56,13 +55,13 @@ def _summary(module: str) -> str:
 
 def _index() -> Iterator[str]:
     yield _INDEX
-    rows = [f"| [`{m}`]({_file(m)}) | {_summary(m)} |" for m in scope.MODULES]
+    rows = [f"| [`{m}`]({_file(m)}) | {_summary(m)} |" for m in public.MODULES]
     yield "\n".join(["| Package | |", "|---|---|", *rows])
 
 
 def _page(module: str) -> Iterator[str]:
     manuals = [
-        f"[{page.partition('#')[0]}](../{page})" for page in scope.MODULES[module]
+        f"[{page.partition('#')[0]}](../{page})" for page in public.MODULES[module]
     ]
     yield f"# {module}"
     yield f"{_summary(module)} The manual: {', '.join(manuals)}."
@@ -80,10 +79,10 @@ def _page(module: str) -> Iterator[str]:
 
 def _code(item: Item) -> str:
     """Return a function's or a constructor's signature, as a block."""
-    if item.arguments is None:
+    if item.parameters is None:
         return ""
     returns = f" -> {item.type}" if item.type else ""
-    signature = spell_signature(item.arguments, typed=True)
+    signature = item.signature(typed=True)
     if len(item.name + signature + returns) > _WIDTH:
         # A comma between two parameters comes before a name and a colon, or a star.
         lines = re.split(r", (?=\*|/|\w+: )", signature[1:-1])
@@ -110,13 +109,13 @@ def _class(module: str, item: Item) -> Iterator[str]:
     yield _code(item)
     yield item.doc
     notes = [f"Derives from {', '.join(bases)}."] if bases else []
-    if fields and item.arguments is None:
+    if fields and item.parameters is None:
         typed = ", ".join(_declaration(members[name]) for name in fields)
         notes.append(f"A named tuple of {typed}.")
     elif fields and "named tuple" not in item.doc:
         notes.append("A named tuple.")
     if members.pop("replace", None):
-        fields = [argument.parameter.name for argument in item.arguments or ()]
+        fields = [parameter.name for parameter in item.parameters or ()]
         notes.append("Immutable: `replace(**fields)` returns a changed copy.")
     if operators := _take_operators(members):
         notes.append(f"Supports {_names(operators)}.")
@@ -131,15 +130,12 @@ def _class(module: str, item: Item) -> Iterator[str]:
 
 
 def _adds_to(base: Item, member: Item) -> bool:
-    """Whether an override tells a user something new."""
-    return member.doc not in ("", base.doc) or _parameters(member) != _parameters(base)
-
-
-def _parameters(item: Item) -> str:
-    return spell_signature(item.arguments or (), typed=False)
+    """Return whether an override tells a user something new."""
+    return member.doc not in ("", base.doc) or member.signature() != base.signature()
 
 
 def _take_operators(members: dict[str, Item]) -> list[str]:
+    """Remove the operators that have no docstring, and return how they are written."""
     bare = [name for name, m in members.items() if name.endswith("__") and not m.doc]
     for name in bare:
         del members[name]
@@ -163,9 +159,9 @@ def _take_settings(members: dict[str, Item]) -> Iterator[str]:
     """Show the keywords of `configure`, each with the attribute that it sets."""
     configure = members.pop("configure", None)
     rows = []
-    for parameter, default, _ in (configure and configure.arguments) or ():
+    for parameter in (configure and configure.parameters) or ():
         if member := members.pop(parameter.name, None):
-            code = f"`{member.name}: {member.type} = {default}`"
+            code = f"`{member.name}: {member.type} = {parameter.default}`"
             rows.append(_bullet(code, member.doc))
     if rows:
         yield "Settings, as keywords of `configure` and as attributes:"
@@ -178,7 +174,7 @@ def _bullets(members: Iterable[Item]) -> Iterator[str]:
     order = ["enum member", "attribute", "event", "class method", "method"]
     bare: list[str] = []
     for member in sorted(members, key=lambda member: order.index(member.kind)):
-        if not member.doc and member.arguments is None:
+        if not member.doc and member.parameters is None:
             bare.append(_declaration(member))
             continue
         if bare:
@@ -192,11 +188,11 @@ def _bullets(members: Iterable[Item]) -> Iterator[str]:
 def _declaration(member: Item) -> str:
     if member.kind == "enum member":
         return f"`{member.name}`"
-    if member.arguments is None:
+    if member.parameters is None:
         code = f"`{member.name}: {member.type}`" if member.type else f"`{member.name}`"
         return code + " (*assignable*)" * member.is_assignable
     returns = "" if member.type in ("", "None") else f" -> {member.type}"
-    code = f"`{member.name}{spell_signature(member.arguments, typed=True)}{returns}`"
+    code = f"`{member.name}{member.signature(typed=True)}{returns}`"
     return code + " (*on the class*)" * (member.kind == "class method")
 
 

@@ -1,7 +1,8 @@
 """What is public: each module's `__all__`, and those names' members without an underscore.
 
 The exceptions are all here, but for one rule: a stock component's properties and RPCs
-with IsPublic="false" are plumbing, and so are their handlers and events.
+with IsPublic="false" are plumbing, and so are their handlers and events. Classes are
+named as they are exported, so moving one inside its package changes nothing here.
 """
 
 from pathlib import Path
@@ -20,10 +21,10 @@ MODULES = {
     "autogen.components.deformation": ("deformation.md",),
     "autogen.components.swimming": ("swimming.md",),
 }
-"""Each with its pages of the manual."""
+"""The public modules, each with its pages of the manual."""
 
 INTERFACES = ("autogen.runtime.v1",)
-"""For generated code, which uses their names, constructors and enum members."""
+"""The modules for generated code, which uses their names, constructors and enum members."""
 
 INTERFACE_MEMBERS = {
     "Component": ("_call_", "_configure_"),
@@ -72,7 +73,7 @@ MADE_BY_THE_LIBRARY = {
     "WaterSample",
     "World",
 }
-"""Their constructors are private, as are those of all components and controllers."""
+"""Classes whose constructors are private, as are those of all components and controllers."""
 
 ONLY_MEMBERS = {
     "Configured": (),
@@ -90,36 +91,27 @@ ONLY_MEMBERS = {
 }
 """The rest of these classes is the library's own, though it has no underscore."""
 
-_LANE = ("autogen.transport.conditions.Lane", ("set", "intercept"))
-_FIELD = ("name", "description", "expose_to_script")
 REACHED = {
-    "Correction.differences[i]": (
-        "autogen.runtime.stats.Difference",
-        ("name", "predicted", "actual"),
-    ),
-    "Definition.archetypes[i]": (
-        "autogen.runtime.schema.members.Archetype",
-        (*_FIELD, "suffix"),
-    ),
-    "Definition.properties[i]": ("autogen.runtime.schema.members.Property", _FIELD),
-    "Definition.rpcs[i]": ("autogen.runtime.schema.members.Rpc", ("name", "description")),
-    "Link.to_client": _LANE,
-    "Link.to_server": _LANE,
-    "Session.redis": ("autogen.cluster.directory.memory.MemoryStore", ("is_up", "forget")),
+    "Correction.differences[i]": ("name", "predicted", "actual"),
+    "Definition.archetypes[i]": ("name", "description", "expose_to_script", "suffix"),
+    "Definition.properties[i]": ("name", "description", "expose_to_script"),
+    "Definition.rpcs[i]": ("name", "description"),
+    "Link.to_client": ("set", "intercept"),
+    "Link.to_server": ("set", "intercept"),
+    "Session.redis": ("is_up", "forget"),
 }
-"""Attributes that hold a private class, and the members of it that are public there."""
+"""Attributes whose type names a private class, and its members that are public there."""
 
 ASSIGNABLE = {
     "CharacterComponentController": ("velocity",),
     "Connection": ("data", "filter"),
-    "Lane": ("intercept",),
     "LatticeDeformationComponent": ("dirt",),
-    "Link": ("partitioned",),
+    "Link": ("partitioned", "to_client.intercept", "to_server.intercept"),
     "LocalComponent": ("runs_on",),
-    "MemoryStore": ("is_up",),
     "NetworkTransformComponentController": ("translation", "rotation", "scale"),
     "RecoveryQueue": ("components_per_frame",),
     "SeaComponentController": ("primary_waves", "breaking_waves"),
+    "Session": ("redis.is_up",),
     "ShallowWaterComponent": ("solver",),
     "Spatial": ("position_property", "parent_property", "snap_properties"),
     "SwimmingComponentController": ("control_tags", "breath"),
@@ -130,4 +122,4 @@ ASSIGNABLE = {
 """The attributes that a game may set. Except on a component, a setter says so too."""
 
 TRANSPORTS = {"Impaired", "Listener"}
-"""They implement the protocol without deriving from it."""
+"""Classes that implement the Transport protocol without deriving from it."""

@@ -1,35 +1,34 @@
-"""The facts for the listing, most of which are about Python."""
+"""The public Python names, as facts for the listing."""
 
 import ast
 from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
 
-from . import scope
-from .interfaces import interface_facts
+from . import public
 from .listing import Fact
-from .spelling import spell_signature
-from .surface import Item, bases_of, direct_bases_of, exports, inherited_by
+from .reader import Item, bases_of, direct_bases_of, exports, inherited_by
 
 
-def all_facts() -> list[Fact]:
-    return [*_python_facts(), *_stock_facts(), *interface_facts()]
-
-
-def _python_facts() -> Iterator[Fact]:
-    for module in (*scope.MODULES, *scope.INTERFACES):
+def python_facts() -> Iterator[Fact]:
+    """Yield a fact for each public name, member, constructor and base class."""
+    for module in (*public.MODULES, *public.INTERFACES):
         for name, item in exports(module).items():
             path = f"{module}.{name}"
             yield Fact(path, _detail(item))
             if item.kind == "class":
                 yield from _class_facts(path, item)
+        # A game's generated code imports the stock types that its definitions name.
+        stock = module.replace("autogen.components.", "autogen_stock.")
+        if stock != module and find_spec(stock):
+            for name in exports(module).keys() & import_module(stock).__all__:
+                yield Fact(f"{stock}.{name}", "for generated code")
 
 
 def _class_facts(path: str, item: Item) -> Iterator[Fact]:
     cls = item.cls
-    if item.arguments is not None:
-        signature = spell_signature(item.arguments, typed=False)
-        yield Fact(f"{path}.__init__", f"constructor {signature}")
+    if item.parameters is not None:
+        yield Fact(f"{path}.__init__", f"constructor {item.signature()}")
     inherited = inherited_by(cls) if cls else {}
     for name, member in item.members.items():
         is_implied = name in inherited and _detail(inherited[name]) == _detail(member)
@@ -55,8 +54,8 @@ def _detail(item: Item) -> str:
         return f"at least {item.value}"
     if item.value:
         return f"{item.kind} = {item.value}"
-    if item.kind != "class" and item.arguments is not None:
-        return f"{item.kind} {spell_signature(item.arguments, typed=False)}"
+    if item.kind != "class" and item.parameters is not None:
+        return f"{item.kind} {item.signature()}"
     return item.kind
 
 
@@ -65,13 +64,3 @@ def _count_arguments(event: str) -> str:
         case ast.Subscript(slice=ast.Tuple(elts=types)) if len(types) != 1:
             return f"{len(types)} arguments"
     return "1 argument"
-
-
-def _stock_facts() -> Iterator[Fact]:
-    """A game's generated code imports the stock types that its definitions name."""
-    for module in scope.MODULES:
-        family = module.replace("autogen.components.", "autogen_stock.")
-        if family != module and find_spec(family):
-            for name in import_module(family).__all__:
-                if name in exports(module):
-                    yield Fact(f"{family}.{name}", "for generated code")
