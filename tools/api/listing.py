@@ -112,7 +112,7 @@ def _parameters(after_bracket: str) -> tuple[list[tuple[Any, Any, Any]], set[Any
 
 def _takes_every_call(new: str, old: str) -> bool:
     # `griffe.find_breaking_changes` is not strict enough: it lets `(*rest)` become
-    # `(a=1, *rest)` or `()`, though both break calls.
+    # `(a=1, *rest)`, which changes what every call means.
     (added, new_stars), (promised, old_stars) = _parameters(new), _parameters(old)
     for before in promised:
         # What the old one offered, the new one offers too. It may offer more.

@@ -206,7 +206,7 @@ def _member(cls: Any, name: str, definitions: list[Any], assignable: set[str]) -
         return Item(name, "event", doc, hint)
     item = Item(name, "attribute", doc, hint or type_hints.inferred(source))
     if "writable" in source.labels:
-        # A component has a setter for every property, also for the library's own.
+        # On a component, a setter may be there for the library alone.
         is_component = issubclass(cls, Component | Controller)
         item.is_assignable = name in assignable or not is_component
     elif "property" not in source.labels and "ReadOnly[" not in str(source.annotation):
