@@ -9,6 +9,14 @@ PAGE = "docs/commands.md"
 BOAT = Path("definitions/BoatComponent.AutoComponent.xml")
 
 
+@runs(PAGE, init="autogen init", check="autogen check", generate="autogen generate")
+def test_a_new_project_is_clean_and_generates(folder, init, check, generate):
+    autogen(*init.text.split()[1:])
+    assert "no problems" in autogen(*check.text.split()[1:]).stderr
+    autogen(*generate.text.split()[1:])
+    assert Path("generated/game/__init__.py").is_file()
+
+
 @runs(PAGE, finding="error[unknown-attribute]")
 def test_a_misspelling_in_a_new_project_prints_the_finding(folder, finding):
     autogen("init")

@@ -32,13 +32,17 @@ def test_the_component_takes_damage_in_its_override_module(folder, component):
 
 
 @runs(PAGE, component='<Component Name="HealthComponent"', types="<Types")
-@runs("docs/generated-code.md", imports="from generated.arena import")
-def test_a_namespace_exports_its_classes_and_types(folder, component, types, imports):
+@runs("docs/generated-code.md", code="from generated.arena import")
+def test_a_namespace_exports_its_classes_and_types(
+    folder, capsys, component, types, code
+):
     component.save("definitions/HealthComponent.AutoComponent.xml")
     types.save("definitions/Arena.AutoTypes.xml")
     autogen("check", "--strict")
     autogen("generate")
-    names = imports.execute({})
+    autogen("scaffold")
+    names = code.execute({})
+    assert capsys.readouterr().out == "150.0 BLUE\n"
     assert {team.name: team.value for team in names["Team"]} == {"RED": 0, "BLUE": 5}
 
     arena = import_module("generated.arena")

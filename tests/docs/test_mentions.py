@@ -65,7 +65,9 @@ def exists(span, page):
             return is_there and has_flags(f"python {script}", words, folder)
         case ["make", *targets] if targets:
             return all(f"\n{target}:" in read("Makefile") for target in targets)
-        case ["pip", "install", "autocomponents", extras]:
+        case ["pip", "install", name, *_] if name.startswith("autocomponents"):
+            return False  # It is on no package index.
+        case ["pip", "install", ".", extras]:
             project = tomllib.loads(read("pyproject.toml"))["project"]
             return set(extras.split(",")) <= set(project["optional-dependencies"])
         case [flag, *_] as words if flag[:2] == "--" and re.fullmatch(FLAG, flag):
@@ -89,8 +91,10 @@ def test_every_command_and_flag_exists():
 
 
 @pytest.mark.parametrize("command", commands.commands.values(), ids=lambda c: c.name)
-def test_a_commands_row_has_its_own_flags(command):
-    [row] = re.findall(
+def test_a_commands_rows_have_its_own_flags(command):
+    rows = re.findall(
         rf"^\| `autogen {command.name}\b.*", read("docs/commands.md"), re.MULTILINE
     )
-    assert [flag for flag in re.findall(FLAG, row) if not takes(command, [flag])] == []
+    assert rows
+    flags = re.findall(FLAG, " ".join(rows))
+    assert [flag for flag in flags if not takes(command, [flag])] == []

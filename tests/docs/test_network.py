@@ -31,7 +31,7 @@ def listener_of(call, port):
 
 @runs(PAGE, code="while not (client.is_connected")
 def test_a_client_connects(code):
-    names = code.execute({"PREFABS": PREFABS})
+    names = code.execute({})
     with names["server"] as server, names["client"] as client:
         assert client.is_connected and list(server.connections) == [client.id]
 

@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from autogen.compiler import generate
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, Removal, Vector3
 from autogen.testing import Session
@@ -12,28 +13,29 @@ PAGE = "docs/prediction.md"
 
 def join(session):
     """Return a player, and their entity on their machine and on the server."""
-    alice = session.connect(context=SimpleNamespace(throttle=0))
+    alice = session.connect(context={"throttle": 0})
     entity = session.server.spawn("player", owner=alice.id)
     session.run(seconds=1)
     return alice, alice.owned[0], entity
 
 
-@runs(PAGE, methods="def create_input(")
-def test_an_input_moves_its_owner_at_once_and_uncorrected(names, arena, methods):
-    methods.execute(names)
+@runs(PAGE, definition="<Component", code="def create_input(")
+def test_an_input_moves_its_owner_at_once_and_uncorrected(
+    folder, capsys, definition, code
+):
+    definition.save("definitions/RunnerComponent.AutoComponent.xml")
+    assert generate(["definitions"], "generated").ok
+    names = code.execute({})
+    assert capsys.readouterr().out == "0.1 0.0\n"
 
-    class Runner(arena.RunnerComponentController):
-        create_input, process_input = names["create_input"], names["process_input"]
-
-    player = Prefab("player", arena.RunnerComponent.configure(controller=Runner))
-    with Session([player], latency=0.1, loss=0.1, seed=1) as session:
+    with Session([names["PLAYER"]], latency=0.1, loss=0.1, seed=1) as session:
         alice, *copies = join(session)
-        mine, servers = (each.get(arena.RunnerComponent) for each in copies)
-        alice.context.throttle = 0.5
+        mine, servers = (each.get(names["RunnerComponent"]) for each in copies)
+        alice.context["throttle"] = 0.5
         session.step()
         assert (mine.distance, servers.distance) == (pytest.approx(0.1), 0)
         session.step(29)
-        alice.context.throttle = 0
+        alice.context["throttle"] = 0
         session.run(seconds=1)
         assert mine.distance == servers.distance == pytest.approx(3)
         assert not alice.corrections

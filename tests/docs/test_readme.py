@@ -21,6 +21,13 @@ def assert_ends_in_agreement(output):
     assert "corrected 0 times" in output
 
 
+@runs(PAGE, command="pip install .")
+def test_pip_would_install_the_clone(command):
+    options = "--dry-run --no-deps --no-build-isolation"
+    output = shell(f"python -m {command.text} {options}", CHECKOUT)
+    assert "Would install autocomponents-" in output
+
+
 @runs(PAGE, command="make run")
 def test_make_run_plays_the_quick_start(folder, command):
     need("make")
@@ -37,9 +44,9 @@ def test_the_quick_start_needs_no_make(folder, command):
     assert_ends_in_agreement(shell(command.replace("\\", os.sep).text))
 
 
-@runs(PAGE, definition="<Component", code="with Session(")
-def test_the_example_prints_the_change(folder, capsys, definition, code):
+@runs(PAGE, definition="<Component", command="autogen generate", code="with Session(")
+def test_the_example_prints_the_change(folder, capsys, definition, command, code):
     definition.save("definitions/HealthComponent.AutoComponent.xml")
-    autogen("generate")
+    autogen(*command.text.split()[1:])
     code.execute({})
     assert capsys.readouterr().out == "40.0\n"

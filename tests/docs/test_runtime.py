@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from autogen.runtime import LocalComponent, Prefab, Server
@@ -5,6 +7,37 @@ from autogen.testing import Session
 from tests.docs.pages import runs
 
 PAGE = "docs/runtime.md"
+
+
+@runs(PAGE, code="CRATE = ")
+def test_sixty_frames_are_thirty_ticks_of_sliding(capsys, code):
+    crate = code.execute({})["crate"]
+    assert capsys.readouterr().out == "30 2\n"
+    assert crate.translation == pytest.approx((2, 0, 0))
+
+
+@runs("docs/limits.md", code="server.rewind(")
+def test_a_rewind_beyond_the_history_is_refused(capsys, code):
+    code.execute({})
+    assert capsys.readouterr().out.endswith("history reaches back 128\n")
+
+
+@runs("docs/wire-format.md", code="struct.unpack(")
+def test_a_packet_holds_what_the_comments_say(capsys, code):
+    code.execute({})
+    comments = re.findall(r"# (\(.*\)):", code.text)
+    assert capsys.readouterr().out.splitlines() == comments
+
+
+@runs("docs/performance.md", code="process_time()")
+def test_the_timing_example_moves_every_crate_in_thirty_ticks(capsys, code):
+    # A clock that gives 0.3 s between its two readings.
+    code = code.replace("from time import process_time", "")
+    names = code.execute({"process_time": iter([1.0, 1.3]).__next__})
+    assert capsys.readouterr().out == "10.0 ms a tick\n"
+    assert names["server"].tick == 30
+    places = [crate.translation.x for crate in names["crates"]]
+    assert places == pytest.approx([3] * 1000)
 
 
 @runs(PAGE, code='PLAYER = Prefab("player"')

@@ -1,3 +1,4 @@
+from autogen.components.transform import NetworkTransformComponent
 from autogen.testing import Session
 from tests.docs.pages import runs
 
@@ -5,9 +6,9 @@ PAGE = "docs/testing.md"
 
 
 @runs(PAGE, code="with Session([PLAYER]")
-def test_a_session_replicates_a_write(names, arena, code):
-    entity = code.execute(names)["entity"]
-    assert entity.get(arena.HealthComponent).hit_points == 40
+def test_a_session_replicates_a_write(code):
+    entity = code.execute({})["entity"]
+    assert entity.get(NetworkTransformComponent).translation == (4, 0, 0)
 
 
 @runs(PAGE, code=".measure()")

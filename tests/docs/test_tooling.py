@@ -27,13 +27,38 @@ def findings(exit_code=0):
     return {found["rule"]: found["severity"] for found in json.loads(result.stdout)}
 
 
+@runs(PAGE, check="autogen check --strict", compare="autogen generate --check")
+def test_ci_fails_for_stale_code_and_for_a_warning(check, compare):
+    check, compare = (command.text.split()[1:] for command in (check, compare))
+    autogen("generate")
+    autogen(*check)
+    autogen(*compare)
+    speed = '<ArchetypeProperty Type="float" Name="Speed" Count="1"/>'
+    add_component("Horn", speed, folder="definitions/coast")
+    assert "warning[ineffective-attribute]" in autogen(*check, exit_code=1).stdout
+    assert "_horn.py" in autogen(*compare, exit_code=1).stdout
+
+
+@runs("docs/o3de.md", command="--target o3de")
+def test_linting_a_gem_finds_a_false_yes_and_writes_nothing(folder, command):
+    gem = command.text.split()[-1]
+    jump = '<NetworkInput Type="Cpp::Type" Name="Jump" ExposeToScript="yes"/>'
+    add_component("Door", jump, folder=gem)
+    files = set(folder.rglob("*"))
+    output = autogen(*command.text.split()[1:], exit_code=1).stdout
+    assert 'must be true or false, not "yes"' in output
+    assert "unknown-type" not in output
+    assert set(folder.rglob("*")) == files
+
+
 @runs(PAGE, settings="[tool.hatch.build.hooks.autogen]")
 def test_a_wheel_has_the_generated_code_and_ones_own(settings):
     *tables, packages = settings.text.split("\n\n")
     assert packages in SETTINGS.read_text()
     append(SETTINGS, "\n".join(tables))
     ours = tomllib.loads(read("pyproject.toml"))["project"]["name"]
-    assert ours in tomllib.loads(settings.text)["build-system"]["requires"]
+    requires = tomllib.loads(settings.text)["build-system"]["requires"]
+    assert any(each.startswith(f"{ours} @ file:") for each in requires)
 
     shell("python -m pip wheel --no-deps --no-build-isolation --wheel-dir dist .")
     [wheel] = Path("dist").iterdir()
