@@ -16,7 +16,7 @@ PAGE = "docs/cluster.md"
 @runs(PAGE, code="ZONES = ")
 def test_a_ball_crosses_the_border_and_leaves_a_proxy(capsys, code):
     code.execute({})
-    assert capsys.readouterr().out == "SERVER AUTHORITY\n"
+    assert capsys.readouterr().out == "AUTHORITY SERVER\nSERVER AUTHORITY\n"
 
 
 @runs(PAGE, zones="ZONES = ", code="cluster = Cluster(")
