@@ -1,7 +1,5 @@
 """The hatchling build hook, which `[tool.hatch.build.hooks.autogen]` turns on."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A server and its clients in one process, over a simulated network, on a manual clock."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack

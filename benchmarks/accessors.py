@@ -15,11 +15,11 @@ COUNT = 500
 WARM_UP, ROUNDS = 140, 200
 FLOATS = 1.5, 2.5
 POINTS = Vector3(1.0, 2.0, 3.0), Vector3(4.0, 5.0, 6.0)
-READS = [("Read", "plain", "1.2"), ("Rewindable read", "past", "")]
+READS = [("Read", "plain"), ("Rewindable read", "past")]
 WRITES = [
-    ("Float write", "plain", FLOATS, "3"),
-    ("Vector3 write", "point", POINTS, "4.5"),
-    ("Rewindable float write", "past", FLOATS, "5.5"),
+    ("Float write", "plain", FLOATS),
+    ("Vector3 write", "point", POINTS),
+    ("Rewindable float write", "past", FLOATS),
 ]
 
 
@@ -59,9 +59,9 @@ def least_times(prefab: Prefab) -> dict[str, float]:
         "bare read": timer("each.value", bare),
         "bare write": timer("each.value = value", bare),
     }
-    for name, attribute, _ in READS:
+    for name, attribute in READS:
         passes[name] = timer(f"each.{attribute}", components)
-    for name, attribute, (one, other), _ in WRITES:
+    for name, attribute, (one, other) in WRITES:
         # Two values take turns, so that every write is a change.
         passes[f"first {name}"] = timer(f"each.{attribute} = value", controllers, one)
         passes[name] = timer(f"each.{attribute} = value", controllers, other)
@@ -82,12 +82,12 @@ def compare(prefab: Prefab) -> None:
         "  A bare property",
         f"reads in {read / COUNT * 1e9:.0f} ns, writes in {write / COUNT * 1e9:.0f}",
     )
-    for name, _, goal in READS:
-        report(f"  {name}", f"{times[name] / read:.2f} times", goal)
-    for name, _, _, goal in WRITES:
+    for name, _ in READS:
+        report(f"  {name}", f"{times[name] / read:.2f} times")
+    for name, _, _ in WRITES:
         later, first = times[name] / write, times[f"first {name}"] / write
         figure = f"{later:.1f} times; {first:.1f} as an entity's first in a tick"
-        report(f"  {name}", figure, goal)
+        report(f"  {name}", figure)
 
 
 def main() -> None:

@@ -236,19 +236,17 @@ def main() -> None:
 
     report("Encode, decode and apply", f"{ours / COUNT * 1e6:.2f} µs an entity")
     labels = [
-        ("protobuf, through the setters", "0.5"),
-        ("protobuf, applied as ours is", "0.5"),
-        ("msgspec, through the setters", "1.2"),
-        ("msgspec, applied as ours is", "1.2"),
-        ("msgspec into plain objects, with no history", ""),
+        "protobuf, through the setters",
+        "protobuf, applied as ours is",
+        "msgspec, through the setters",
+        "msgspec, applied as ours is",
+        "msgspec into plain objects, with no history",
     ]
-    for (label, goal), theirs in zip(labels, others, strict=True):
-        report(f"  against {label}", f"{ours / theirs:.2f} times its time", goal)
+    for label, theirs in zip(labels, others, strict=True):
+        report(f"  against {label}", f"{ours / theirs:.2f} times its time")
     rival_sizes = f"protobuf {rivals.protobuf() / COUNT:.1f}, msgspec {rivals.msgspec() / COUNT:.1f}"
-    report(
-        "Bytes in full floats, with all headers", f"{size:.1f} ({rival_sizes})", "33"
-    )
-    report("Bytes quantised", f"{compact_bytes():.1f}", "19")
+    report("Bytes in full floats, with all headers", f"{size:.1f} ({rival_sizes})")
+    report("Bytes quantised", f"{compact_bytes():.1f}")
 
 
 if __name__ == "__main__":

@@ -93,8 +93,7 @@ def time_hits() -> None:
     )
     for name, each in seconds.items():
         ratio = each / seconds["one plain numpy pass"]
-        goal = "2x" if name.startswith(("a hit", "hit():")) else ""
-        report(name, f"{each * 1e6:.0f} µs, {ratio:.2f}x", goal)
+        report(name, f"{each * 1e6:.0f} µs, {ratio:.2f}x")
 
 
 def count_bytes(prefab: Prefab, *, moving: bool) -> None:

@@ -18,7 +18,6 @@ from benchmarks.generator import seconds, write_component
 
 COMPONENTS = 250
 ROUNDS = 21
-GOAL = 0.1
 PART = "Part99Component.AutoComponent.xml"
 TYPES = "Game.AutoTypes.xml"
 DECLARATIONS = """<Types Namespace="Game">
@@ -101,11 +100,12 @@ def main() -> None:
         cold, times = asyncio.run(measure(Path(scratch)))
     unit = statistics.median(cold)
     print(
-        f"C = {unit * 1000:.0f} ms, a cold check of {COMPONENTS} components "
+        f"{unit * 1000:.0f} ms for a cold check of {COMPONENTS} components "
         f"(medians of {ROUNDS} interleaved rounds)"
     )
     for label, taken in times.items():
-        print(f"{label:25}{statistics.median(taken) / unit:6.3f} C  (goal {GOAL})")
+        middle = statistics.median(taken)
+        print(f"{label:25}{middle * 1000:4.0f} ms, {middle / unit:.3f} of that")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from benchmarks.arena import Workload, run
 from benchmarks.timing import report
 
 BUDGET_MS = 1000 / 30
-GOAL = 128
+FULL_SERVER = 128
+"""The run goes on to at least this many players."""
 COUNTS = (16, 32, 64, 96, 128, 160, 192, 256)
 
 
@@ -28,7 +29,7 @@ def plot(rows: list[tuple[int, float, float, float]], path: str) -> None:
     axes = figure.subplots()
     axes.plot(counts, worst, "o-", label="99th percentile")
     axes.plot(counts, medians, "o-", label="median")
-    axes.plot(counts, floors, "o-", label="floor: writes and datagrams")
+    axes.plot(counts, floors, "o-", label="writes and datagrams alone")
     axes.axhline(BUDGET_MS, color="grey", linestyle="--", label="one tick at 30 Hz")
     axes.set(
         xlabel="Predicted players among 2,000 moving entities",
@@ -55,11 +56,14 @@ def main(picture: str | None = None) -> None:
             f"median {middle:.1f} ms, 99th percentile {worst:.1f}, "
             f"longest {max(times):.1f}",
         )
-        report("  the floor", "median {:.1f} ms, 99th percentile {:.1f}".format(*floor))
-        if worst > BUDGET_MS and count >= GOAL:
+        report(
+            "  writes and datagrams alone",
+            "median {:.1f} ms, 99th percentile {:.1f}".format(*floor),
+        )
+        if worst > BUDGET_MS and count >= FULL_SERVER:
             break
     held = max((count for count, _, worst, _ in rows if worst <= BUDGET_MS), default=0)
-    report("Players that one core holds", str(held), str(GOAL))
+    report("Players that one core holds", str(held))
     if picture:
         plot(rows, picture)
 

@@ -45,11 +45,8 @@ def main() -> None:
         report(
             f"Ten times the {name}",
             "{:.1f} times the time, {:.1f} the memory".format(*ratios),
-            "11",
         )
-    report(
-        "An entity that has never moved", f"{idle_entity_memory():,.0f} bytes", "1,500"
-    )
+    report("An entity that has never moved", f"{idle_entity_memory():,.0f} bytes")
     report("An entity that always moves", f"{memory / base.moving:,.0f} bytes")
 
 

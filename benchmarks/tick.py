@@ -12,7 +12,7 @@ def total(result: Result) -> float:
 
 def against_floor(name: str, result: Result) -> None:
     writes, _, bare, plain = map(mean, zip(*result.ticks, strict=True))
-    report(name, f"{total(result) / (writes + bare):.2f} times the floor", "2")
+    report(name, f"{total(result) / (writes + bare):.2f} times the floor")
     report(
         f"  {result.visible:.0f} visible, {result.datagrams:.0f} datagrams a tick",
         f"{total(result) * 1e3:.2f} ms; writes {writes * 1e3:.2f}, datagrams {bare * 1e3:.2f}",
@@ -34,7 +34,6 @@ def main() -> None:
     report(
         "  with 10,000 more idle entities",
         f"{total(padded) / total(plain) - 1:+.0%}",
-        "under 10%",
     )
 
 

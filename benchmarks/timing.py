@@ -10,5 +10,5 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return process_time() - start
 
 
-def report(name: str, figure: str, goal: str = "") -> None:
-    print(f"{name:58}{figure}" + (f"  (goal {goal})" if goal else ""), flush=True)
+def report(name: str, figure: str) -> None:
+    print(f"{name:58}{figure}", flush=True)

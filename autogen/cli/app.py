@@ -4,8 +4,6 @@ Build systems run `autogen generate` on every build, so it must start fast. A mo
 that is slow to load is therefore imported inside the command that needs it.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec

@@ -5,8 +5,6 @@ be the target: one that did not change keeps its time, and would seem out of dat
 ever.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Does the work of `autogen generate`. Importing this does not load click."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from autogen.cli import printers, terminal

@@ -1,13 +1,11 @@
 """Formats what `autogen inspect` shows: members, audiences, sizes and hashes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from autogen.compiler.checking.model import Component
 from autogen.compiler.checking.runtime_definition import definition_of
-from autogen.runtime.definition import Definition
+from autogen.runtime.schema.definition import Definition
 from autogen.runtime.wire import WireType
 
 _HEADINGS = ("kind", "name", "type", "bytes", "route", "notes")

@@ -3,8 +3,6 @@
 VS Code's settings are in this format, and a user's comments must survive our edit.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Formats findings and changes as text. `terminal.py` prints them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Writes the files of `autogen init` and `autogen scaffold`, but never overwrites."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Does the work of `autogen schema`: it tells editors where the XSDs are."""
 
-from __future__ import annotations
-
 import codecs
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Prints for the user: findings on standard output, all else on standard error."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Sequence

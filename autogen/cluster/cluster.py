@@ -100,7 +100,7 @@ class Cluster:
 
 def is_complete(cluster: Cluster) -> bool:
     """Return whether every zone has a server of its own, and each has dialled this one."""
-    node = cluster._node
+    node = cluster._node  # noqa: SLF001
     zones, holders = node.zones.by_name, node.membership.holders
     return len(zones) == len(holders) == len(node.neighbours.links) + 1
 

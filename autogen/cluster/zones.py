@@ -1,7 +1,5 @@
 """The parts into which a world is divided."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a run reports: findings, progress and failure. The command line prints them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple

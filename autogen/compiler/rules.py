@@ -5,8 +5,6 @@ problem reports it by the rule's ID. Projects name IDs in their settings, so an 
 changes.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from autogen.compiler.diagnostics import Severity

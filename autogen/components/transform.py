@@ -1,7 +1,5 @@
 """Where an entity is: position, rotation and scale, in the world or on a parent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 
 from autogen.runtime import (

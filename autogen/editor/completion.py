@@ -1,7 +1,5 @@
 """Suggests what may be written at the cursor."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

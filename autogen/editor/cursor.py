@@ -1,7 +1,5 @@
 """Works out what is at a position in a file, whose text may be half typed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Literal

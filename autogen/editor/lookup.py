@@ -1,7 +1,5 @@
 """Answers "hover" and "go to definition" for the word at the cursor."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from autogen.compiler.checking.collisions import MEMBER_ELEMENTS, member_names

@@ -3,8 +3,6 @@
 The compiler counts characters. A client counts UTF-16 units, unless it asks for others.
 """
 
-from __future__ import annotations
-
 from lsprotocol import types as lsp
 
 from autogen.compiler.diagnostics import Span

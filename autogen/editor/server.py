@@ -1,7 +1,5 @@
 """Speaks the Language Server Protocol: each request and notification has a handler."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

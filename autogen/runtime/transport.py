@@ -1,4 +1,4 @@
-"""What the runtime needs from a network: datagrams, and word of who comes and goes.
+"""What the runtime needs from a network: datagrams, and events when peers come and go.
 
 Acknowledgements and resends are the runtime's, so a transport may lose, repeat and
 reorder freely.
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 
 class Cause(Enum):
-    """Why a connection ended or never began. The values travel, so they never change."""
+    """Says why a connection ended or never began. The values travel, so they never change."""
 
     CLOSED = 0
     """The other side, or this one, closed normally."""
@@ -32,7 +32,7 @@ class Cause(Enum):
 
 
 class Disconnect(NamedTuple):
-    """How a connection ended: a cause for the program, and a reason for the person."""
+    """Says how a connection ended: a cause for the program, a reason for the person."""
 
     cause: Cause
     reason: str = ""
@@ -42,14 +42,14 @@ class Disconnect(NamedTuple):
 
 
 class Opened(NamedTuple):
-    """Datagrams can now be exchanged with a peer. Peer numbers are never reused."""
+    """Says that datagrams can now be exchanged with a peer. Peer numbers are never reused."""
 
     peer: int
     address: str
 
 
 class Received(NamedTuple):
-    """A datagram has come from a peer."""
+    """Carries a datagram that has come from a peer."""
 
     peer: int
     datagram: bytes
@@ -58,14 +58,14 @@ class Received(NamedTuple):
 
 
 class Closed(NamedTuple):
-    """The peer has gone. A client may get this without an Opened before it."""
+    """Says that a peer has gone. A client may get this without an Opened before it."""
 
     peer: int
     disconnect: Disconnect
 
 
 class Transport(Protocol):
-    """One end of a network. A server's has many peers, and a client's has one.
+    """Carries datagrams to and from peers. A server's has many peers, and a client's has one.
 
     A client's can follow a cluster if it also has `redial(address)`, which returns a
     new transport of its kind.
@@ -88,6 +88,7 @@ class Transport(Protocol):
 
 
 def require_transport(transport: object, made_by: str) -> None:
+    """Raise TypeError unless the object can serve as a transport."""
     if isinstance(transport, type) or not hasattr(transport, "poll"):
         raise TypeError(
             f"expected a transport, such as autogen.transport.{made_by}, not {transport!r}"
@@ -95,19 +96,20 @@ def require_transport(transport: object, made_by: str) -> None:
 
 
 class Offline:
-    """A transport that leads nowhere."""
+    """Stands in for a transport where there is no network."""
 
     def poll(self) -> tuple[()]:
+        """Return no events."""
         return ()
 
     def send(self, peer: int, datagram: bytes) -> None:
-        pass
+        """Drop the datagram."""
 
     def flush(self) -> None:
-        pass
+        """Do nothing."""
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
-        pass
+        """Do nothing."""
 
     def close(self) -> None:
-        pass
+        """Do nothing."""

@@ -54,12 +54,15 @@ class _Arithmetic:
         return self * -1.0
 
     def dot(self, other: Iterable[float]) -> float:
+        """Return the dot product."""
         return sum(a * b for a, b in zip(self, other, strict=True))
 
     def length(self) -> float:
+        """Return the Euclidean length."""
         return math.hypot(*self)
 
     def distance(self, other: Iterable[float]) -> float:
+        """Return the distance to another point."""
         return math.dist(self, other)
 
     def normalized(self) -> Self:
@@ -92,17 +95,17 @@ class _XYZW(NamedTuple):
 
 
 class Vector2(_Arithmetic, _XY):  # type: ignore[misc]
-    """A named tuple of x and y, with arithmetic."""
+    """Holds x and y, as a named tuple with vector arithmetic."""
 
     __slots__ = ()
 
 
 class Vector3(_Arithmetic, _XYZ):  # type: ignore[misc]
-    """A named tuple of x, y and z, with arithmetic."""
+    """Holds x, y and z, as a named tuple with vector arithmetic."""
 
     __slots__ = ()
 
-    # Movement and drawing live on these four, so they are spelt out.
+    # Movement and drawing use these four most, so they are written out for speed.
     def __add__(self, other: Iterable[float]) -> Vector3:  # type: ignore[override]
         x, y, z = self
         dx, dy, dz = other
@@ -118,6 +121,7 @@ class Vector3(_Arithmetic, _XYZ):  # type: ignore[misc]
         return _make(Vector3, (x * factor, y * factor, z * factor))
 
     def lerp(self, other: Iterable[float], alpha: float) -> Vector3:
+        """Return the point that is `alpha` of the way to `other`."""
         x, y, z = self
         ex, ey, ez = other
         return _make(
@@ -125,19 +129,20 @@ class Vector3(_Arithmetic, _XYZ):  # type: ignore[misc]
         )
 
     def cross(self, other: Iterable[float]) -> Vector3:
+        """Return the cross product."""
         ax, ay, az = self
         bx, by, bz = other
         return _make(Vector3, (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
 
 
 class Vector4(_Arithmetic, _XYZW):  # type: ignore[misc]
-    """A named tuple of x, y, z and w, with arithmetic. Colours use it too."""
+    """Holds x, y, z and w, as a named tuple with vector arithmetic. Colours use it too."""
 
     __slots__ = ()
 
 
 class Quaternion(NamedTuple):
-    """A rotation. The default is the identity."""
+    """Holds a rotation. The default is the identity."""
 
     x: float = 0.0
     y: float = 0.0
@@ -213,7 +218,7 @@ def _unit(x: float, y: float, z: float, w: float) -> Quaternion:
 
 
 class Transform(NamedTuple):
-    """A uniform scale, then a rotation, then a translation. The default is the identity."""
+    """Scales uniformly, then rotates, then translates. The default is the identity."""
 
     translation: Vector3 = Vector3()
     rotation: Quaternion = Quaternion()

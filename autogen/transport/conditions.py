@@ -1,7 +1,5 @@
 """What a bad network does to datagrams, from a seed."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections.abc import Callable, Iterator

@@ -9,8 +9,8 @@ import pytest
 from autogen.runtime import Cause, Client
 from autogen.transport import connect, impair, listen
 from tests.docs.pages import runs
-from tests.transport.authority import issue
-from tests.transport.support import PREFABS, TICK, manual_loopback
+from tests.transport.quic.certificate_authority import issue
+from tests.transport.quic.loopback import PREFABS, TICK, manual_loopback
 
 PAGE = "docs/network.md"
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-from autogen.compiler import syntax
-from autogen.compiler.analysis import analyse
+from autogen.compiler.checking.analysis import analyse
+from autogen.compiler.parsing import expressions
 from autogen.runtime.errors import ProtocolError
 from autogen.runtime.protocol import downstream, packet, upstream
 from autogen.runtime.protocol.stream import StreamReader
@@ -172,8 +172,8 @@ def _analyse(type, init):
 def types(data):
     text = data.decode(errors="replace")
     try:
-        syntax.parse_type(text)
-    except syntax.ExpressionError:
+        expressions.parse_type(text)
+    except expressions.ExpressionError:
         return
     _analyse(text, "")
 
@@ -181,8 +181,8 @@ def types(data):
 def inits(data):
     text = data[1:].decode(errors="replace")
     try:
-        syntax.parse_value(text)
-    except syntax.ExpressionError:
+        expressions.parse_value(text)
+    except expressions.ExpressionError:
         return
     _analyse(TYPE_SAMPLES[sum(data[:1]) % len(TYPE_SAMPLES)], text)
 

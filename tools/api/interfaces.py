@@ -14,12 +14,11 @@ import click
 
 from autogen.cli.app import commands
 from autogen.cluster import __main__ as launcher
-from autogen.compiler import builtin_types, names
-from autogen.compiler.config import _LEVELS as RULE_LEVELS
-from autogen.compiler.config import _SETTINGS as SETTINGS
-from autogen.compiler.diagnostics import Target
+from autogen.compiler.diagnostics import Level, Target
+from autogen.compiler.parsing.schema import schema_for
+from autogen.compiler.project.config_model import Settings
 from autogen.compiler.rules import RULES
-from autogen.compiler.schema import schema_for
+from autogen.compiler.types import builtin_types, names
 
 from .listing import Fact
 from .public import ROOT
@@ -31,9 +30,9 @@ def interface_facts() -> Iterator[Fact]:
         "command autogen", click.Context(commands, **commands.context_settings)
     )
     yield from _command("command python -m autogen.cluster", click.Context(_launcher()))
-    yield from _each("setting", SETTINGS)
+    yield from _each("setting", Settings.model_fields)
     yield from _each("setting target", get_args(Target))
-    yield from _each("setting rules", RULE_LEVELS)
+    yield from _each("setting rules", get_args(Level))
     yield from _each("rule", RULES)
     yield from _packaging()
     yield from _xml()

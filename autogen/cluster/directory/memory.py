@@ -1,7 +1,5 @@
 """A directory in memory, for `Session`. The Redis script does the same, step for step."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from .exchange import (

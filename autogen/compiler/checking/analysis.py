@@ -4,8 +4,6 @@ A pass reports a problem on the node that has it, and goes on. So one run finds 
 independent problem, and bad input never raises an exception.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial

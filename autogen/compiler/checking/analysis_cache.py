@@ -11,8 +11,6 @@ kept for each file:
 The passes that span files are cheap, and always run.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from functools import cached_property

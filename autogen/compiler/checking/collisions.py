@@ -1,7 +1,5 @@
 """Checks that names are unique, both as they are written and as Python names."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path

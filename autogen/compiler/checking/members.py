@@ -1,7 +1,5 @@
 """Checks a component's own attributes and its members, and builds their model."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from autogen.compiler.checking.model import (
@@ -18,7 +16,7 @@ from autogen.compiler.types import names
 from autogen.compiler.types.fields import has_container, read_field
 from autogen.compiler.types.model import Field
 from autogen.compiler.types.scope import Scope
-from autogen.runtime.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
+from autogen.runtime.schema.roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role
 
 Member = Field | Rpc | None
 

@@ -3,14 +3,12 @@
 `name` is as the definition spells it, and `python_name` as the runtime knows it.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from autogen.compiler.types.model import Declaration, Field, FrozenModel
 from autogen.compiler.types.names import ClassNames, class_names
-from autogen.runtime.members import Constraint
-from autogen.runtime.roles import Role
+from autogen.runtime.schema.members import Constraint
+from autogen.runtime.schema.roles import Role
 
 
 class Archetype(Field):

@@ -5,8 +5,6 @@ order of activation. No component may reach, by Required edges, both ends of an
 Incompatible edge.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from autogen.compiler.checking.model import Identity, Relation
@@ -15,7 +13,7 @@ from autogen.compiler.messages import closest_match, join_with_or
 from autogen.compiler.parsing import stock
 from autogen.compiler.parsing.document import Node
 from autogen.compiler.types.names import override_module
-from autogen.runtime.members import Constraint
+from autogen.runtime.schema.members import Constraint
 
 # A component's root, or the name of one that no definition describes.
 _Vertex = Node | str

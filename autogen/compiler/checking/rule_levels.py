@@ -1,7 +1,5 @@
 """Ignores findings or raises them to errors, as settings and XML comments ask."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -3,12 +3,10 @@
 `autogen inspect` takes its sizes and hashes from this, so they are the runtime's own.
 """
 
-from __future__ import annotations
-
 from autogen.compiler.checking import model
 from autogen.compiler.types.fields import runtime_field, struct_class
-from autogen.runtime import members
-from autogen.runtime.definition import Definition
+from autogen.runtime.schema import members
+from autogen.runtime.schema.definition import Definition
 
 
 def definition_of(component: model.Component) -> Definition:

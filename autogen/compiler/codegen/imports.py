@@ -1,7 +1,5 @@
 """Collects the imports of one generated module, and keeps their names from clashing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

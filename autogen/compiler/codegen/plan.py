@@ -3,8 +3,6 @@
 A plan holds finished text, so that a template only loops and substitutes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

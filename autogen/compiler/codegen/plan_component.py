@@ -1,7 +1,5 @@
 """Plans one component's module: its classes, and what they import."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from autogen.compiler.checking.model import (
@@ -32,8 +30,8 @@ from autogen.compiler.codegen.python_types import PythonTypes
 from autogen.compiler.parsing.stock import public_module
 from autogen.compiler.types import names
 from autogen.compiler.types.datatypes import Origin
-from autogen.runtime.members import Constraint
-from autogen.runtime.roles import Role
+from autogen.runtime.schema.members import Constraint
+from autogen.runtime.schema.roles import Role
 
 _HANDLED = {
     Role.AUTHORITY: "on the authority",

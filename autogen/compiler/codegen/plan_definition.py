@@ -1,7 +1,5 @@
 """Plans the statement that declares a component to the runtime."""
 
-from __future__ import annotations
-
 from autogen.compiler.checking.model import (
     Archetype,
     Component,

@@ -1,7 +1,5 @@
 """Plans the methods that a game overrides, for base classes and for starter modules."""
 
-from __future__ import annotations
-
 from autogen.compiler.checking.model import Rpc
 from autogen.compiler.codegen.layout import Code, call, prefixed
 from autogen.compiler.codegen.plan import Method, make_method

@@ -1,7 +1,5 @@
 """Plans the module of declared types, and each namespace's package."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 

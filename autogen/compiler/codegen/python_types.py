@@ -1,7 +1,5 @@
 """Writes types and values as Python text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

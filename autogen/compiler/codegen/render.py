@@ -1,7 +1,5 @@
 """Renders a checked project as the text of its files. Nothing is written here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Renders the starter override modules that `autogen scaffold` writes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from autogen.compiler.checking.model import Component, Project
@@ -15,7 +13,7 @@ from autogen.compiler.codegen.templates import Templates
 from autogen.compiler.parsing import stock
 from autogen.compiler.types import names
 from autogen.compiler.types.datatypes import Origin
-from autogen.runtime.roles import Role
+from autogen.runtime.schema.roles import Role
 
 
 def scaffold(project: Project, package: str, templates: Templates) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """Fills in templates: ours, and a project's own that replace them or add files."""
 
-from __future__ import annotations
-
 import re
 import traceback
 from collections.abc import Mapping

@@ -8,8 +8,6 @@ A missing or damaged cache only makes a run slower. It lives in the output folde
 `__pycache__`, which version control and packaging tools already leave out.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -127,6 +125,7 @@ def compiler_digest() -> bytes:
     for top in (
         PACKAGE / "compiler",
         PACKAGE / "runtime" / "wire",
+        PACKAGE / "runtime" / "schema",
         resource_folder("templates"),
         resource_folder("schemas"),
         resource_folder("definitions"),

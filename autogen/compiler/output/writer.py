@@ -6,8 +6,6 @@ only if both are true. A project's template may write a format that has no room 
 header. The manifest then holds the file's digest, which serves in place of the header.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Reads the definitions that come with autogen, and only those that a project names."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 

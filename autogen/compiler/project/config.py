@@ -1,7 +1,5 @@
 """Finds a project's settings: `[tool.autogen]` in the nearest pyproject.toml."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Finds definition files, and turns their bytes into text."""
 
-from __future__ import annotations
-
 import codecs
 import keyword
 import os

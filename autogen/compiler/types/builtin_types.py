@@ -1,7 +1,5 @@
 """Lists the types and constants that need no declaration: ours, C++'s and O3DE's."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol

@@ -1,7 +1,5 @@
 """Checks what a types file declares: constants, aliases, enums, flags and structs."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable
 from enum import IntEnum, IntFlag
@@ -25,7 +23,7 @@ from autogen.compiler.types.model import Declaration, Field
 from autogen.compiler.types.names import RESERVED_FOR_FIELDS, upper_case
 from autogen.compiler.types.scope import Scope
 from autogen.compiler.types.symbols import Symbols
-from autogen.runtime.structs import StructOf
+from autogen.runtime.schema.structs import StructOf
 from autogen.runtime.wire import EnumOf, FlagsOf
 
 

@@ -1,7 +1,5 @@
 """Reads the attributes that typed members share: Type, Container, Count and Init."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,7 +9,7 @@ from autogen.compiler.types.datatypes import DataType, sequence_of
 from autogen.compiler.types.model import Field
 from autogen.compiler.types.names import escaped
 from autogen.compiler.types.scope import Scope
-from autogen.runtime import structs
+from autogen.runtime.schema import structs
 
 _FILL_A_VECTOR = "remove the Init, or use the Type vector&lt;T&gt; with no Container"
 

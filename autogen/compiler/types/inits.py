@@ -5,8 +5,6 @@ has the runtime's wire type check that, so the compiler accepts what the runtime
 accepts.
 """
 
-from __future__ import annotations
-
 import math
 import zlib
 from typing import Any, Protocol
@@ -24,7 +22,7 @@ from autogen.compiler.parsing.expressions import (
 )
 from autogen.compiler.types.builtin_types import TYPES, engine_name
 from autogen.compiler.types.datatypes import DataType
-from autogen.runtime.structs import StructOf
+from autogen.runtime.schema.structs import StructOf
 from autogen.runtime.wire import Bitset, Integer
 from autogen.runtime.wire.geometry import Coordinates
 from autogen.runtime.wire.numbers import Float

@@ -3,8 +3,6 @@
 `name` is as the definition spells it, and `python_name` as the runtime knows it.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, Literal
 

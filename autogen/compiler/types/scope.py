@@ -5,8 +5,6 @@ that into a finding at the attribute. A use of a broken declaration is not repor
 because the declaration has its own finding.
 """
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """Scenery made of units that break in levels. The server judges it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from autogen.components.checks import require_authority

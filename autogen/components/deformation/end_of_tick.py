@@ -1,7 +1,5 @@
 """Work for the end of a tick, after the game's physics. Idle bodies have none."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from autogen.runtime import World

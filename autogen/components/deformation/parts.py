@@ -3,8 +3,6 @@
 Neither is predicted: a part that has been handed to physics cannot be taken back.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from autogen.runtime import Event, Validated

@@ -1,7 +1,5 @@
 """A stand of trees that can be felled. The server judges it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """Describes a running transition, and lets a game animate it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from autogen.runtime import Entity, Event, Transform, World

@@ -1,7 +1,5 @@
 """Checks on what a game passes in. A mistake raises, so it is never taken for a refusal."""
 
-from __future__ import annotations
-
 from typing import SupportsIndex
 
 from autogen.runtime import Entity, UsageError, World

@@ -1,7 +1,5 @@
 """The stock car's physics, which is the default of `VehicleModel.step`."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The component that has seats."""
 
-from __future__ import annotations
-
 from autogen.runtime import Event, RoleError, Validated
 from autogen_stock.mounting import (
     ControlMode,

@@ -1,7 +1,5 @@
 """Showing a rider's state: the running transition, its door, and the pose."""
 
-from __future__ import annotations
-
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Transform
 from autogen_stock.mounting import MountableComponentBase, MountPhase, MountState

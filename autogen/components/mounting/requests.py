@@ -4,8 +4,6 @@ The prediction is laid over the replicated state and never written into it. To d
 is therefore to return to the server's latest state, whatever has arrived meanwhile.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from autogen.runtime import World

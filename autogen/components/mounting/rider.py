@@ -1,7 +1,5 @@
 """The component that asks for seats, and shows what came of it."""
 
-from __future__ import annotations
-
 from autogen.components.checks import require_non_negative, require_positive
 from autogen.components.suspension import suspend_movement
 from autogen.runtime import (

@@ -3,8 +3,6 @@
 A client and the server check a request with these same functions, which change nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from autogen.components.transform import NetworkTransformComponent

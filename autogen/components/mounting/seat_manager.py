@@ -11,8 +11,6 @@ Changing an owner runs a game's handlers, which may despawn or eject anything. S
 operation writes the states and seats first, and hands over control last.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple, cast
 
 from autogen.components.suspension import suspend_movement

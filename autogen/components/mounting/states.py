@@ -8,8 +8,6 @@ number. So a client that never saw the beginning still knows its own request by 
 Sequence numbers are only ever compared for equality, which no wrap can upset.
 """
 
-from __future__ import annotations
-
 from typing import Final
 
 from autogen.runtime import Entity, Transform, World

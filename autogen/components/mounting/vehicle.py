@@ -5,8 +5,6 @@ When a driver falls silent the server steps in their place, and skips that many 
 inputs if they turn up later. So an outage gains nobody any distance.
 """
 
-from __future__ import annotations
-
 import math
 
 from autogen.components.checks import require_non_negative, require_positive

@@ -5,8 +5,6 @@ A step depends only on its input, predictable state, archetype data and the wate
 swimmer's state tags, which reach the owner a round trip late.
 """
 
-from __future__ import annotations
-
 import math
 import struct
 from dataclasses import dataclass

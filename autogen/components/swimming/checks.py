@@ -1,7 +1,5 @@
 """Refusing values that fit their types and still make no sense."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

@@ -1,7 +1,5 @@
 """Turns a change in a swimmer's tags into effects, in the same way on every peer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple

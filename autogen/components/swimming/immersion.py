@@ -8,8 +8,6 @@ A margin alone is not enough, since a wave may be taller than any margin. So:
   for as long as their feet are wet.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Replicated wave parameters, and the field that each peer builds from them."""
 
-from __future__ import annotations
-
 from autogen.runtime import Event, Validated
 from autogen_stock.swimming import SeaComponentBase, SeaComponentControllerBase, Waves
 

@@ -1,7 +1,5 @@
 """Where a water body's surface, depth and flow vary from place to place."""
 
-from __future__ import annotations
-
 import math
 from typing import Protocol
 

@@ -9,8 +9,6 @@ until the RPC is here. The RPC also goes to a client that gains the swimmer in t
 tick, as at a respawn, so it says when it happened.
 """
 
-from __future__ import annotations
-
 from autogen.components.checks import require_positive
 from autogen.runtime import Event, RoleError, Validated
 from autogen_stock.swimming import (

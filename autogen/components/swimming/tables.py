@@ -1,7 +1,5 @@
 """Interpolating in a table of rows, columns and channels."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """All the water in one world."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 

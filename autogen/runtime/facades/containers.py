@@ -4,8 +4,6 @@ The value itself is a tuple, and every edit stores a new one. So history, predic
 and events treat a container like any other value.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from itertools import islice
 from typing import Any, Generic, NoReturn, TypeVar, overload

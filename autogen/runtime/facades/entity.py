@@ -129,4 +129,4 @@ def _checked_on_disconnect(value: OnDisconnect) -> OnDisconnect:
 
 def state_of(entity: Entity) -> EntityState:
     """Return the state behind an entity that a game has passed in."""
-    return entity._state
+    return entity._state  # noqa: SLF001

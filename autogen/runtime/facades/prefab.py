@@ -47,7 +47,7 @@ class Prefab:
 
 def layout_of(prefab: Prefab) -> Layout:
     """Return the layout behind a prefab that a game has passed in."""
-    return prefab._layout
+    return prefab._layout  # noqa: SLF001
 
 
 def checked_priority(priority: float) -> float:

@@ -166,4 +166,4 @@ class World(ABC):
 
 def loop_of(world: World) -> Loop[Any]:
     """Return the loop behind a world that a game has passed in."""
-    return world._loop
+    return world._loop  # noqa: SLF001

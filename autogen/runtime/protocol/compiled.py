@@ -9,8 +9,6 @@ value goes where. For a position and a rotation in slots 0 and 1 it is, in essen
         return pack_struct(id, age, v0_0, v0_1, v0_2, v1_0, v1_1, v1_2, v1_3)
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from math import isfinite
 from struct import Struct

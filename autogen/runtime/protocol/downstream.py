@@ -4,8 +4,6 @@ A message that holds a game's values is packed from bytes that are already encod
 that many clients share the work. It is read back as values.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 

@@ -1,7 +1,5 @@
 """Some of an entity's values, as bytes: those of the slots in a mask, in slot order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 

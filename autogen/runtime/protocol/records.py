@@ -6,8 +6,6 @@ means that it leaves nothing out. A copy that is at least that new becomes exact
 server's state at the packet's tick. An older copy must not apply it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from struct import Struct

@@ -7,8 +7,6 @@ unreliable calls are sent once. Each names the last frame and the last reliable 
 before it, which is enough for the server to restore their order.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Final, NamedTuple
 

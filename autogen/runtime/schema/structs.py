@@ -1,7 +1,5 @@
 """Immutable records: declared structs and components' inputs."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Final, Generic, Self, TypeVar
 
 from ..wire import Reader, TupleOf, WireType

@@ -8,8 +8,6 @@ Two rules keep replication, rewind and change events in step:
 - A value is immutable. It is replaced in the list, and never edited.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -13,7 +13,7 @@ MAX_VALUE_BYTES: Final = 1 << 20
 
 
 class WireType(ABC, Generic[T]):
-    """How values of one type are checked, sent and blended.
+    """Checks, encodes and blends the values of one type.
 
     Whatever `check` returns, `pack` can encode; whatever `read` returns, `check`
     would accept. Rounding a value twice gives what rounding it once gives.
@@ -34,12 +34,15 @@ class WireType(ABC, Generic[T]):
         """Return `value` in its immutable form, or raise TypeError or ValueError."""
 
     @abstractmethod
-    def pack(self, value: T) -> bytes: ...
+    def pack(self, value: T) -> bytes:
+        """Encode a checked value."""
 
     @abstractmethod
-    def read(self, reader: Reader) -> T: ...
+    def read(self, reader: Reader) -> T:
+        """Decode one value, or raise ProtocolError."""
 
     def unpack(self, data: bytes) -> T:
+        """Decode bytes that hold exactly one value."""
         reader = Reader(data)
         value = self.read(reader)
         reader.finish()
@@ -68,6 +71,7 @@ class WireType(ABC, Generic[T]):
         return result
 
     def check_size(self, value: T, label: str) -> None:
+        """Raise ValueError, naming `label`, if a value takes too many bytes."""
         if self.max_size > MAX_VALUE_BYTES and len(self.pack(value)) > MAX_VALUE_BYTES:
             raise ValueError(f"{label}: takes more than {MAX_VALUE_BYTES:,} bytes")
 
@@ -76,5 +80,6 @@ class WireType(ABC, Generic[T]):
 
 
 def wrong_type(expected: str, value: object) -> TypeError:
+    """Return the error for a value of the wrong type, quoting a little of it."""
     found = f"{type(value).__name__} {reprlib.repr(value)}"
     return TypeError(f"expected {expected}, got {found}")

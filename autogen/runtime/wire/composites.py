@@ -25,7 +25,7 @@ def _items(value: Any, most: int) -> list[Any]:
 
 
 class SequenceOf(WireType[tuple[T, ...]]):
-    """Up to `count` elements of one type."""
+    """Sends up to `count` elements of one type."""
 
     resizable: bool
 
@@ -36,32 +36,39 @@ class SequenceOf(WireType[tuple[T, ...]]):
         self.blends = element.blends
 
     def check(self, value: object) -> tuple[T, ...]:
+        """Return a tuple of checked elements."""
         items = _items(value, self.count)
         self.check_length(len(items))
         return tuple(map(self.element.check, items))
 
     def check_length(self, length: int) -> None:
+        """Raise ValueError if the sequence cannot have this length."""
         if length > self.count:
             raise ValueError(f"holds at most {self.count:,} elements")
         if length < self.count and not self.resizable:
             raise ValueError(f"expected {self.count:,} elements, got {length:,}")
 
     def pack_length(self, length: int) -> bytes:
+        """Encode a length. A fixed one takes no bytes."""
         return varint(length) if self.resizable else b""
 
     def read_length(self, reader: Reader) -> int:
+        """Decode a length."""
         return reader.count(self.count) if self.resizable else self.count
 
     def pack(self, value: tuple[T, ...]) -> bytes:
+        """Encode the length and then each element."""
         return self.pack_length(len(value)) + b"".join(map(self.element.pack, value))
 
     def read(self, reader: Reader) -> tuple[T, ...]:
+        """Decode the length and then each element."""
         read = self.element.read
         return tuple([read(reader) for _ in range(self.read_length(reader))])
 
     def blend(
         self, older: tuple[T, ...], newer: tuple[T, ...], alpha: float
     ) -> tuple[T, ...]:
+        """Blend element by element, unless the length has changed."""
         if len(older) != len(newer):
             return older
         pairs = zip(older, newer, strict=True)
@@ -69,7 +76,7 @@ class SequenceOf(WireType[tuple[T, ...]]):
 
 
 class ArrayOf(SequenceOf[T]):
-    """Exactly `count` elements."""
+    """Sends exactly `count` elements."""
 
     resizable = False
 
@@ -82,7 +89,7 @@ class ArrayOf(SequenceOf[T]):
 
 
 class VectorOf(SequenceOf[T]):
-    """From none to `count` elements."""
+    """Sends from none to `count` elements."""
 
     resizable = True
 
@@ -95,7 +102,7 @@ class VectorOf(SequenceOf[T]):
 
 
 class TupleOf(WireType[tuple[Any, ...]]):
-    """One value of each type in turn: a pair, a struct's fields, an RPC's arguments."""
+    """Sends one value of each type in turn: a pair, a struct's fields, an RPC's arguments."""
 
     def __init__(self, *parts: WireType[Any]) -> None:
         self.parts = parts
@@ -110,19 +117,23 @@ class TupleOf(WireType[tuple[Any, ...]]):
         return zip(self.parts, values, strict=True)
 
     def check(self, value: object) -> tuple[Any, ...]:
+        """Return a tuple with each part checked by its own type."""
         items = _items(value, len(self.parts))
         if len(items) != len(self.parts):
             raise ValueError(f"expected exactly {len(self.parts)} values")
         return tuple([part.check(item) for part, item in self._paired(items)])
 
     def pack(self, value: tuple[Any, ...]) -> bytes:
+        """Encode the parts in order."""
         return b"".join([part.pack(item) for part, item in self._paired(value)])
 
     def read(self, reader: Reader) -> tuple[Any, ...]:
+        """Decode the parts in order."""
         return tuple([part.read(reader) for part in self.parts])
 
     def blend(
         self, older: tuple[Any, ...], newer: tuple[Any, ...], alpha: float
     ) -> tuple[Any, ...]:
+        """Blend part by part."""
         triples = zip(self.parts, older, newer, strict=True)
         return tuple([part.blend(a, b, alpha) for part, a, b in triples])

@@ -15,7 +15,7 @@ V = TypeVar("V", Vector2, Vector3, Vector4, Quaternion)
 
 
 class Coordinates(WireType[V]):
-    """A named tuple of numbers that share one range, whatever its bytes are."""
+    """Checks and blends a named tuple of numbers that share one range."""
 
     blends = True
     exact = False
@@ -27,6 +27,7 @@ class Coordinates(WireType[V]):
         self._between: Any = cls.slerp if cls is Quaternion else cls.lerp
 
     def check(self, value: Any) -> V:
+        """Return any iterable of enough numbers as the named tuple."""
         if isinstance(value, str | bytes):
             raise wrong_type(f"{self.length} numbers", value)
         try:
@@ -40,10 +41,12 @@ class Coordinates(WireType[V]):
         return tuple.__new__(self.cls, [as_float(part, low, high) for part in parts])
 
     def blend(self, older: V, newer: V, alpha: float) -> V:
+        """Blend along a line, or a rotation along the shorter arc."""
         between: V = self._between(older, newer, alpha)
         return between
 
     def shift(self, value: V, source: V, target: V, weight: float) -> V:
+        """Move a vector, or turn a rotation, by part of a step."""
         if isinstance(value, Quaternion):
             turn = Quaternion(*target) * Quaternion(*source).inverse()
             return Quaternion().slerp(turn, weight) * value
@@ -51,7 +54,7 @@ class Coordinates(WireType[V]):
 
 
 class Floats(Coordinates[V]):
-    """A vector or quaternion as 32-bit floats."""
+    """Sends a vector or quaternion as 32-bit floats."""
 
     def __init__(self, cls: type[V]) -> None:
         super().__init__(cls, FLOAT.low, FLOAT.high)
@@ -62,20 +65,23 @@ class Floats(Coordinates[V]):
         self.min_size = self.max_size = self._struct.size
 
     def pack(self, value: V) -> bytes:
+        """Encode each part in four bytes."""
         return self._struct.pack(*value)
 
     def read(self, reader: Reader) -> V:
+        """Decode the parts, which must be finite."""
         parts = reader.unpack(self._struct)
         if not math.isfinite(sum(parts)):
             raise ProtocolError("not a finite number")
         return tuple.__new__(self.cls, parts)
 
     def round(self, value: V) -> V:
+        """Round each part to 32 bits."""
         return tuple.__new__(self.cls, self._struct.unpack(self._struct.pack(*value)))
 
 
 class PackedQuaternion(Coordinates[Quaternion]):
-    """A rotation in four bytes, to within a quarter of a degree.
+    """Sends a rotation in four bytes, to within a quarter of a degree.
 
     The largest part is left out, and the length of 1 gives it back. Two bits say
     which it was, and each of the others has ten.
@@ -92,12 +98,14 @@ class PackedQuaternion(Coordinates[Quaternion]):
         super().__init__(Quaternion, FLOAT.low, FLOAT.high)
 
     def check(self, value: object) -> Quaternion:
+        """Return a quaternion that is not zero."""
         rotation = super().check(value)
         if math.hypot(*rotation) < 1e-6:
             raise ValueError("a quaternion of length zero is not a rotation")
         return rotation
 
     def pack(self, value: Quaternion) -> bytes:
+        """Encode the three smallest parts."""
         parts = list(value)
         largest = max(parts, key=abs)
         index = parts.index(largest)
@@ -116,6 +124,7 @@ class PackedQuaternion(Coordinates[Quaternion]):
         return code.to_bytes(4, "little")
 
     def read(self, reader: Reader) -> Quaternion:
+        """Decode three parts, and work out the fourth."""
         code = int.from_bytes(reader.take(4), "little")
         zero, scale = self._ZERO, self._SCALE
         a = (code >> 20 & 1023) - zero
@@ -137,6 +146,8 @@ PACKED_QUATERNION: Final = PackedQuaternion()
 
 
 class TransformType(WireType[Transform]):
+    """Sends a Transform as 32-bit floats."""
+
     signature = "Transform"
     default = Transform()
     min_size = max_size = 32
@@ -144,6 +155,7 @@ class TransformType(WireType[Transform]):
     exact = False
 
     def check(self, value: object) -> Transform:
+        """Return a translation, a rotation and a scale as a Transform."""
         if not isinstance(value, tuple) or len(value) != 3:
             raise wrong_type("a Transform", value)
         translation, rotation, scale = value
@@ -152,20 +164,24 @@ class TransformType(WireType[Transform]):
         )
 
     def pack(self, value: Transform) -> bytes:
+        """Encode the translation, the rotation and the scale."""
         translation, rotation, scale = value
         return VECTOR3.pack(translation) + QUATERNION.pack(rotation) + FLOAT.pack(scale)
 
     def read(self, reader: Reader) -> Transform:
+        """Decode the translation, the rotation and the scale."""
         return Transform(
             VECTOR3.read(reader), QUATERNION.read(reader), FLOAT.read(reader)
         )
 
     def blend(self, older: Transform, newer: Transform, alpha: float) -> Transform:
+        """Blend each of the three."""
         return older.lerp(newer, alpha)
 
     def shift(
         self, value: Transform, source: Transform, target: Transform, weight: float
     ) -> Transform:
+        """Shift each of the three."""
         return Transform(
             VECTOR3.shift(value[0], source[0], target[0], weight),
             QUATERNION.shift(value[1], source[1], target[1], weight),

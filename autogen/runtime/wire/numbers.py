@@ -16,6 +16,7 @@ F = TypeVar("F", bound=IntFlag)
 
 
 def as_int(value: Any) -> int:
+    """Return any kind of integer, numpy's included, as an int."""
     try:
         return int(operator.index(value))
     except TypeError:
@@ -23,6 +24,7 @@ def as_int(value: Any) -> int:
 
 
 def as_float(value: Any, low: float, high: float) -> float:
+    """Return any kind of number as a float, which must be in this range."""
     if type(value) is not float:
         if not hasattr(value, "__float__") or isinstance(value, str | bytes):
             raise wrong_type("a number", value)
@@ -37,11 +39,14 @@ def as_float(value: Any, low: float, high: float) -> float:
 
 
 class Boolean(WireType[bool]):
+    """Sends True or False in one byte."""
+
     signature = "bool"
     default = False
     min_size = max_size = 1
 
     def check(self, value: Any) -> bool:
+        """Return a bool. 0, 1 and numpy's truth values count as bools."""
         # Key states and numpy comparisons give truth values that are not bools.
         if isinstance(value, int) or type(value).__name__ in ("bool", "bool_"):
             if value not in (0, 1):
@@ -50,14 +55,16 @@ class Boolean(WireType[bool]):
         raise wrong_type("True or False", value)
 
     def pack(self, value: bool) -> bytes:
+        """Encode it as 0 or 1."""
         return b"\1" if value else b"\0"
 
     def read(self, reader: Reader) -> bool:
+        """Decode a 0 or a 1."""
         return bool(reader.count(1))
 
 
 class Integer(WireType[int]):
-    """A whole number of 8, 16, 32 or 64 bits. An id's default is all ones."""
+    """Sends a whole number in 8, 16, 32 or 64 bits. An id's default is all ones."""
 
     def __init__(self, bits: int, *, signed: bool = False, default: int = 0) -> None:
         code = {8: "B", 16: "H", 32: "I", 64: "Q"}[bits]
@@ -70,6 +77,7 @@ class Integer(WireType[int]):
         self._struct = Struct("<" + self.code)
 
     def check(self, value: object) -> int:
+        """Return an int that fits."""
         number = value if type(value) is int else as_int(value)
         if not self.low <= number <= self.high:
             shown = number if number.bit_length() < 200 else "the number"
@@ -78,32 +86,37 @@ class Integer(WireType[int]):
         return number
 
     def pack(self, value: int) -> bytes:
+        """Encode it, lowest byte first."""
         return self._struct.pack(value)
 
     def read(self, reader: Reader) -> int:
+        """Decode it, lowest byte first."""
         number: int = reader.unpack(self._struct)[0]
         return number
 
 
 class Real(WireType[float]):
-    """A number with values in between, whatever its bytes are."""
+    """Checks and blends a fractional number. A subclass gives it its bytes."""
 
     blends = True
     low: float
     high: float
 
     def check(self, value: object) -> float:
+        """Return a float within the range."""
         return as_float(value, self.low, self.high)
 
     def blend(self, older: float, newer: float, alpha: float) -> float:
+        """Blend along a line."""
         return older + (newer - older) * alpha
 
     def shift(self, value: float, source: float, target: float, weight: float) -> float:
+        """Add part of a step."""
         return value + (target - source) * weight
 
 
 class Float(Real):
-    """A finite IEEE 754 number."""
+    """Sends a finite IEEE 754 number."""
 
     default = 0.0
 
@@ -116,21 +129,24 @@ class Float(Real):
         self.min_size = self.max_size = self._struct.size
 
     def pack(self, value: float) -> bytes:
+        """Encode it, lowest byte first."""
         return self._struct.pack(value)
 
     def read(self, reader: Reader) -> float:
+        """Decode a number, which must be finite."""
         number: float = reader.unpack(self._struct)[0]
         if number - number:
             raise ProtocolError("not a finite number")
         return number
 
     def round(self, value: float) -> float:
+        """Round it to this type's precision."""
         number: float = self._struct.unpack(self._struct.pack(value))[0]
         return number
 
 
 class Bitset(WireType[int]):
-    """A fixed number of bits, held as an int whose lowest bit is bit 0."""
+    """Sends a fixed number of bits, held as an int whose lowest bit is bit 0."""
 
     default = 0
 
@@ -140,15 +156,18 @@ class Bitset(WireType[int]):
         self.min_size = self.max_size = (bits + 7) // 8
 
     def check(self, value: object) -> int:
+        """Return an int with no bit beyond the last."""
         number = as_int(value)
         if number >> self.bits:
             raise ValueError(f"{number:#x} does not fit {self.bits} bits")
         return number
 
     def pack(self, value: int) -> bytes:
+        """Encode the bits in whole bytes."""
         return value.to_bytes(self.max_size, "little")
 
     def read(self, reader: Reader) -> int:
+        """Decode the bits. The padding must be zero."""
         number = int.from_bytes(reader.take(self.max_size), "little")
         if number >> self.bits:
             raise ProtocolError("a bit beyond the bitset")
@@ -175,7 +194,7 @@ def _as_member_value(value: object, cls: type[Enum]) -> int:
 
 
 class EnumOf(WireType[E]):
-    """A member of an IntEnum, in as few bytes as its values need."""
+    """Sends a member of an IntEnum, in as few bytes as its values need."""
 
     def __init__(self, cls: type[E]) -> None:
         self.cls = cls
@@ -187,14 +206,17 @@ class EnumOf(WireType[E]):
         self.min_size = self.max_size = self._storage.max_size
 
     def check(self, value: object) -> E:
+        """Return a member, given itself or its number."""
         if isinstance(value, self.cls):
             return value
         return self.cls(_as_member_value(value, self.cls))
 
     def pack(self, value: E) -> bytes:
+        """Encode the member's number."""
         return self._storage.pack(value)
 
     def read(self, reader: Reader) -> E:
+        """Decode a number, which must be a member's."""
         try:
             return self._members[self._storage.read(reader)]
         except KeyError:
@@ -202,7 +224,7 @@ class EnumOf(WireType[E]):
 
 
 class FlagsOf(WireType[F]):
-    """Any combination of an IntFlag's members."""
+    """Sends any combination of an IntFlag's members."""
 
     def __init__(self, cls: type[F]) -> None:
         self.cls = cls
@@ -214,6 +236,7 @@ class FlagsOf(WireType[F]):
         self.min_size = self.max_size = self._storage.max_size
 
     def check(self, value: object) -> F:
+        """Return flags, given themselves or their number."""
         own = isinstance(value, self.cls)
         number = as_int(value) if own else _as_member_value(value, self.cls)
         if number & ~self._known:
@@ -221,9 +244,11 @@ class FlagsOf(WireType[F]):
         return self.cls(number)
 
     def pack(self, value: F) -> bytes:
+        """Encode the flags' number."""
         return self._storage.pack(value)
 
     def read(self, reader: Reader) -> F:
+        """Decode a number, which must have no unknown bit."""
         number = self._storage.read(reader)
         if number & ~self._known:
             raise ProtocolError(f"not a {self.cls.__name__}")

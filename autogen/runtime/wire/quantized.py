@@ -13,7 +13,7 @@ V = TypeVar("V", Vector2, Vector3, Vector4, Quaternion)
 
 
 class Quantized(Real):
-    """A number in 1 to 4 bytes. Both ends are exact, and so is 0 in a symmetric range."""
+    """Sends a number in 1 to 4 bytes. Both ends are exact, as is 0 in a symmetric range."""
 
     exact = False
 
@@ -33,10 +33,12 @@ class Quantized(Real):
         self.min_size = self.max_size = size
 
     def pack(self, value: float) -> bytes:
+        """Encode the nearest step."""
         step = round((value - self.low) / self.span * self.steps)
         return step.to_bytes(self.max_size, "little")
 
     def read(self, reader: Reader) -> float:
+        """Decode a step, and return its value."""
         step = int.from_bytes(reader.take(self.max_size), "little")
         if step < self.steps:
             return self.low + step / self.steps * self.span
@@ -46,7 +48,7 @@ class Quantized(Real):
 
 
 class QuantizedVector(Coordinates[V]):
-    """A vector or quaternion with `size` bytes for each of its parts."""
+    """Sends a vector or quaternion with `size` bytes for each of its parts."""
 
     def __init__(self, cls: type[V], size: int, low: float, high: float) -> None:
         self.part = Quantized(size, low, high)
@@ -56,7 +58,9 @@ class QuantizedVector(Coordinates[V]):
         self.min_size = self.max_size = size * self.length
 
     def pack(self, value: V) -> bytes:
+        """Encode each part's nearest step."""
         return b"".join(map(self.part.pack, value))
 
     def read(self, reader: Reader) -> V:
+        """Decode each part."""
         return self.cls(*[self.part.read(reader) for _ in range(self.length)])

@@ -28,7 +28,7 @@ def sized(data: bytes) -> bytes:
 
 
 class Reader:
-    """A cursor that raises ProtocolError, and nothing else, on bad bytes."""
+    """Reads bytes from front to back. Bad bytes raise ProtocolError, and nothing else."""
 
     __slots__ = ("data", "position")
 
@@ -38,9 +38,11 @@ class Reader:
 
     @property
     def remaining(self) -> int:
+        """How many bytes are left."""
         return len(self.data) - self.position
 
     def byte(self) -> int:
+        """Read one byte."""
         try:
             value = self.data[self.position]
         except IndexError:
@@ -49,6 +51,7 @@ class Reader:
         return value
 
     def take(self, count: int) -> bytes:
+        """Read `count` bytes."""
         start = self.position
         end = start + count
         if end > len(self.data):
@@ -57,9 +60,11 @@ class Reader:
         return self.data[start:end]
 
     def unpack(self, layout: Struct) -> tuple[Any, ...]:
+        """Read the fields of a `struct` layout."""
         return layout.unpack(self.take(layout.size))
 
     def varint(self, bits: int = 64) -> int:
+        """Read a variable-length integer of at most `bits` bits."""
         data, position = self.data, self.position
         try:
             number = data[position]
@@ -87,8 +92,10 @@ class Reader:
         return number
 
     def sized(self) -> bytes:
+        """Read a length, and then that many bytes."""
         return self.take(self.varint())
 
     def finish(self) -> None:
+        """Raise ProtocolError if any byte is left."""
         if self.remaining:
             raise ProtocolError("bytes left over")

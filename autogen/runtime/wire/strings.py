@@ -12,7 +12,7 @@ DEFAULT_BYTES_LIMIT: Final = 65535
 
 
 class Text(WireType[str]):
-    """A string of at most `limit` bytes of UTF-8."""
+    """Sends a string of at most `limit` bytes of UTF-8."""
 
     default = ""
     min_size = 1
@@ -23,6 +23,7 @@ class Text(WireType[str]):
         self.max_size = len(varint(limit)) + limit
 
     def check(self, value: object) -> str:
+        """Return a plain str that fits."""
         if not isinstance(value, str):
             raise wrong_type("a string", value)
         try:
@@ -36,9 +37,11 @@ class Text(WireType[str]):
         return value if type(value) is str else data.decode()
 
     def pack(self, value: str) -> bytes:
+        """Encode the length and the UTF-8."""
         return sized(value.encode())
 
     def read(self, reader: Reader) -> str:
+        """Decode text, which must be valid UTF-8."""
         try:
             return reader.take(reader.count(self.limit)).decode()
         except UnicodeDecodeError:
@@ -46,7 +49,7 @@ class Text(WireType[str]):
 
 
 class Bytes(WireType[bytes]):
-    """At most `limit` bytes."""
+    """Sends at most `limit` bytes."""
 
     default = b""
     min_size = 1
@@ -57,6 +60,7 @@ class Bytes(WireType[bytes]):
         self.max_size = len(varint(limit)) + limit
 
     def check(self, value: object) -> bytes:
+        """Return an immutable copy that fits."""
         if not isinstance(value, bytes | bytearray | memoryview):
             raise wrong_type("bytes", value)
         data = bytes(value)
@@ -65,21 +69,24 @@ class Bytes(WireType[bytes]):
         return data
 
     def pack(self, value: bytes) -> bytes:
+        """Encode the length and the bytes."""
         return sized(value)
 
     def read(self, reader: Reader) -> bytes:
+        """Decode the length and the bytes."""
         return reader.take(reader.count(self.limit))
 
 
 class Uuid(WireType[str]):
-    """Sixteen bytes, held as lower-case text in the usual five groups."""
+    """Sends sixteen bytes, held as lower-case text in the usual five groups."""
 
     signature = "uuid"
     default = "00000000-0000-0000-0000-000000000000"
     min_size = max_size = 16
 
     def check(self, value: object) -> str:
-        # A uuid.UUID is known by its URN, which spares every game that import.
+        """Return a UUID, or its text in any usual form, as that text."""
+        # Only a uuid.UUID has `urn`. Checking for that saves importing the module.
         if not isinstance(value, str) and not hasattr(value, "urn"):
             raise wrong_type("a UUID", value)
         digits = str(value).strip("{}").replace("-", "")
@@ -88,9 +95,11 @@ class Uuid(WireType[str]):
         return self.unpack(bytes.fromhex(digits))
 
     def pack(self, value: str) -> bytes:
+        """Encode the sixteen bytes."""
         return bytes.fromhex(value.replace("-", ""))
 
     def read(self, reader: Reader) -> str:
+        """Decode the sixteen bytes."""
         return "-".join(reader.take(size).hex() for size in (4, 2, 2, 2, 6))
 
 

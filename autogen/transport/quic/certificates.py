@@ -1,7 +1,5 @@
 """Makes or loads a server's certificate and its private key."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """Repeats a server's close to a client that missed it and goes on sending."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Why a certificate is not trusted. This only explains: qh3 decides, and says little."""
 
-from __future__ import annotations
-
 import ipaddress
 import time
 from typing import NamedTuple

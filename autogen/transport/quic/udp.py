@@ -1,7 +1,5 @@
 """Sockets that never block."""
 
-from __future__ import annotations
-
 import errno
 import ipaddress
 import socket

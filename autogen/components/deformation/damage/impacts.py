@@ -1,7 +1,5 @@
 """Hits and scrapes, in a game's units and in the integers that damage is made from."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How much damage an impact does. Settings become integers once, here."""
 
-from __future__ import annotations
-
 from autogen_stock.deformation import LatticeDeformationComponentBase, PackedImpact
 
 from .impacts import MAX_SPEED, centimetres, millimetres

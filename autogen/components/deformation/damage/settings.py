@@ -1,7 +1,5 @@
 """The rules for a prefab's settings."""
 
-from __future__ import annotations
-
 import math
 
 from autogen_stock.deformation import (

@@ -1,7 +1,5 @@
 """Spreading the replay of many bodies' histories over frames."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from autogen.runtime import World

@@ -6,8 +6,6 @@ hits since the snapshot. So when a needed hit has been overwritten, the snapshot
 it: the sections stay exact, and only the shape has to be estimated.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

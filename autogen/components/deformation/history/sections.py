@@ -1,7 +1,5 @@
 """A body's damage, summed over a coarse grid. It is small enough to keep for ever."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

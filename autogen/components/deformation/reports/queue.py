@@ -1,7 +1,5 @@
 """Holds a client's reports until they are sent, within its budget."""
 
-from __future__ import annotations
-
 from collections import deque
 
 from autogen_stock.deformation import PackedImpact

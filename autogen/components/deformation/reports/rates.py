@@ -1,7 +1,5 @@
 """Limits the rate of reports, in the same way on the client and on the server."""
 
-from __future__ import annotations
-
 from autogen.runtime import World
 
 EPSILON = 1e-6

@@ -1,7 +1,5 @@
 """What a deformable body has counted on this machine."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 

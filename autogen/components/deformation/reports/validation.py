@@ -1,7 +1,5 @@
 """The server's checks on what a client reports."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

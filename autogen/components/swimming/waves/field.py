@@ -4,8 +4,6 @@ Waves push water sideways, so what is above a point came from somewhere else. Ne
 method finds where. The same arithmetic serves floats and arrays.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Making and checking the parameters of a wave source."""
 
-from __future__ import annotations
-
 import math
 from typing import Final
 

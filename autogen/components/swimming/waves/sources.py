@@ -1,7 +1,5 @@
 """Two ways to add up modes: one by one at each point, or all at once on a tile."""
 
-from __future__ import annotations
-
 import math
 from typing import Protocol
 
