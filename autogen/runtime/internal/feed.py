@@ -86,9 +86,10 @@ class Feed:
         for copy in self._changes.close():
             if copy.alive:
                 self._listener.changed(copy)
+        if not (link.is_closed or self._receiver.has_failed):
+            link.send_reliable_only(self._replicas.repairs.due())
         link.check_silence(timeout)
         if link.ending is None:
-            link.send_reliable_only(self._replicas.repairs.due())
             link.transport.flush()
         else:
             self.close()
@@ -99,6 +100,8 @@ class Feed:
         link = self._link
         if not link.is_closed:
             link.is_closed = True
+            if not (link.ending or self._receiver.awaits_welcome):
+                link.send_reliable_only()  # The last acknowledgements.
             link.ending = link.ending or Disconnect(Cause.CLOSED, "the server left")
             link.hang_up(link.ending)
             for copy in list(self._replicas.by_id.values()):
