@@ -148,7 +148,7 @@ def report_costs() -> list[Entry]:
     cost("  more for a proxy of it, on the neighbour", receiver - idle)
     report("  sent to that neighbour", f"{size:.0f} bytes")
     cost("encoding its checkpoint", median(unseen.checkpoint() for _ in range(ROUNDS)))
-    entries = list(unseen.node.checkpoints.unwritten.values())
+    entries = unseen.node.checkpoints.take(["here"])
     report("  which has", f"{mean(len(e.data or b'') for e in entries):.0f} bytes")
     things, batch = list(seen.here.entities.values()), 50
     extra = [

@@ -52,7 +52,7 @@ class Node:
     ) -> None:
         catalog, clock, dispatcher = server.catalog, server.clock, server.dispatcher
         entities, links = server.entity_migration, server.player_migration
-        patience = membership.recovery_seconds
+        recovery_seconds = membership.recovery_seconds
         self._server = server
         self.membership = membership
         self.zones = zones
@@ -72,12 +72,12 @@ class Node:
             proxies,
             players,
             checkpoints,
-            patience,
+            recovery_seconds,
         )
 
         self.neighbours = neighbours = Neighbours(links, membership, zones, table)
         new_link = partial(
-            PeerLink, entities, table, proxies, authority, patience, self._hear
+            PeerLink, entities, table, proxies, authority, recovery_seconds, self._hear
         )
         self.dialer = Dialer(dial, new_link, membership, catalog, clock)
         self.rpcs = RpcForwarder(
@@ -147,7 +147,7 @@ class Node:
     def commit(self, changed: Collection[ServerEntity]) -> None:
         """Note this tick's writes for the next checkpoint and for the neighbours."""
         self.players.update_views()
-        self.checkpoints.dirty.update(dict.fromkeys(changed))
+        self.checkpoints.mark(changed)
         self.neighbours.offer(changed, self._server.clock.tick)
 
     def send(self, calls: Sequence[OutgoingCall]) -> None:
@@ -177,7 +177,7 @@ class Node:
     def admitted(self, player: Player) -> None:
         """Give a player a ticket, which their entities' checkpoints must then have."""
         self.players.issue_ticket(player)
-        self.checkpoints.dirty.update(player.owned)
+        self.checkpoints.mark(player.owned)
 
     def check_spawn(self, id: int) -> None:
         """Raise UsageError if this server holds no zone, or has run out of ids."""
@@ -199,7 +199,8 @@ class Node:
     def touched(self, entity: ServerEntity) -> None:
         """Note a change to an entity's owner or settings."""
         self.borders.unlocated.append(entity)
-        self.checkpoints.dirty[entity] = self.table.touched[entity] = None
+        self.checkpoints.mark([entity])
+        self.table.touched[entity] = None
 
     def removed(self, entity: ServerEntity) -> None:
         """Forget an entity. If this server was its authority, it is gone for good."""
@@ -236,8 +237,8 @@ class Node:
             self.rpcs.acknowledge(message.id, message.sequence)
         elif isinstance(message, messages.Transfer):
             self.handovers.receive(member, message)
-        elif isinstance(message, messages.Secured):
-            self.handovers.secured(message.number)
+        elif isinstance(message, messages.Confirmed):
+            self.handovers.confirmed(message.number)
 
     def _number_ids(self, number: int) -> None:
         self._server.entity_migration.number_from(number << _ID_BITS)

@@ -78,7 +78,7 @@ def pack(
     layout = entity.layout
     return _RECORD.pack(
         (
-            layout.name,
+            layout.prefab.name,
             entity.always_relevant,
             entity.priority,
             entity.on_disconnect == "release",

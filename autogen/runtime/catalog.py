@@ -89,7 +89,7 @@ class Catalog:
                     # A changed Init is blamed on its component, not on every prefab.
                     if value != member.init:
                         facts.append(f"{member.name}={member.type.pack(value).hex()}")
-            yield f"prefab {layout.name}", digest(facts)
+            yield f"prefab {layout.prefab.name}", digest(facts)
         yield from seen.items()
 
 

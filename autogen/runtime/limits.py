@@ -8,13 +8,14 @@ REWIND_TICKS: Final = 128
 CHANGE_WINDOW: Final = 4
 """A record repeats the changes of this many ticks, so that short losses need no repair."""
 INPUT_SECONDS: Final = 2.0
-"""How long an input is resent, and how much unused time a player may bank."""
+"""How long an input is resent, and how much unused input allowance a player keeps."""
 MAX_PARENT_DEPTH: Final = 16
 """How many ancestors an entity may have."""
 MAX_TOKEN_BYTES: Final = 4096
 MAX_REASON_LENGTH: Final = 200
 HANDSHAKE_SECONDS: Final = 5.0
 MAX_HANDSHAKES: Final = 64
+"""Unfinished ones. It bounds both QUIC's handshakes and the hellos that follow them."""
 
 SERVER_CATCH_UP_SECONDS: Final = 3.0
 CLIENT_CATCH_UP_SECONDS: Final = 1.0
@@ -29,8 +30,8 @@ INPUTS_PER_TICK: Final = 16
 CALLS_PER_TICK: Final = 128
 MAX_QUEUED_COMMANDS: Final = 4096
 MAX_QUEUED_COMMAND_BYTES: Final = 1 << 20
-WASTE_BURST: Final = 20_000
-WASTE_PER_TICK: Final = 50
+REFUSED_ITEMS_BURST: Final = 20_000
+REFUSED_ITEMS_PER_TICK: Final = 50
 """Refused or needless items. A client that goes on sending more is disconnected."""
 MAX_REPORTS_PER_PACKET: Final = 64
 MAX_SECTIONS_PER_PACKET: Final = 128
@@ -44,5 +45,6 @@ STREAM_WINDOW: Final = 256
 MAX_BUFFERED_PACKETS: Final = 4096
 """Datagrams that a client holds between two ticks."""
 MAX_PARKED_CALLS: Final = 256
+"""Unreliable RPCs that wait on a client for their entity's state."""
 PARKED_CALL_SECONDS: Final = 1.0
 CORRECTION_LOG: Final = 64

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 
 class Cause(Enum):
-    """Says why a connection ended or never began. The values travel, so they never change."""
+    """Says why a connection ended or never began. The values are on the wire, and never change."""
 
     CLOSED = 0
     """The other side, or this one, closed normally."""

@@ -204,7 +204,7 @@ class Chaos:
             node = cluster._node
             assert not node.borders._strays, "a child is still on its way"
             assert not node.borders.wanted, "a hand-over still waits"
-            assert not node.handovers._unsecured, "a transfer is still repeated"
+            assert not node.handovers._unconfirmed, "a transfer is still repeated"
             assert not node.proxies._orphans, "a proxy has no source"
             assert not node.players._awaited, "a player is still awaited"
             assert not node.rpcs._queues, "a call is still repeated"
@@ -240,7 +240,7 @@ class Chaos:
         for client in self.session.clients:
             owned = {id for id, entity in truth.items() if entity.owner == client.id}
             assert {entity.id for entity in client.owned} == owned, "owned differ"
-            if self.session.server._loop.interest.radius is None:
+            if self.session.server._loop_.interest.radius is None:
                 assert set(client.entities) == set(truth), "a client lacks an entity"
         if not self.failures:
             assert set(self.farewells.values()) <= {1}, "disconnected twice"

@@ -255,7 +255,7 @@ def test_a_used_ticket_or_a_guessed_key_opens_nothing():
         client = join(session)
         book = session.server.spawn(BOOK, owner=client.id)
         session.run(1)
-        ticket = client._loop.failover._roster.ticket
+        ticket = client._loop_.failover._roster.ticket
         session.clusters["west"].hand_over(book, "east")
         session.run(1)
         for tickets in [(ticket,), (b"0" * 32,), (b"",)]:
@@ -438,7 +438,7 @@ def test_the_first_checkpoint_format_still_opens():
         "04626f6f6b00000000000000f03f01010400000000000000020000000000000001090000000000000005746f6b656e0664696765737405000000000000003c0003000000000000f03f000000000000004000000000000008400402027631"
     )
     assert records.pack(entity._state, {4: 2}, player) == data
-    opened = records.unpack(data, server._loop.catalog)
+    opened = records.unpack(data, server._loop_.catalog)
     assert (opened.layout.prefab, opened.handled, opened.player, opened.values[1]) == (
         BOOK,
         {4: 2},
@@ -554,7 +554,7 @@ def test_closing_keeps_a_hand_over_that_has_not_arrived():
 def test_a_server_that_lost_its_lease_does_not_repeat_an_old_hand_over():
     with cluster(tick_rate=5, latency=0.2) as session:
         west, east = session.servers.values()
-        session.clusters["west"]._node.handovers.secured = lambda number: None
+        session.clusters["west"]._node.handovers.confirmed = lambda number: None
         entity = west.spawn(ROCK, init=at(5, 0, 0))
         session.run(1)
         session.stall(west, 65)
@@ -599,3 +599,16 @@ def test_a_dead_servers_zone_is_taken_even_if_redis_has_forgotten_it():
         session.redis.forget()
         session.run(8)
         assert gained == [("east", False)]
+
+
+def test_an_owners_call_that_meets_a_proxy_is_dropped():
+    with cluster() as session:
+        client, west = join(session), session.servers["west"]
+        book = west.spawn(BOOK, owner=client.id)
+        session.run_until(lambda: client.owned)
+        # As when the player is back before the entity is.
+        session.clusters["west"]._node.authority.demote(book._state, None, 5)
+        on(client, book, Ledger).controller.request(1)
+        session.run(0.5)
+        assert logged(west, "request") == []
+        assert west.connections[client.id].stats.drops["not the owner"] >= 1

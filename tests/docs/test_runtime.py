@@ -103,3 +103,9 @@ def test_a_reference_finds_an_entity_that_arrives_later(names, arena, methods):
         server.despawn(entity)
         session.run(seconds=1)
         assert reference.entity is None
+
+
+@runs(PAGE, code="def handle_set_sprinting(")
+def test_an_owners_call_is_handled_on_the_server(names, arena, capsys, code):
+    code.execute(names | vars(arena) | {"Session": Session})
+    assert capsys.readouterr().out == "True\n"

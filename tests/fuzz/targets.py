@@ -74,7 +74,7 @@ class Table:
                 world.error.connect(self.errors.append)
             self.entity = session.server.spawn(PLAYER, owner=self.client.id)
             self.crate = session.server.spawn(CRATE)
-            self.link = session.server._loop.players.remote[self.client.id].link
+            self.link = session.server._loop_.players.remote[self.client.id].link
             session.step()
         return self
 
@@ -84,7 +84,7 @@ class Table:
         session, client = table.session, table.client
         wire = capture(getattr(session.link(client), lane_name))
         stream = (
-            client._loop.link.endpoint
+            client._loop_.link.endpoint
             if lane_name == "to_server"
             else table.link.endpoint
         ).outgoing
@@ -140,7 +140,7 @@ def server(data):
     """What a client might send."""
     _deliver(
         data,
-        lambda table: table.client._loop.link.endpoint,
+        lambda table: table.client._loop_.link.endpoint,
         lambda datagram: upstream.Sections(
             datagram, StreamReader(0), lambda serial: True
         ),
@@ -150,7 +150,7 @@ def server(data):
 
 def client(data):
     """What a server might send."""
-    catalog = (TABLE.client or TABLE.ready().client)._loop._catalog
+    catalog = (TABLE.client or TABLE.ready().client)._loop_._catalog
     _deliver(
         data,
         lambda table: table.link.endpoint,

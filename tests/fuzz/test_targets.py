@@ -26,7 +26,7 @@ def test_no_input_raises(name):
 def test_a_move_to_an_address_that_does_not_exist_ends_the_search():
     with play(timeout=1) as session:
         client = session.connect()
-        link = session.server._loop.players.remote[client.id].link
+        link = session.server._loop_.players.remote[client.id].link
         link.write(downstream.Roster(b"ticket", 0.1, ()).pack())
         link.write(downstream.Move("\t", 98).pack())
         session.run(2)

@@ -175,7 +175,7 @@ class Game(RuleBasedStateMachine):
         self.server.after_tick.connect(self.copy_model)
         self.model, self.past = {}, defaultdict(dict)
         self.players, self.calls, self.requests = [], [], defaultdict(list)
-        self.ever_hidden, self.reowned = set(), set()
+        self.ever_hidden, self.owner_changed = set(), set()
         self.counter = 0
         self.join(), self.join()
         for owner in range(3):
@@ -309,7 +309,7 @@ class Game(RuleBasedStateMachine):
     @rule(which=some, owner=some)
     def hand_over(self, which, owner):
         entity = self.entity(which)
-        self.reowned.add(entity.id)
+        self.owner_changed.add(entity.id)
         self.server.set_owner(entity, self.owner(owner))
         # An ex-owner may lose sight of it in the same tick, and is then told no more.
         self.ever_hidden.add(entity.id)
@@ -385,7 +385,7 @@ class Game(RuleBasedStateMachine):
         sure = {
             n
             for id, n in player.requested
-            if id in self.server.entities and id not in self.reowned
+            if id in self.server.entities and id not in self.owner_changed
         }
         return (
             set(client.entities) <= set(self.server.entities)

@@ -1,7 +1,7 @@
 """Which entities have changed since their last checkpoint, and encoding them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 
 from autogen.runtime.internal import ChangeLog, ServerEntity
 
@@ -27,8 +27,8 @@ class Checkpoints:
     ) -> None:
         self.stamp = stamp
         """Names the format and the game's prefabs, which a reader must share."""
-        self.dirty: dict[ServerEntity, None] = {}
-        self.unwritten: dict[int, Entry] = {}
+        self._dirty: dict[ServerEntity, None] = {}
+        self._unwritten: dict[int, Entry] = {}
         self.waiting: Waiting = []
         """Called once what is unwritten now is safe, if the zone is still held then."""
         self._table = table
@@ -42,13 +42,17 @@ class Checkpoints:
         player = self._players.describe(entity.owner)
         return records.pack(entity, self._table.states[entity].handled, player)
 
+    def mark(self, entities: Iterable[ServerEntity]) -> None:
+        """Put entities in the next checkpoint."""
+        self._dirty.update(dict.fromkeys(entities))
+
     def write(self, id: int, epoch: int, zone: str, data: bytes | None) -> None:
         """Queue an entity's entry. Without data, it says that the entity was despawned."""
-        self.unwritten[id] = Entry(id, epoch, zone, data)
+        self._unwritten[id] = Entry(id, epoch, zone, data)
 
     def write_all(self) -> None:
         """Checkpoint every entity at the next exchange."""
-        self.dirty.update(dict.fromkeys(self._table.entities.values()))
+        self.mark(self._table.entities.values())
         self._next = -math.inf
 
     def collect(self, now: float) -> None:
@@ -56,8 +60,17 @@ class Checkpoints:
         if now < self._next:
             return
         self._next = now + self._seconds
-        for entity in (*self.dirty, *self._changes.changed):
+        for entity in (*self._dirty, *self._changes.changed):
             state = self._table.states.get(entity)
             if state is not None and state.zone is not None:
                 self.write(entity.id, state.epoch, state.zone, self.pack(entity))
-        self.dirty.clear()
+        self._dirty.clear()
+
+    def take(self, zones: Container[str]) -> list[Entry]:
+        """Return the queued entries of these zones, and empty the queue."""
+        entries, self._unwritten = self._unwritten.values(), {}
+        return [entry for entry in entries if entry.zone in zones]
+
+    def put_back(self, entries: Iterable[Entry]) -> None:
+        """Queue entries again that may not have been written, unless there are newer ones."""
+        self._unwritten = {entry.id: entry for entry in entries} | self._unwritten

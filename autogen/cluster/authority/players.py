@@ -80,8 +80,9 @@ class PlayerMoves:
         players = []
         for id, token, digest, processed, bank, viewpoint in records:
             if id not in self._server.by_id:
-                client = self._server.expect(id, token, viewpoint or None)
-                client.inputs.resume(processed, bank)
+                client = self._server.expect(
+                    id, token, viewpoint or None, processed, bank
+                )
                 self._awaited[digest] = client
                 players.append(client.player)
         return players
@@ -118,8 +119,7 @@ class PlayerMoves:
         """Queue this tick's reliable messages for those on the way, and drop the rest."""
         for client in self._awaited.values():
             if client.is_attached:
-                client.view.send_changes()
-                client.view.unreliable.clear()
+                client.view.send_reliable_only()
 
     def expire(self, now: float) -> None:
         """Disconnect those who have not come in time."""

@@ -50,7 +50,7 @@ class AuthorityTransitions:
         fresh = [
             (id, epoch, data, records.unpack(data, self._catalog))
             for id, epoch, data in entries
-            if table.is_news(id, epoch)
+            if table.should_accept(id, epoch)
         ]
         taken = []
         for id, epoch, data, record in fresh:
@@ -83,7 +83,7 @@ class AuthorityTransitions:
         """Turn a stopped entity into a proxy, which waits `seconds` for a server to feed it."""
         state = self._table.states[entity]
         state.zone, state.source, state.handled = None, source, {}
-        state.is_spent = source is not None
+        state.was_handed_on = source is not None
         self._server.demote(entity)
         self._table.touched[entity] = None
         self._proxies.orphan(entity, seconds)

@@ -68,7 +68,7 @@ class Borders:
                 for each in group:
                     if states[each].zone != zone:
                         states[each].zone = zone
-                        self._checkpoints.dirty[each] = None
+                        self._checkpoints.mark([each])
 
     def _find_crossings(self, entities: list[ServerEntity]) -> None:
         leaders: dict[ServerEntity, ServerEntity] = {}

@@ -1,8 +1,9 @@
 """Moving a group of entities, with its players, to the server of another zone.
 
-The sender stops acting for them before it sends, so two servers are never authorities at
-once. It keeps the transfer, and repeats it to whoever holds the zone, until the receiver
-has put it in a checkpoint. So one side or the other can always bring them back.
+The sender stops acting for them before it sends, so it and the receiver are never
+authorities at once. It keeps the transfer, and repeats it to whoever holds the zone, until
+the receiver has put it in a checkpoint. So one side or the other can always bring them
+back. If a third server recovers the sender's zone meanwhile, the epochs decide who wins.
 """
 
 from collections.abc import Callable
@@ -24,7 +25,7 @@ _REPEAT_SECONDS = 1.0
 
 
 @dataclass(slots=True)
-class _Unsecured:
+class _PendingTransfer:
     transfer: messages.Transfer
     due: float = 0.0
 
@@ -51,7 +52,7 @@ class Handovers:
         self._checkpoints = checkpoints
         self._authority = authority
         self._neighbours = neighbours
-        self._unsecured: dict[int, _Unsecured] = {}
+        self._unconfirmed: dict[int, _PendingTransfer] = {}
         """Transfers that may not be in the receiver's checkpoint, by number."""
         self._transfers = 0
         self._departures: list[tuple[Player, str]] = []
@@ -71,7 +72,7 @@ class Handovers:
             elif zone in self._membership.held:
                 for each in self._groups.of(entity):
                     self._table.states[each].zone = zone
-                    self._checkpoints.dirty[each] = None
+                    self._checkpoints.mark([each])
                 del wanted[entity]
             elif holder := self._receiver_for(group := self._groups.of(entity), zone):
                 group = self._stop(group, find_parents)
@@ -88,7 +89,7 @@ class Handovers:
         self._departures.clear()
         self._table.touched.update(self._table.leaving)
         self._table.leaving.clear()
-        for pending in self._unsecured.values():
+        for pending in self._unconfirmed.values():
             transfer = pending.transfer
             holder = self._membership.holders.get(transfer.zone)
             if (
@@ -102,29 +103,29 @@ class Handovers:
         """Take on a transfer for a zone that is held here, and confirm it once it is safe."""
         if transfer.zone in self._membership.held:
             self._authority.take_on(transfer.zone, transfer.entities)
-            secured = messages.Secured(transfer.number)
-            confirm = partial(self._neighbours.tell, sender, secured)
+            confirmed = messages.Confirmed(transfer.number)
+            confirm = partial(self._neighbours.tell, sender, confirmed)
             self._checkpoints.waiting.append((transfer.zone, confirm))
 
-    def secured(self, number: int) -> None:
+    def confirmed(self, number: int) -> None:
         """Stop repeating a transfer."""
-        self._unsecured.pop(number, None)
+        self._unconfirmed.pop(number, None)
 
     def reclaim(self) -> None:
         """Take back what was sent to a zone that this server has since taken over."""
-        for pending in list(self._unsecured.values()):
+        for pending in list(self._unconfirmed.values()):
             number, zone, entities = pending.transfer
             if zone in self._membership.held:
-                self.secured(number)
+                self.confirmed(number)
                 self._authority.take_on(zone, entities)
 
     def abandon(self) -> None:
         """Stop repeating transfers: whoever recovers this server's zones now decides."""
-        self._unsecured.clear()
+        self._unconfirmed.clear()
 
     def write_back(self, zone: str) -> None:
         """Checkpoint what may not have arrived, at an epoch that yields to its receiver."""
-        for pending in self._unsecured.values():
+        for pending in self._unconfirmed.values():
             for id, epoch, data in pending.transfer.entities:
                 if self._table.epoch_of(id) < epoch:
                     self._checkpoints.write(id, epoch - 1, zone, data)
@@ -170,4 +171,4 @@ class Handovers:
             self._authority.demote(each, holder, self._membership.lease_seconds)
         self._transfers += 1
         transfer = messages.Transfer(self._transfers, zone, records)
-        self._unsecured[transfer.number] = _Unsecured(transfer)
+        self._unconfirmed[transfer.number] = _PendingTransfer(transfer)

@@ -61,11 +61,11 @@ class Leases:
         self._deadline = self._next_exchange = -math.inf
         self._adopts_from = math.inf
         """From when this server takes over free zones that are not its home."""
-        self._origin = self._born = self._highest_fence = 0
+        self._time_began = self._data_began = self._highest_fence = 0
         self._is_reachable = True
         self._mismatched: set[str] = set()
         self._ever_held: set[str] = set()
-        """By any server. The directory forgets that if it loses its data."""
+        """The zones that any server has held. The directory forgets that if it loses its data."""
 
     def check(self) -> None:
         """Give up every zone if the last renewal has run out."""
@@ -103,19 +103,13 @@ class Leases:
         """Write a last checkpoint and give the zones up, so that nothing is lost."""
         self.check()
         if self._under_way:
-            self._keep_unwritten(self._under_way.request)
+            self._checkpoints.put_back(self._under_way.request.entries)
         self._checkpoints.collect(math.inf)
         last = self._request(-math.inf)._replace(claims=(), leaving=True)
         self._lose(list(self._held))
         self._directory.close(last if self._membership.number else None)
 
     def _request(self, now: float) -> Request:
-        entries = [
-            entry
-            for entry in self._checkpoints.unwritten.values()
-            if entry.zone in self._held
-        ]
-        self._checkpoints.unwritten = {}
         free = [
             zone
             for zone in self._zones
@@ -128,20 +122,16 @@ class Leases:
             member=self._membership.me,
             stamp=self._checkpoints.stamp,
             lease=round(self._seconds * 1e6),
-            origin=self._origin,
+            origin=self._time_began,
             highest_fence=self._highest_fence,
             held=dict(self._held),
             claims=claims,
             adopts=[zone for zone in free if zone not in claims],
-            entries=entries,
+            entries=self._checkpoints.take(self._held),
         )
 
-    def _keep_unwritten(self, request: Request) -> None:
-        entries = {entry.id: entry for entry in request.entries}
-        self._checkpoints.unwritten = entries | self._checkpoints.unwritten
-
     def _fail(self, request: Request, error: Exception) -> None:
-        self._keep_unwritten(request)
+        self._checkpoints.put_back(request.entries)
         if self._is_reachable:
             logger().warning("the cluster's directory cannot be reached: %s", error)
         self._is_reachable = False
@@ -153,9 +143,12 @@ class Leases:
         if reply.number and not membership.number:
             membership.number = reply.number
             membership.numbered.emit(reply.number)
-        if self._born not in (0, reply.born):  # The directory has lost its data.
+        if self._data_began not in (0, reply.born):  # The directory has lost its data.
             self._checkpoints.write_all()
-        self._born, self._origin = reply.born, reply.origin or self._origin
+        self._data_began, self._time_began = (
+            reply.born,
+            reply.origin or self._time_began,
+        )
         # The time is set before any zone is gained, and so before anything is spawned.
         self._clock.observe(reply, sent, now, dt)
         if reply.origin:

@@ -62,13 +62,13 @@ class Transfer(NamedTuple):
     entities: tuple[tuple[int, int, bytes], ...]
 
 
-class Secured(NamedTuple):
+class Confirmed(NamedTuple):
     """Says that a transfer is in a checkpoint, so that its sender may forget it."""
 
     number: int
 
 
-Message = Claim | Relay | Call | Handled | Transfer | Secured
+Message = Claim | Relay | Call | Handled | Transfer | Confirmed
 
 _MANY: Final = 1 << 20
 _FORMATS: Final[dict[Any, TupleOf]] = {
@@ -77,7 +77,7 @@ _FORMATS: Final[dict[Any, TupleOf]] = {
     Call: TupleOf(UINT64, UINT64, UINT64, UINT16, BLOB),
     Handled: TupleOf(UINT64, UINT64),
     Transfer: TupleOf(UINT64, STRING, VectorOf(TupleOf(UINT64, UINT64, BLOB), _MANY)),
-    Secured: TupleOf(UINT64),
+    Confirmed: TupleOf(UINT64),
 }
 _KINDS: Final = list(_FORMATS)
 

@@ -42,7 +42,7 @@ class NeighbourView(ClientView):
         """Follow a change in the zones that the neighbour holds."""
         if zones != self._zones:
             self._zones = zones
-            self.review.update(dict.fromkeys(self._table.entities.values()))
+            self.to_review.update(dict.fromkeys(self._table.entities.values()))
 
     def audience(self, entity: ServerEntity) -> int:
         """Return the slots that replicate to the Server role."""

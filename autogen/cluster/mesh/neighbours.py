@@ -77,8 +77,8 @@ class Neighbours:
         """Tell each neighbour's view of this tick's changes."""
         touched = self._table.touched
         for view in self._views.values():
-            view.review.update(dict.fromkeys([*self.moved, *touched]))
-            view.reowned.update(touched)
+            view.to_review.update(dict.fromkeys([*self.moved, *touched]))
+            view.owner_changed.update(touched)
             for entity in changed:
                 if entity in view.known and entity.dirty & entity.layout.proxied:
                     view.mark_stale(entity, tick - CHANGE_WINDOW)

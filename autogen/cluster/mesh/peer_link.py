@@ -95,7 +95,7 @@ class PeerLink:
             if state.zone is not None and epoch == state.epoch:
                 return
             self._authority.superseded(id, state.epoch)
-            state.epoch, state.source, state.is_spent = epoch, self._member, False
+            state.epoch, state.source, state.was_handed_on = epoch, self._member, False
             self._proxies.keep(proxy)
         if proxy.alive:
             self._server.set_relevance(proxy, always_relevant, priority)

@@ -150,7 +150,7 @@ class RpcForwarder:
             handled[caller] = call.sequence
             if len(handled) > _MOST_CALLERS:
                 del handled[next(iter(handled))]
-            self._checkpoints.dirty[entity] = None
+            self._checkpoints.mark([entity])
         self._server.handle_rpc(entity, call.number, call.payload)
         return True
 

@@ -1,1 +1,1 @@
-"""What one server knows of the cluster. Every other part reads these tables."""
+"""What one server knows of the cluster. The other parts share these tables."""

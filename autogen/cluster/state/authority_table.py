@@ -26,7 +26,7 @@ class AuthorityState:
     """The zone that its position was last found in."""
     handled: dict[int, int] = field(default_factory=dict)
     """For each server that calls it, the number of its last call that was handled."""
-    is_spent: bool = False
+    was_handed_on: bool = False
     """Whether this server has acted on this epoch, and has passed the entity on."""
 
 
@@ -58,13 +58,13 @@ class AuthorityTable:
         """Return the newest epoch that is known here for an entity, or 0."""
         return self._last_known(id).epoch
 
-    def is_news(self, id: int, epoch: int) -> bool:
+    def should_accept(self, id: int, epoch: int) -> bool:
         """Return whether this server should take an entity that it is offered."""
         # The same epoch comes again if its first receiver lost the zone before it had
         # written a checkpoint. It is a mere repeat only if it was acted on here.
         known = self._last_known(id)
         return epoch > known.epoch or (
-            epoch == known.epoch and known.zone is None and not known.is_spent
+            epoch == known.epoch and known.zone is None and not known.was_handed_on
         )
 
     def remove(self, entity: ServerEntity) -> AuthorityState:

@@ -3,7 +3,7 @@
 import secrets
 
 from autogen.runtime import Event
-from autogen.runtime.internal import SEARCH_PATIENCES
+from autogen.runtime.internal import SEARCH_LEASES
 
 from ..directory.exchange import Member
 
@@ -16,7 +16,7 @@ class Membership:
         """This server's member number, or 0 until it has one."""
         self.me = Member(address, secrets.token_hex(16))
         self.lease_seconds = lease_seconds
-        self.recovery_seconds = SEARCH_PATIENCES * lease_seconds
+        self.recovery_seconds = SEARCH_LEASES * lease_seconds
         """How long proxies, players and calls wait for a dead server's successor."""
         self.held: dict[str, int] = {}
         """This server's zones, with their fences."""

@@ -1,4 +1,10 @@
-"""Reads who drives a mount, and in which mode, from its replicated seats."""
+"""What the lower modules ask a mount about its driving seat.
+
+They know a mount only by its generated class. Its real class answers, so that a game can
+override these properties.
+"""
+
+from typing import Protocol, cast
 
 from autogen_stock.mounting import (
     ControlMode,
@@ -7,25 +13,14 @@ from autogen_stock.mounting import (
 )
 
 
-class DrivingSeat:
-    """Reads the one seat of a mount that drives. A mount may have none."""
+class DrivingSeat(Protocol):
+    """Lists three properties of `MountableComponent`, which documents them."""
 
-    def __init__(self, mountable: MountableComponentBase) -> None:
-        self.mountable = mountable
-        self._number = next(
-            (number for number, seat in enumerate(mountable.seats) if seat.drives), None
-        )
+    driver: RiderComponentBase | None
+    active_control_mode: ControlMode
+    obeys_owner: bool
 
-    def driver(self) -> RiderComponentBase | None:
-        """Return the rider who is seated in it, if this machine has that rider."""
-        if self._number is None:
-            return None
-        occupancy = self.mountable.occupancy[self._number]
-        entity = occupancy.seated and self.mountable.world.entities.get(occupancy.rider)
-        return entity.find(RiderComponentBase) if entity else None
 
-    def mode(self) -> ControlMode:
-        """Return the control mode that applies at present."""
-        if self._number is None:
-            return self.mountable.control_mode
-        return self.mountable.occupancy[self._number].mode
+def driving_seat(mountable: MountableComponentBase) -> DrivingSeat:
+    """Return a mount, typed as what it really is."""
+    return cast(DrivingSeat, mountable)

@@ -13,9 +13,8 @@ from autogen_stock.mounting import (
 
 from . import states
 from .animation import DoorEvents, OpenDoors
-from .driving_seat import DrivingSeat
 from .rider import RiderComponent
-from .seat_manager import SeatManager, obeys_owner
+from .seat_manager import SeatManager
 
 
 class MountableComponent(MountableComponentBase, DoorEvents, Validated):
@@ -34,7 +33,9 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
         self.door_closed: Event[int, DoorSide] = Event()
         """Gets the seat and the side, when the door is shut again."""
         self._announced: dict[int, int] = {}
-        self._driving_seat = DrivingSeat(self)
+        self._driving_seat = next(
+            (number for number, seat in enumerate(self.seats) if seat.drives), None
+        )
 
     def check_settings(self) -> None:
         """Raise ValueError if there is no seat, a faulty one, or more than one that drives."""
@@ -50,18 +51,30 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
     @property
     def driver(self) -> RiderComponent | None:
         """The rider seated in the seat that drives, if this machine has that rider."""
-        # The generated base stands for this class. cast() would cost a call.
-        return self._driving_seat.driver()  # type: ignore[return-value]
+        if self._driving_seat is None:
+            return None
+        occupancy = self.occupancy[self._driving_seat]
+        entity = occupancy.seated and self.world.entities.get(occupancy.rider)
+        return entity.find(RiderComponent) if entity else None
 
     @property
     def active_control_mode(self) -> ControlMode:
         """`control_mode`, until the server sets another."""
-        return self._driving_seat.mode()
+        if self._driving_seat is None:
+            return self.control_mode
+        return self.occupancy[self._driving_seat].mode
 
     @property
     def obeys_owner(self) -> bool:
         """Whether the owner is the seated driver's player. If not, ignore their input."""
-        return obeys_owner(self._driving_seat)
+        driver, owner = self.driver, self.entity.owner
+        if driver is None or owner is None:
+            return False
+        if self.is_authority:
+            return self.world.service(SeatManager).player_of(driver) == owner
+        # A player who possesses a mount has given up the rider, which then has no owner.
+        possessed = self.active_control_mode is ControlMode.POSSESS_MOUNT
+        return driver.entity.owner in ((owner, None) if possessed else (owner,))
 
     def door_openness(self, seat: int, side: DoorSide) -> float:
         """Return how far to draw a door open in this frame, from 0 to 1."""

@@ -26,10 +26,10 @@ from autogen_stock.mounting import (
 from . import rules, states
 from .animation import Transition
 from .arguments import NEUTRAL, check_mount, check_seat, check_side, clamped_input
-from .driving_seat import DrivingSeat
+from .driving_seat import driving_seat
 from .playback import Playback
 from .requests import PredictionSwitch, Request
-from .seat_manager import SeatManager, obeys_owner
+from .seat_manager import SeatManager
 
 
 class RiderComponent(RiderComponentBase, Validated):
@@ -160,7 +160,7 @@ class RiderComponent(RiderComponentBase, Validated):
         fits = (
             mountable is not None
             and self.is_driving
-            and mountable.occupancy[self.state.seat].mode is ControlMode.KEEP_RIDER
+            and driving_seat(mountable).active_control_mode is ControlMode.KEEP_RIDER
             and (self.is_autonomous or (self.is_authority and not self.entity.owner))
         )
         if fits:
@@ -218,11 +218,11 @@ class RiderComponent(RiderComponentBase, Validated):
         mountable = states.mountable_at(self.world, self.server_state.mount)
         if mountable is None or not mountable.is_autonomous:
             return None
-        seat = DrivingSeat(mountable)
+        seat = driving_seat(mountable)
         is_possessed = (
-            seat.mode() is ControlMode.POSSESS_MOUNT
-            and seat.driver() is self
-            and obeys_owner(seat)
+            seat.active_control_mode is ControlMode.POSSESS_MOUNT
+            and seat.driver is self
+            and seat.obeys_owner
         )
         return mountable if is_possessed else None
 

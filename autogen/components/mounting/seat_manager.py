@@ -34,7 +34,7 @@ from autogen_stock.mounting import (
 )
 
 from . import states
-from .driving_seat import DrivingSeat
+from .driving_seat import driving_seat
 from .rules import Verdict, check_request, seen_by
 
 # A tick such as 1/30 s is not exact as a float, so compare times with this margin.
@@ -143,7 +143,7 @@ class SeatManager:
 
     def adopt_mount(self, mountable: MountableComponentBase) -> None:
         """Start managing a mount that came to this server, perhaps with a driver."""
-        if driver := DrivingSeat(mountable).driver():
+        if driver := driving_seat(mountable).driver:
             player = mountable.entity.owner
             possessed = player is not None and driver.entity.owner is None
             self._controls[mountable] = _Control(driver, player, possessed)
@@ -241,9 +241,9 @@ class SeatManager:
     def _change_one_owner(self, mountable: MountableComponentBase) -> bool:
         """Make the next change of owner that is due. Return False if none is."""
         mount, control = mountable.entity, self._controls.get(mountable)
-        seat = DrivingSeat(mountable)
-        driver = seat.driver() if mount.alive else None
-        possesses = seat.mode() is ControlMode.POSSESS_MOUNT
+        seat = driving_seat(mountable)
+        driver = seat.driver if mount.alive else None
+        possesses = seat.active_control_mode is ControlMode.POSSESS_MOUNT
         if (
             control
             and control.possessed
@@ -295,19 +295,6 @@ class SeatManager:
                 continue  # A driven car on a ferry stays there. Only its driver leaves.
             if rider in self._riding and self.player_of(rider) == connection.id:
                 self.eject(rider)
-
-
-def obeys_owner(seat: DrivingSeat) -> bool:
-    """Return whether a mount's owner is the player of its seated driver."""
-    mountable = seat.mountable
-    driver, owner = seat.driver(), mountable.entity.owner
-    if driver is None or owner is None:
-        return False
-    if mountable.is_authority:
-        return mountable.world.service(SeatManager).player_of(driver) == owner
-    # A player who possesses a mount has given up the rider, which then has no owner.
-    possessed = seat.mode() is ControlMode.POSSESS_MOUNT
-    return driver.entity.owner in ((owner, None) if possessed else (owner,))
 
 
 def _vacate(mountable: MountableComponentBase, rider: RiderComponentBase) -> None:

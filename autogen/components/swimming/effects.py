@@ -36,7 +36,7 @@ class Tags(NamedTuple):
 
 
 _Step = tuple[int, SwimEffect, SwimEffect]
-"""Some tags, and the effects of gaining the first of them and of losing the last."""
+"""A mask of tags, the effect when any becomes set, and the effect when all are clear."""
 
 _STATES: tuple[_Step, ...] = (
     (

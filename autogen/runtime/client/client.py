@@ -20,6 +20,8 @@ class Client(World):
     `token` goes to the server's accept hook. The tick rate is the server's.
     """
 
+    _loop_: ClientLoop
+
     def __init__(
         self,
         prefabs: Iterable[Prefab],
@@ -36,9 +38,7 @@ class Client(World):
             )
         require_transport(transport, "connect(join_string)")
         catalog, token = Catalog(prefabs), TOKEN.checked(token, "token")
-        self._client = loop = ClientLoop(
-            self, catalog, transport, token, timeout, raise_errors
-        )
+        loop = ClientLoop(self, catalog, transport, token, timeout, raise_errors)
         super().__init__(loop, context)
         self.connected: Event[()] = loop.connected
         self.disconnected: Event[Disconnect] = loop.disconnected
@@ -49,7 +49,7 @@ class Client(World):
     @property
     def id(self) -> int | None:
         """This player's connection id, once the server has admitted them."""
-        return self._client.predictor.player
+        return self._loop_.predictor.player
 
     @property
     def is_server(self) -> bool:
@@ -59,30 +59,30 @@ class Client(World):
     @property
     def is_connected(self) -> bool:
         """Whether the server has admitted this client, and the connection has not ended."""
-        return self._client.is_admitted and not self._client.link.is_closed
+        return self._loop_.is_admitted and not self._loop_.link.is_closed
 
     @property
     def ended(self) -> Disconnect | None:
         """How the connection ended or failed, once it has."""
-        link = self._client.link
+        link = self._loop_.link
         return link.ending if link.is_closed else None
 
     @property
     def time(self) -> float:
         """The server's time in seconds, as this client estimates it."""
-        return self._client.sync.time
+        return self._loop_.sync.time
 
     @property
     def view_time(self) -> float:
         """The server's time at which other players' entities are being drawn."""
-        return self._client.sync.view_tick() * self.dt
+        return self._loop_.sync.view_tick() * self.dt
 
     @property
     def owned(self) -> tuple[Entity, ...]:
         """This player's entities."""
-        return tuple([entity.facade for entity in self._client.predictor.owned])
+        return tuple([entity.facade for entity in self._loop_.predictor.owned])
 
     @property
     def corrections(self) -> tuple[Correction, ...]:
         """The latest wrong predictions, oldest first, each with the values that differed."""
-        return tuple(self._client.predictor.corrections)
+        return tuple(self._loop_.predictor.corrections)

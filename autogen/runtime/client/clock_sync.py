@@ -10,7 +10,7 @@ from ..simulation.clock import Clock
 _SMOOTHING = 1 / 32
 _OUTLIER_SECONDS = 0.1
 _FAR_SECONDS = 0.5
-_PATIENCE_SECONDS = 1.0
+_RESYNC_AFTER_SECONDS = 1.0
 _GENTLE_RATE = 0.05
 _FIRM_RATE = 0.5
 _DELAY_RATE = 0.1
@@ -31,7 +31,7 @@ class ClockSync:
         """Makes ticks follow `update` exactly, for tests. Only `time` is then steered."""
         self._clock = clock
         self._lead = 0.0
-        """In lockstep, the steering that was kept from the clock."""
+        """In lockstep, the seconds of correction that `time` has and the ticks do not."""
         self._delay = 0.0
         """How far behind the present other entities are drawn."""
         self._offset = 0.0
@@ -68,7 +68,7 @@ class ClockSync:
             self._late_since = None
         elif self._late_since is None:
             self._late_since = arrived
-        elif arrived - self._late_since > _PATIENCE_SECONDS:
+        elif arrived - self._late_since > _RESYNC_AFTER_SECONDS:
             # No chance delay lasts so long: the server's clock has stood still.
             self._offset += error
             return

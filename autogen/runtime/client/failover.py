@@ -15,7 +15,7 @@ from ..transport import Cause, Disconnect, Offline, Transport
 from .link import ServerLink
 
 _REDIAL_SECONDS = 0.5
-_GOING = Disconnect(Cause.MOVED, "the player has found their server")
+_SWITCHING = Disconnect(Cause.MOVED, "the player is moving to another server")
 
 
 class _Attempt(NamedTuple):
@@ -42,7 +42,7 @@ class Failover:
         self._previous_ticket = roster.ticket
         self._attempts: dict[str, _Attempt] = {}
         self._processed: int | None = None
-        """During a search: the last command that the new server should not run."""
+        """During a search: the new server should skip the commands up to this serial."""
         self._target: tuple[str, float] | None = None
         """Where the player was sent, and until when only that server is asked."""
         self._next_turn = 0.0
@@ -50,15 +50,15 @@ class Failover:
     @property
     def timeout(self) -> float:
         """Seconds of silence after which a search is given up."""
-        return downstream.SEARCH_PATIENCES * self._roster.patience
+        return downstream.SEARCH_LEASES * self._roster.lease_seconds
 
     def take(self, message: downstream.Roster | downstream.Move) -> None:
         """Take a new list of servers, or the order to go to another one."""
         if isinstance(message, downstream.Move):
             self._processed = message.processed
-            self._target = message.address, self._clock.now + self._roster.patience
+            self._target = message.address, self._clock.now + self._roster.lease_seconds
             self._next_turn = 0.0
-            self._link.leave(_GOING)
+            self._link.leave(_SWITCHING)
             return
         if message.ticket != self._roster.ticket:
             # A server that dies now may have a checkpoint with the last ticket.
@@ -68,13 +68,15 @@ class Failover:
     def update(self, last_serial: int) -> int | None:
         """Search, if the server is gone. `last_serial` is the client's newest command.
 
-        After switching to a new server, return the last command that it should not run.
+        After switching to a new server, return the serial up to which it skips commands.
         """
         link, now = self._link, self._clock.now
         if link.ending and link.ending.cause in (Cause.MOVED, Cause.UNREACHABLE):
             link.ending = None
-            link.leave(_GOING)
-        is_heard = link.inbox or now - link.endpoint.last_heard < self._roster.patience
+            link.leave(_SWITCHING)
+        is_heard = (
+            link.inbox or now - link.endpoint.last_heard < self._roster.lease_seconds
+        )
         if link.ending is not None or (link.peer is not None and is_heard):
             self.stop()
             return None
@@ -91,7 +93,7 @@ class Failover:
         for address, (attempt, _) in self._attempts.items():
             if attempt.ending is None and self._has_answered(attempt):
                 del self._attempts[address]
-                link.leave(_GOING)
+                link.leave(_SWITCHING)
                 self.stop()
                 link.switch_to(attempt)
                 return processed
@@ -100,16 +102,20 @@ class Failover:
     def stop(self) -> None:
         """End the search, if there is one."""
         for attempt, _ in self._attempts.values():
-            attempt.hang_up(_GOING)
+            attempt.hang_up(_SWITCHING)
         self._attempts.clear()
         self._processed = self._target = None
 
     def _try(self, address: str, processed: int) -> None:
         if attempt := self._attempts.get(address):
-            wait = _REDIAL_SECONDS if attempt.link.ending else 2 * self._roster.patience
+            wait = (
+                _REDIAL_SECONDS
+                if attempt.link.ending
+                else 2 * self._roster.lease_seconds
+            )
             if self._clock.now - attempt.began < wait:
                 return
-            self._attempts.pop(address).link.hang_up(_GOING)
+            self._attempts.pop(address).link.hang_up(_SWITCHING)
         try:
             transport = self._dial(address)
         except (OSError, ValueError):

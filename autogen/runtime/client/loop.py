@@ -1,6 +1,5 @@
 """A client's parts, and the order in which a tick runs them."""
 
-from operator import attrgetter
 from typing import Any
 
 from .. import limits
@@ -27,7 +26,6 @@ from .rpc_inbox import RpcInbox
 from .spawner import Spawner
 
 _LONGEST_HANDSHAKE_FRAME = 0.5
-_is_dirty = attrgetter("dirty")
 
 
 class ClientLoop(Loop[Replica]):
@@ -91,6 +89,8 @@ class ClientLoop(Loop[Replica]):
             on_unreliable_call=self.rpcs.park,
         )
         self.failover: Failover | None = None
+        self._world = world
+        """The loop closes through this, since a game's subclass may override `close`."""
         self._catalog = catalog
         self._timeout = timeout
 
@@ -115,7 +115,7 @@ class ClientLoop(Loop[Replica]):
         link.check_silence(max(timeout, self.failover.timeout if self.failover else 0))
         if link.ending is not None and not dispatcher.is_closed:
             self._receive()
-            self.close()
+            self._world.close()
         if not dispatcher.is_closed:
             link.transport.flush()
 
@@ -165,7 +165,7 @@ class ClientLoop(Loop[Replica]):
     def _receive(self) -> None:
         arrived = self.receiver.receive()
         if self.receiver.has_failed:
-            self.close()
+            self._world.close()
         if arrived is not None:
             self.sync.observe(self.replicas.newest, arrived, self.link.stats.round_trip)
         self.rpcs.run_parked()
@@ -175,7 +175,7 @@ class ClientLoop(Loop[Replica]):
     def _end_tick(self, should_send: bool) -> None:
         self.proximity.end_tick()
         changed = self.changes.close()
-        for entity in filter(_is_dirty, changed):
+        for entity in [entity for entity in changed if entity.dirty]:
             if entity.is_predicted:
                 written = entity.dirty & entity.layout.owner_written
                 self.outbox.send_properties(entity, written)
@@ -187,7 +187,7 @@ class ClientLoop(Loop[Replica]):
 
     def _send(self) -> None:
         # The server says nothing about an entity for which it got no command, so ask.
-        for entity in self.predictor.unanswered(2 * self.repairs.patience):
+        for entity in self.predictor.unanswered(2 * self.repairs.retry_seconds):
             self.repairs.want(entity, entity.held + 1)
         self.link.begin_packet(self.repairs.due())
         self.outbox.fill()

@@ -7,7 +7,7 @@ from ..events import Event
 from ..prefabs.layout import SPAN, slots_in
 from ..protocol import downstream
 from ..protocol.downstream import Owner, Remove, State
-from ..rewind.snapshots import codec_for
+from ..rewind.snapshots import snapshot_codec
 from ..schema.roles import AUTONOMOUS_BIT, CLIENT_BIT
 from ..simulation.dispatcher import Dispatcher
 from ..simulation.lifecycle import (
@@ -65,7 +65,7 @@ class Spawner:
                 entity, message.mask, message.fields, message.tick, message.processed
             )
         else:
-            self._hand_over(entity, message)
+            self._change_ownership(entity, message)
 
     def remove(self, entity: Replica, reason: Removal) -> None:
         """Deactivate an entity, with the server's last values."""
@@ -109,7 +109,7 @@ class Spawner:
             raise ProtocolError("an entity changed its prefab")
         self._replicas.add(entity, message.tick)
         if (message.owner == self._predictor.player) != entity.is_predicted:
-            self._hand_over(entity, message)
+            self._change_ownership(entity, message)
         elif entity.is_predicted:
             entity.confirmed = whole_state(message)
             self._predictor.resume(entity, message.processed)
@@ -119,11 +119,11 @@ class Spawner:
             entity.values[SPAN] = min(max(gap, 1), LONGEST_BLEND)
             self._set_owner(entity, message.owner)
 
-    def _hand_over(self, entity: Replica, message: State) -> None:
+    def _change_ownership(self, entity: Replica, message: State) -> None:
         """Make an entity this client's own, or stop it being so."""
         lifecycle, mine = self._lifecycle, message.owner == self._predictor.player
         if mine == entity.is_predicted:
-            raise ProtocolError("a hand-over that changes nothing")
+            raise ProtocolError("a change of owner that changes nothing")
         values = whole_state(message)
         if not mine:
             lifecycle.stop(entity.controllers())
@@ -149,15 +149,15 @@ class Spawner:
         entity.history = None
         entity.mark_clean()
         # Only public values fire change events. The others were not known before.
-        codec, changed = codec_for(entity.layout), self._environment.changes.changed
-        before = codec.unpack(changed[entity])
+        codec, changes = snapshot_codec(entity.layout), self._environment.changes
+        before = codec.unpack(changes.changed[entity])
         for slot in slots_in(entity.layout.hidden):
             before[slot] = values[slot]
-        changed[entity] = codec.pack(before)
+        changes.amend(entity, codec.pack(before))
 
     def _set_owner(self, entity: Replica, owner: int | None) -> None:
         if entity.is_predicted or owner == self._predictor.player:
-            raise ProtocolError("a hand-over without its state")
+            raise ProtocolError("a change of owner without its state")
         previous, entity.owner = entity.owner, owner
         if owner != previous:
             self._dispatcher.emit(self._owner_changed, entity.facade, previous)

@@ -1,6 +1,7 @@
 """The recipe for one kind of entity."""
 
 import math
+from copy import copy
 
 from ..errors import PrefabError
 from ..prefabs.entry import Entry
@@ -30,8 +31,8 @@ class Prefab:
         self.always_relevant = always_relevant
         self.priority = checked_priority(priority)
         try:
-            self._layout = Layout(self, name, [_entry(each) for each in components])
-            for part in self._layout.parts:
+            self._layout_ = Layout(self, [_entry(each) for each in components])
+            for part in self._layout_.parts:
                 _check_settings(part)
         except PrefabError as error:
             raise PrefabError(f"prefab {name!r}: {error}") from error.__cause__
@@ -39,7 +40,7 @@ class Prefab:
     @property
     def components(self) -> tuple[type[Component] | type[LocalComponent], ...]:
         """The classes that an entity gets, in activation order."""
-        return tuple(self._layout.classes)
+        return tuple(self._layout_.classes)
 
     def __repr__(self) -> str:
         return f"<Prefab {self.name!r}>"
@@ -47,7 +48,10 @@ class Prefab:
 
 def layout_of(prefab: Prefab) -> Layout:
     """Return the layout behind a prefab that a game has passed in."""
-    return prefab._layout  # noqa: SLF001
+    if prefab._layout_.prefab is not prefab:  # The game has copied the prefab.
+        prefab._layout_ = copy(prefab._layout_)
+        prefab._layout_.prefab = prefab
+    return prefab._layout_
 
 
 def checked_priority(priority: float) -> float:

@@ -3,7 +3,7 @@
 from ..events import Event
 from ..values import INVALID_ENTITY_ID
 from .entity import Entity
-from .world import World, loop_of
+from .world import World
 
 
 class EntityReference:
@@ -32,7 +32,7 @@ class EntityReference:
 
     @id.setter
     def id(self, id: int) -> None:
-        entities = loop_of(self._world).entities
+        entities = self._world._loop_.entities
         if self._id != INVALID_ENTITY_ID:
             entities.unfollow(self._id, self._refresh)
         self._id = id

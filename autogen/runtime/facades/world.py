@@ -41,7 +41,9 @@ class World(ABC):
         """Once for each `update`, that is, each frame. Gets the frame's seconds."""
         self.error: Event[Exception] = loop.dispatcher.error
         """Gets what a game's handler raised. With nothing connected, it is logged."""
-        self._loop = loop
+        self._loop_ = (
+            loop  # Games subclass worlds, and may have a `_loop` of their own.
+        )
         self._services: dict[Callable[[World], Any], Any] = {}
 
     @property
@@ -52,12 +54,12 @@ class World(ABC):
     @property
     def tick(self) -> int:
         """The tick being run, or between ticks the last one finished."""
-        return self._loop.clock.tick
+        return self._loop_.clock.tick
 
     @property
     def dt(self) -> float:
         """Seconds in a tick."""
-        return self._loop.clock.dt
+        return self._loop_.clock.dt
 
     @property
     @abstractmethod
@@ -82,11 +84,11 @@ class World(ABC):
     @property
     def is_replaying(self) -> bool:
         """Whether inputs are being run again after a correction. Skip effects if so."""
-        return self._loop.clock.replaying
+        return self._loop_.clock.replaying
 
     def update(self, dt: float) -> None:
         """Let `dt` seconds pass, and run the ticks that fall due. Call it every frame."""
-        self._loop.update(dt)
+        self._loop_.update(dt)
 
     def spawn(
         self,
@@ -113,7 +115,7 @@ class World(ABC):
 
     def each(self, cls: type[T]) -> Iterator[T]:
         """Yield every component of a class. Spawning and despawning meanwhile is safe."""
-        return self._loop.entities.components(cls)
+        return self._loop_.entities.components(cls)
 
     def near(self, point: Iterable[float], radius: float) -> list[Entity]:
         """Return the entities within `radius` of a point, nearest first. It obeys rewind."""
@@ -122,7 +124,7 @@ class World(ABC):
             raise ValueError(
                 f"near() needs a finite point and a radius, not {centre} and {radius}"
             )
-        return [entity.facade for entity in self._loop.proximity.near(centre, radius)]
+        return [entity.facade for entity in self._loop_.proximity.near(centre, radius)]
 
     def rewind(self, tick: float | None) -> AbstractContextManager[None]:
         """Make components read rewindable values as they were at `tick`, in a `with`.
@@ -130,7 +132,7 @@ class World(ABC):
         A fraction blends two ticks, and None returns to the present. Controllers
         always read and write the present.
         """
-        clock = self._loop.clock
+        clock = self._loop_.clock
         if tick is not None and not clock.tick - REWIND_TICKS <= tick <= clock.writing:
             raise ValueError(
                 f"cannot rewind to tick {tick}: this is tick {clock.tick}, "
@@ -151,19 +153,14 @@ class World(ABC):
 
     def emit(self, event: Event[*Args], *args: *Args) -> None:
         """Fire an event as the runtime does: in the present, surviving exceptions."""
-        self._loop.dispatcher.emit(event, *args)
+        self._loop_.dispatcher.emit(event, *args)
 
     def close(self) -> None:
         """Disconnect, deactivate every entity and release the transport."""
-        self._loop.close()
+        self._loop_.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def loop_of(world: World) -> Loop[Any]:
-    """Return the loop behind a world that a game has passed in."""
-    return world._loop  # noqa: SLF001

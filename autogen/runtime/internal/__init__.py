@@ -5,7 +5,8 @@ importing any other inner module, except `wire` for their own formats.
 
 A cluster gets a server's `ServerParts` from `parts_of`, and gives it `ClusterHooks` in
 return. It reads entities and players freely, and changes them only through
-`EntityMigration` and `PlayerMigration`.
+`EntityMigration` and `PlayerMigration`. It drives the links and views of those whom the
+server's own loop leaves out: other servers, and players who are on their way.
 """
 
 from ..catalog import Catalog
@@ -13,7 +14,7 @@ from ..client.replicas.replica import Replica
 from ..errors import ProtocolError
 from ..limits import CHANGE_WINDOW
 from ..prefabs.layout import Layout
-from ..protocol.downstream import MAX_ROSTER_ADDRESSES, SEARCH_PATIENCES, Peer, Roster
+from ..protocol.downstream import MAX_ROSTER_ADDRESSES, SEARCH_LEASES, Peer, Roster
 from ..protocol.fields import pack_state, read_state
 from ..schema.roles import AUTHORITY_BIT
 from ..server.network.link import Link
@@ -38,7 +39,7 @@ __all__ = [
     "AUTHORITY_BIT",
     "CHANGE_WINDOW",
     "MAX_ROSTER_ADDRESSES",
-    "SEARCH_PATIENCES",
+    "SEARCH_LEASES",
     "Catalog",
     "ChangeLog",
     "ClientView",

@@ -19,7 +19,7 @@ from ..simulation.changes import ChangeLog
 from ..simulation.clock import Clock
 from ..simulation.lifecycle import Removal
 from ..simulation.state import Environment
-from ..transport import Cause, Disconnect, Transport
+from ..transport import Cause, Disconnect, Transport, require_transport
 
 
 class FeedListener(Protocol):
@@ -54,10 +54,10 @@ class Feed:
         listener: FeedListener,
     ) -> None:
         """`credentials` are the other server's key, and this server's number."""
-        key, number = credentials
+        require_transport(transport, "connect(join_string)")
         # Its own clock counts only the ticks that ran, so a stall here is no timeout.
         self._clock = clock = Clock(tick_rate)
-        hello = Hello(catalog.hash, "", (key,), number)
+        hello = Hello(catalog.hash, "", credentials[:1], credentials[1])
         self._link = link = ServerLink(transport, catalog, clock, hello)
         self._changes = ChangeLog[Replica]()
         self._environment = Environment(

@@ -39,13 +39,20 @@ class PlayerMigration:
         self._connections.last_id = first
 
     def expect(
-        self, id: int, token: str, viewpoint: Iterable[float] | None
+        self,
+        id: int,
+        token: str,
+        viewpoint: Iterable[float] | None,
+        processed: int,
+        bank: int,
     ) -> RemoteClient:
         """Add a player whose client has yet to arrive. What it is sent waits for it."""
         link = self._links.new_link(_NO_PEER, "on the way")
         player = self._connections.new_player(link.address, token, link.stats, id)
         player.facade.viewpoint = viewpoint
-        return self._connections.add_remote(player, link)
+        client = self._connections.add_remote(player, link)
+        client.inputs.resume(processed, bank)
+        return client
 
     def is_expected(self, id: int | None) -> bool:
         """Return whether a player is here and their client has yet to arrive."""

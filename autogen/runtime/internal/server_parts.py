@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from ..catalog import Catalog
 from ..errors import UsageError
-from ..facades.world import loop_of
 from ..server.cluster_hooks import ClusterHooks
-from ..server.loop import ServerLoop
 from ..server.replication.entity import ServerEntity
 from ..server.replication.interest import Interest
 from ..server.server import Server
@@ -37,8 +35,7 @@ class ServerParts(NamedTuple):
 
 def parts_of(server: Server) -> ServerParts:
     """Return the parts of a server, which must be new."""
-    loop = loop_of(server)
-    assert isinstance(loop, ServerLoop)
+    loop = server._loop_
     if loop.cluster or server.tick or server.entities or server.connections:
         raise UsageError(
             "a Cluster needs a new Server: no host, no entities, not yet updated"

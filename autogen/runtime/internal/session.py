@@ -3,21 +3,19 @@
 from typing import Any
 
 from ..client.client import Client
-from ..client.loop import ClientLoop
 from ..facades.entity import Entity, state_of
-from ..facades.world import loop_of
 from ..prefabs.layout import slots_in
 from ..transport import Transport
 
 
 def run_in_lockstep(client: Client) -> None:
     """Make a client run exactly the ticks that `update` gives it the time for."""
-    _client_loop(client).sync.lockstep = True
+    client._loop_.sync.lockstep = True
 
 
 def transport_of(client: Client) -> Transport:
     """Return the transport that a client is using. In a cluster it changes."""
-    return _client_loop(client).link.transport
+    return client._loop_.link.transport
 
 
 def public_values(entity: Entity) -> dict[str, Any]:
@@ -27,9 +25,3 @@ def public_values(entity: Entity) -> dict[str, Any]:
         layout.label(slot): layout.properties[slot].type.round(values[slot])
         for slot in slots_in(layout.public)
     }
-
-
-def _client_loop(client: Client) -> ClientLoop:
-    loop = loop_of(client)
-    assert isinstance(loop, ClientLoop)
-    return loop

@@ -92,10 +92,9 @@ class Procedure(NamedTuple):
 class Layout:
     """Says where each of a prefab's components, properties and RPCs is."""
 
-    def __init__(self, prefab: Any, name: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, prefab: Any, entries: Sequence[Entry]) -> None:
         self.prefab = prefab
         """The Prefab that the game holds."""
-        self.name = name
         self.entries = [entries[position] for position in activation_order(entries)]
         self.parts: list[Part] = []
         self.properties: list[Property] = []
@@ -132,6 +131,8 @@ class Layout:
 
         self.input_parts = [part for part in self.parts if part.definition.input]
         self.inputs = TupleOf(*filter(None, [p.definition.input for p in self.parts]))
+        self.codecs: dict[tuple[int, int], Any] = {}
+        """The protocol keeps its encoders here, so that they go when the prefab does."""
 
         self.spatial: Part | None = None
         self.position: int | None = None

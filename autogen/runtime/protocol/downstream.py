@@ -18,12 +18,12 @@ from .fields import Fields, read_fields, read_mask
 from .records import Run, read_run
 from .stream import StreamReader
 
-WELCOME, MISMATCH, SPAWN, UPDATE, HANDOVER, OWNER, REMOVE, CALL, ROSTER, MOVE, PEER = (
+WELCOME, MISMATCH, SPAWN, UPDATE, OWNERSHIP, OWNER, REMOVE, CALL, ROSTER, MOVE, PEER = (
     range(11)
 )
 
-SEARCH_PATIENCES: Final = 8
-"""For how many times a roster's patience a client seeks its server, and is awaited."""
+SEARCH_LEASES: Final = 8
+"""A client searches for its server, and that waits for it, for this many lease periods."""
 MAX_ROSTER_ADDRESSES: Final = 64
 _ROSTER: Final = TupleOf(Bytes(32), DOUBLE, VectorOf(STRING, MAX_ROSTER_ADDRESSES))
 
@@ -66,7 +66,7 @@ class Mismatch(NamedTuple):
 class State(NamedTuple):
     """Carries an entity's values reliably.
 
-    SPAWN and HANDOVER (this client gains or loses ownership) give all that differs
+    SPAWN and OWNERSHIP (this client gains or loses ownership) give all that differs
     from the prefab. UPDATE gives all that changed since the last of these messages.
     """
 
@@ -142,7 +142,7 @@ class Roster(NamedTuple):
     """Tells a player how to find their server again in a cluster."""
 
     ticket: bytes
-    patience: float
+    lease_seconds: float
     """Seconds of silence after which to ask the other servers."""
     addresses: tuple[str, ...]
 
@@ -185,7 +185,7 @@ def read_message(data: bytes, catalog: Catalog, is_server: bool = False) -> Mess
 
 
 def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> Message:
-    if kind in (SPAWN, UPDATE, HANDOVER):
+    if kind in (SPAWN, UPDATE, OWNERSHIP):
         id, layout = reader.varint(), catalog.read(reader)
         tick, owner, processed = (
             reader.varint(),

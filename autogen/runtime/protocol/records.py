@@ -7,7 +7,6 @@ server's state at the packet's tick. An older copy must not apply it.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from struct import Struct
 from typing import Any, Final, NamedTuple
 
@@ -24,7 +23,7 @@ MAX_AGE: Final = 0xFFFF
 MAX_RUN: Final = 255
 
 _ID_CODES = "HIQ"
-_MAX_CODECS = 4096
+_MAX_CODECS = 1024
 _USES_BEFORE_COMPILING = 16
 
 Row = tuple[Any, ...]
@@ -92,10 +91,14 @@ class RunCodec:
                 )
 
 
-@lru_cache(maxsize=_MAX_CODECS)
 def codec_for(layout: Layout, mask: int, width: int) -> RunCodec:
     """Return the shared codec for a prefab, a mask and an id width."""
-    return RunCodec(layout, mask, width)
+    codec: RunCodec | None = layout.codecs.get((mask, width))
+    if codec is None:
+        if len(layout.codecs) >= _MAX_CODECS:
+            layout.codecs.clear()
+        codec = layout.codecs[mask, width] = RunCodec(layout, mask, width)
+    return codec
 
 
 class Run(NamedTuple):

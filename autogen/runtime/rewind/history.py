@@ -11,35 +11,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..prefabs.layout import SINCE, SPAN, Layout, Part
-from .snapshots import Snapshot, codec_for
+from .snapshots import Snapshot, snapshot_codec
 
 
-class History:
-    """Keeps the latest snapshots of one entity. It is made at the entity's first change."""
+class History(deque[Snapshot]):
+    """Keeps one entity's latest snapshots, oldest first. It is made at the first change."""
 
-    __slots__ = ("_codec", "_layout", "_pack", "_snapshots", "_unpacked")
+    __slots__ = ("_codec", "_layout", "_unpacked", "pack")
 
     def __init__(self, layout: Layout, length: int) -> None:
+        super().__init__(maxlen=length)
         self._layout = layout
-        self._codec = codec_for(layout)
-        self._pack = self._codec.pack
-        self._snapshots: deque[Snapshot] = deque(maxlen=length)
+        self._codec = snapshot_codec(layout)
+        self.pack = self._codec.pack
+        """Makes a snapshot of a list of values."""
         self._unpacked: tuple[list[Any], list[Any], Snapshot] | None = None
         """The two past states that were last read, and the later one's snapshot."""
 
-    def save(self, values: list[Any]) -> Snapshot:
-        """Add a snapshot of values that are about to change, and return it."""
-        snapshot = self._pack(values)
-        self._snapshots.append(snapshot)
-        return snapshot
-
     def latest(self) -> list[Any]:
         """Return the values as they were before their latest change."""
-        return self._codec.unpack(self._snapshots[-1])
+        return self._codec.unpack(self[-1])
 
     def replace_latest(self, values: list[Any]) -> None:
         """Rewrite the values from before the latest change."""
-        self._snapshots[-1] = self._pack(values)
+        self[-1] = self.pack(values)
 
     def values_at(
         self, present: list[Any], slots: Sequence[int], tick: float
@@ -71,7 +66,7 @@ class History:
         """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
         _, unpack, since = self._codec
         following = None
-        for snapshot in reversed(self._snapshots):
+        for snapshot in reversed(self):
             if since(snapshot) <= tick:
                 break
             following = snapshot

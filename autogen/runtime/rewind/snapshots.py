@@ -47,7 +47,7 @@ class SnapshotCodec(NamedTuple):
 _CODECS: WeakKeyDictionary[Layout, SnapshotCodec] = WeakKeyDictionary()
 
 
-def codec_for(layout: Layout) -> SnapshotCodec:
+def snapshot_codec(layout: Layout) -> SnapshotCodec:
     """Return a prefab's codec, which is compiled on first use."""
     codec = _CODECS.get(layout)
     if codec is None:

@@ -86,9 +86,7 @@ class Connections:
         clock, largest = link.clock, self._catalog.largest_from_client
         inputs = InputQueue(clock, link.stats.drops, largest)
         view = new_view(player, link, self._interest, lambda: inputs.done)
-        link.listener = client = RemoteClient(
-            player, link, view, inputs, self._entities
-        )
+        link.handler = client = RemoteClient(player, link, view, inputs, self._entities)
         link.endpoint.incoming.largest = largest
         rate = self._settings.tick_rate
         link.write(downstream.Welcome(player.id, clock.tick, rate).pack())

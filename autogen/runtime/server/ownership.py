@@ -39,7 +39,7 @@ class Ownership:
                 controller._roles_ = entity.roles
             self.give(entity)
         for view in entity.cell.watchers:
-            view.review[entity] = view.reowned[entity] = None
+            view.to_review[entity] = view.owner_changed[entity] = None
         with self._dispatcher.operation():
             self._dispatcher.emit(self._owner_changed, entity.facade, previous)
 
@@ -53,7 +53,7 @@ class Ownership:
         for slot, rounded in entity.layout.rounded:
             entity.store(slot, rounded(entity.values[slot]))
         if client := self._players.client_of(entity.owner):
-            client.view.review[entity] = None
+            client.view.to_review[entity] = None
 
     def take(self, entity: ServerEntity) -> None:
         """Remove an entity from what its owner has."""

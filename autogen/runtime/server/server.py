@@ -31,6 +31,8 @@ class Server(World):
     one it is an offline game. The manual's page on the runtime describes the settings.
     """
 
+    _loop_: ServerLoop
+
     def __init__(
         self,
         prefabs: Iterable[Prefab],
@@ -58,7 +60,7 @@ class Server(World):
         catalog = Catalog(prefabs)
         transport = Offline() if transport is None else transport
         require_transport(transport, "listen()")
-        self._server = loop = ServerLoop(
+        loop = ServerLoop(
             self, catalog, transport, settings, accept, host_plays, raise_errors
         )
         super().__init__(loop, context)
@@ -74,7 +76,7 @@ class Server(World):
     @property
     def id(self) -> int | None:
         """The connection id of the host, if the host plays."""
-        host = self._server.players.host
+        host = self._loop_.players.host
         return host.id if host else None
 
     @property
@@ -85,7 +87,7 @@ class Server(World):
     @property
     def time(self) -> float:
         """The game's time in seconds, between ticks too."""
-        return self._server.clock.time
+        return self._loop_.clock.time
 
     @property
     def view_time(self) -> float:
@@ -95,7 +97,7 @@ class Server(World):
     @property
     def owned(self) -> tuple[Entity, ...]:
         """The host's entities."""
-        host = self._server.players.host
+        host = self._loop_.players.host
         return host.facade.owned if host else ()
 
     def spawn(
@@ -107,17 +109,17 @@ class Server(World):
         on_disconnect: OnDisconnect | None = None,
     ) -> Entity:
         """Create an entity. `init` sets its values before activation."""
-        require_open(self._server.dispatcher)
-        layout = self._server.catalog.find(prefab)
-        return self._server.spawner.spawn(layout, owner, init, on_disconnect).facade
+        require_open(self._loop_.dispatcher)
+        layout = self._loop_.catalog.find(prefab)
+        return self._loop_.spawner.spawn(layout, owner, init, on_disconnect).facade
 
     def despawn(self, entity: Entity) -> None:
         """Remove an entity everywhere. A second call does nothing."""
         state = state_on(self, entity)
         if state.alive:
             _require_authority(state, "despawned")
-            with self._server.dispatcher.operation():
-                self._server.spawner.remove(state, Removal.DESPAWNED)
+            with self._loop_.dispatcher.operation():
+                self._loop_.spawner.remove(state, Removal.DESPAWNED)
 
     def set_owner(self, entity: Entity, owner: int | None) -> None:
         """Give an entity to a connection or to nobody."""
@@ -125,23 +127,23 @@ class Server(World):
         if not state.alive:
             raise UsageError(f"{entity!r} was despawned, so it cannot change owner")
         _require_authority(state, "given an owner")
-        self._server.players.require_owner(owner)
+        self._loop_.players.require_owner(owner)
         if owner != state.owner:
-            self._server.ownership.change(state, owner)
+            self._loop_.ownership.change(state, owner)
 
     def hand_over_to(self, entity: Entity, other: Entity) -> None:
         """Hand `entity` over to the server that has authority over `other`, if another has."""
         state, target = state_on(self, entity), state_on(self, other)
         _require_authority(state, "handed over")
-        if self._server.cluster and state.alive and target.alive:
-            self._server.cluster.follow(state, target)
+        if self._loop_.cluster and state.alive and target.alive:
+            self._loop_.cluster.follow(state, target)
 
     def add_bot(self, token: str = "") -> Connection:
         """Add a player who is played by code on this server, and fire `connected`.
 
         Its entities are authority and autonomous, as a playing host's are.
         """
-        loop = self._server
+        loop = self._loop_
         require_open(loop.dispatcher)
         if loop.cluster:
             raise UsageError(
@@ -155,7 +157,7 @@ class Server(World):
 
     def measure(self) -> Traffic:
         """Start counting bytes per component, property and RPC. Use it in a `with`."""
-        return Traffic(self._server.meter.running)
+        return Traffic(self._loop_.meter.running)
 
 
 def state_on(server: Server, entity: Entity) -> ServerEntity:

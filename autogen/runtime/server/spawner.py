@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from ..errors import UsageError
 from ..facades.entity import Entity
 from ..prefabs.layout import Layout
-from ..schema.roles import AUTHORITY_BIT
 from ..simulation.dispatcher import Dispatcher
 from ..simulation.lifecycle import Lifecycle, Removal
 from ..simulation.state import Environment, OnDisconnect
@@ -88,16 +87,13 @@ class Spawner:
 
     def release_owned(self, player: Player) -> None:
         """Despawn or release each entity of a player who has left, as it asks."""
+        world = self._environment.world  # A game's subclass may override these two.
         for entity in list(player.owned):
-            if (
-                entity.alive
-                and entity.owner == player.id
-                and entity.roles & AUTHORITY_BIT
-            ):
+            if entity.alive and entity.obeys(player.id):
                 if entity.on_disconnect == "despawn":
-                    self.remove(entity, Removal.DESPAWNED)
+                    world.despawn(entity.facade)
                 else:
-                    self._ownership.change(entity, None)
+                    world.set_owner(entity.facade, None)
         player.owned.clear()
 
     def _initialise(

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..rewind.snapshots import Snapshot, codec_for
+from ..rewind.snapshots import Snapshot, snapshot_codec
 from .changes import ChangeLog
 from .dispatcher import Dispatcher
 from .state import AnyEvent, EntityState
@@ -52,7 +52,7 @@ class ChangeEvents:
 
 def _events_due(entity: EntityState, snapshot: Snapshot) -> Iterator[_Pending]:
     events, layout = entity.events or {}, entity.layout
-    before, after = codec_for(layout).unpack(snapshot), entity.values
+    before, after = snapshot_codec(layout).unpack(snapshot), entity.values
     for slot in layout.announced:
         old, new = before[slot], after[slot]
         if old is new or old == new:

@@ -32,9 +32,16 @@ class ChangeLog(Generic[E]):
         """Return what has changed since the last call, for a reader in mid-tick."""
         entities, self.unread = self.unread, []
         for entity in entities:
-            # Only an entity's first write is logged, unless it is asked for the next.
+            # For speed, an entity logs only its first write of a tick, unless told to.
             entity.logs_next_write = True
         return entities
+
+    def amend(self, entity: E, before: Snapshot | None) -> None:
+        """Correct what an entity's changes are measured from. None forgets them."""
+        if before is None:
+            self.changed.pop(entity, None)
+        else:
+            self.changed[entity] = before
 
     def close(self) -> dict[E, Snapshot]:
         """Return the tick's changes. Any later one belongs to the next tick."""

@@ -1,4 +1,4 @@
-"""An entity's way into a world and out of it, and the hooks on that way.
+"""Building, activating, ticking and deactivating entities, with their hooks.
 
 Any hook may remove its own entity, so each step checks that it is still alive, and only
 what was activated is deactivated.
@@ -19,7 +19,7 @@ from .state import EntityState
 
 
 class Removal(Enum):
-    """Says why an entity left a world. The values travel, so they never change."""
+    """Says why an entity left a world. The values are on the wire, so they never change."""
 
     DESPAWNED = 0
     OUT_OF_INTEREST = 1

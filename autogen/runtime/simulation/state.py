@@ -107,7 +107,7 @@ class EntityState:
         self._rounded: list[Any] | None = None
 
     def __repr__(self) -> str:
-        return f"<Entity {self.id} {self.layout.name!r}>"
+        return f"<Entity {self.id} {self.layout.prefab.name!r}>"
 
     # Writing.
 
@@ -133,7 +133,9 @@ class EntityState:
         if history is None:
             length = self.environment.history_length(self.layout)
             history = self.history = History(self.layout, length)
-        changes.changed.setdefault(self, history.save(self.values))
+        snapshot = history.pack(self.values)
+        history.append(snapshot)
+        changes.changed.setdefault(self, snapshot)
         changes.unread.append(self)
         return self.values
 
@@ -183,8 +185,9 @@ class EntityState:
         """Return a slot's "changed" or "resized" event, or an RPC's "received"."""
         if self.events is None:
             self.events = {}
-            if not self.dirty:  # What arrived before anyone listened is not announced.
-                self.environment.changes.changed.pop(self, None)
+            # A first listener hears of this tick's writes, but not of what was received.
+            before = self.history[-1] if self.dirty and self.history else None
+            self.environment.changes.amend(self, before)
         event = self.events.get((kind, index))
         if event is None:
             event = self.events[kind, index] = Event()

@@ -9,7 +9,8 @@ from autogen.components.mounting import (
     VehicleComponent,
     VehicleModel,
 )
-from autogen.runtime import LocalComponent, RoleError, Server, Vector3
+from autogen.components.transform import NetworkTransformComponent
+from autogen.runtime import LocalComponent, Prefab, RoleError, Server, Vector3
 from tests.components.mounting.helpers import (
     CAR,
     CAR_SEATS,
@@ -250,3 +251,17 @@ def test_the_stock_car_and_a_model_that_extends_it():
         engine(car).controller.velocity = transform(car).rotation.rotate((0, 5, 0))
         street.run(0.5)
         assert engine(car).velocity.length() < 1e-9
+
+
+def test_a_mounts_own_control_mode_is_obeyed():
+    class Remote(MountableComponent):
+        @property
+        def active_control_mode(self):
+            return ControlMode.POSSESS_MOUNT
+
+    seats = Remote.configure(seats=CAR_SEATS)
+    prefab = Prefab("remote", NetworkTransformComponent, seats, VehicleComponent)
+    with Street(prefab) as street:
+        car, rider = street.put(prefab), street.join()
+        street.board(rider, car, 0)
+        assert (street.real(rider).entity.owner, car.owner) == (None, rider.world.id)

@@ -9,14 +9,14 @@ def test_every_counter_passes_its_limit(limit):
     start = limit - 40
     with play(latency=0.05, jitter=0.02, loss=0.1) as session:
         server = session.server
-        server._loop.clock.jump_to(start)
-        server._loop.spawner.last_id = limit - 2
+        server._loop_.clock.jump_to(start)
+        server._loop_.spawner.last_id = limit - 2
         client = session.connect(context=[], wait=False)
-        server._loop.links.poll(0.0)
-        (link,) = server._loop.links.by_peer.values()
-        client._loop.link.endpoint._sequence = link.endpoint._sequence = start
+        server._loop_.links.poll(0.0)
+        (link,) = server._loop_.links.by_peer.values()
+        client._loop_.link.endpoint._sequence = link.endpoint._sequence = start
         session.run_until(lambda: client.is_connected)
-        outbox, commands = client._loop.outbox, link.listener.inputs
+        outbox, commands = client._loop_.outbox, link.handler.inputs
         outbox.serial = outbox._last_frame = commands.done = commands._highest = start
         spectator = join(session)
         entities = [server.spawn(PLAYER, owner=client.id) for _ in range(3)]
@@ -64,7 +64,7 @@ def test_an_entity_at_rest_for_longer_than_a_record_can_say_still_updates():
         ledger.label = "old"
         session.step(2)
         for world in (session.server, client):
-            world._loop.clock.jump_to(world.tick + 70_000)
+            world._loop_.clock.jump_to(world.tick + 70_000)
         ledger.flash(2)
         session.step()
         assert logged(client, "flash") == [2]

@@ -24,7 +24,9 @@ from tests.game.prefabs import (
 )
 
 REQUEST, NUDGE, ANNOUNCE = (
-    next(n for n, each in enumerate(PLAYER._layout.procedures) if each.rpc.name == name)
+    next(
+        n for n, each in enumerate(PLAYER._layout_.procedures) if each.rpc.name == name
+    )
     for name in ("request", "nudge", "announce")
 )
 
@@ -40,15 +42,15 @@ class Scene:
         on(self.honest, self.hers, Mover).controller.forward = 1.0
         self.link = session.link(self.cheat)
         self.drops = self.server.connections[self.cheat.id].stats.drops
-        self.outbox = self.cheat._loop.outbox
+        self.outbox = self.cheat._loop_.outbox
 
     def call(self, entity, number, payload, reliable=True):
         self.outbox.add_call(
-            self.cheat._loop.sync.view_tick(), entity.id, number, payload, reliable
+            self.cheat._loop_.sync.view_tick(), entity.id, number, payload, reliable
         )
 
     def send_section(self, section):
-        self.cheat._loop.link.endpoint.add(section)
+        self.cheat._loop_.link.endpoint.add(section)
 
 
 @pytest.fixture
@@ -98,7 +100,7 @@ def test_garbage_and_oversized_datagrams_are_counted(scene):
 
 def test_a_good_section_before_a_bad_one_is_not_applied(scene):
     command = scene.outbox._next(
-        scene.cheat._loop.sync.view_tick(), REQUEST, [(scene.his.id, bytes(4))]
+        scene.cheat._loop_.sync.view_tick(), REQUEST, [(scene.his.id, bytes(4))]
     )
     scene.send_section(upstream.pack_command_section(command))
     scene.send_section(varint(packet.REPORTS) + varint(10**9))
@@ -120,12 +122,12 @@ def test_a_replayed_packet_does_nothing(scene):
 
 
 def test_values_that_do_not_fit_are_refused(scene):
-    nan, layout = struct.pack("<f", math.nan), PLAYER._layout
+    nan, layout = struct.pack("<f", math.nan), PLAYER._layout_
     scene.call(scene.his, NUDGE, nan)
     scene.outbox.add_frame(0, [(scene.his.id, nan + bytes(13))])
     scene.outbox.add_frame(0, [(scene.his.id, bytes(4) + b"\xff" + bytes(12))])
     for state in (varint(layout.owner_written) + nan, varint(1) + bytes(12)):
-        scene.cheat._loop.link.endpoint.outgoing.write(
+        scene.cheat._loop_.link.endpoint.outgoing.write(
             upstream.Write(scene.his.id, state).pack()
         )
     scene.session.run(1)
@@ -137,10 +139,10 @@ def test_values_that_do_not_fit_are_refused(scene):
 def test_another_players_entity_and_the_authoritys_rpcs_are_out_of_reach(scene):
     scene.call(scene.hers, REQUEST, bytes(4))
     scene.outbox.add_frame(
-        scene.cheat._loop.sync.view_tick(), [(scene.hers.id, bytes(17)), (999, b"")]
+        scene.cheat._loop_.sync.view_tick(), [(scene.hers.id, bytes(17)), (999, b"")]
     )
-    state = varint(PLAYER._layout.owner_written) + struct.pack("<f", 3)
-    scene.cheat._loop.link.endpoint.outgoing.write(
+    state = varint(PLAYER._layout_.owner_written) + struct.pack("<f", 3)
+    scene.cheat._loop_.link.endpoint.outgoing.write(
         upstream.Write(scene.hers.id, state).pack()
     )
     scene.call(scene.his, ANNOUNCE, bytes(4))
@@ -156,7 +158,7 @@ def test_one_frame_moves_an_entity_once(scene):
         - scene.his.get(Mover).steps
     )
     scene.outbox.add_frame(
-        scene.cheat._loop.sync.view_tick(), [(scene.his.id, bytes(17))] * 20
+        scene.cheat._loop_.sync.view_tick(), [(scene.his.id, bytes(17))] * 20
     )
     scene.session.run(1)
     assert (
@@ -174,7 +176,7 @@ def test_a_claim_from_the_far_past_or_the_future_is_clamped(scene, shift):
     ledger = scene.his.get(Ledger).controller
     ledger.handle_request = lambda sender, number: seen.append(
         (
-            scene.server.tick - scene.server._loop.clock.rewind.tick,
+            scene.server.tick - scene.server._loop_.clock.rewind.tick,
             ledger.input_tick - scene.server.tick,
         )
     )
@@ -233,7 +235,7 @@ def test_an_rpc_flood_is_held_to_a_rate_and_then_ends_the_connection(scene):
 
 
 def test_a_message_over_the_limit_ends_the_connection_before_it_is_buffered(scene):
-    scene.cheat._loop.link.endpoint.outgoing.write(bytes(1 << 20))
+    scene.cheat._loop_.link.endpoint.outgoing.write(bytes(1 << 20))
     scene.session.step(5)
     assert scene.cheat.ended.cause is Cause.PROTOCOL
 
@@ -252,14 +254,14 @@ def test_strangers_who_never_finish_are_capped_and_dropped(scene):
     for _ in range(200):
         scene.session._network.join()
     scene.session.step()
-    assert len(scene.server._loop.links.by_peer) == 2 + limits.MAX_HANDSHAKES
+    assert len(scene.server._loop_.links.by_peer) == 2 + limits.MAX_HANDSHAKES
     assert join(scene.session).is_connected
     scene.session.run(limits.HANDSHAKE_SECONDS + 1)
-    assert len(scene.server._loop.links.by_peer) == 3
+    assert len(scene.server._loop_.links.by_peer) == 3
 
 
 def test_messages_saved_up_behind_a_gap_are_read_over_many_ticks(scene):
-    stream = scene.cheat._loop.link.endpoint.outgoing
+    stream = scene.cheat._loop_.link.endpoint.outgoing
     for _ in range(10_000):
         stream.write(upstream.Write(scene.hers.id, b"\0").pack())
     first, *rest = [section for _, section in iter(lambda: stream.take(1000), None)]
@@ -275,7 +277,7 @@ def test_messages_saved_up_behind_a_gap_are_read_over_many_ticks(scene):
 
 
 def test_messages_sent_faster_than_they_are_read_end_the_connection(scene):
-    endpoint = scene.cheat._loop.link.endpoint
+    endpoint = scene.cheat._loop_.link.endpoint
     for _ in range(1200):
         for _ in range(limits.PACKETS_PER_TICK - 1):
             endpoint.outgoing.write(upstream.Write(scene.hers.id, bytes(1100)).pack())
@@ -295,15 +297,15 @@ def test_acknowledgements_that_fall_ever_further_behind_hold_no_more_memory(scen
 
     scene.link.to_client.intercept = at_half_speed
     scene.session.run(30)
-    endpoint = scene.server._loop.players.remote[scene.cheat.id].link.endpoint
+    endpoint = scene.server._loop_.players.remote[scene.cheat.id].link.endpoint
     assert len(endpoint._in_flight) * scene.server.dt <= limits.LOST_AFTER_SECONDS + 1
 
 
 @pytest.mark.parametrize("kind", ["frames", "payloads", "writes"])
 def test_a_client_that_keeps_wasting_the_servers_time_is_dropped(scene, kind):
-    endpoint = scene.cheat._loop.link.endpoint
+    endpoint = scene.cheat._loop_.link.endpoint
     write = upstream.Write(
-        scene.his.id, varint(PLAYER._layout.owner_written) + bytes(4)
+        scene.his.id, varint(PLAYER._layout_.owner_written) + bytes(4)
     )
     for _ in range(90):
         if not scene.cheat.is_connected:

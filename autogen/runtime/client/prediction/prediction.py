@@ -44,7 +44,7 @@ class Prediction:
         self.processed = processed
         self.steps: deque[Step] = deque()
         self._slots = slots_in(layout.predictable)
-        self._told = slots_in(layout.private & ~layout.predictable)
+        self._unpredicted = slots_in(layout.private & ~layout.predictable)
         """The slots that are not predicted, and only follow the server."""
         self._expected: list[Any] | None = self._predictable(self.entity.confirmed)
         """The state before the first step, or None if steps have been forgotten."""
@@ -65,13 +65,13 @@ class Prediction:
 
     def adopt_confirmed(self) -> None:
         """Replace the prediction with the confirmed values."""
-        for slot in (*self._told, *self._slots):
+        for slot in (*self._unpredicted, *self._slots):
             self.entity.store(slot, self.entity.confirmed[slot])
 
     def reconcile(self, replay: Callable[[Replica, Step], None]) -> Correction | None:
         """Check the prediction against the confirmed values, and correct it if it was wrong."""
         entity, steps = self.entity, self.steps
-        for slot in self._told:
+        for slot in self._unpredicted:
             entity.store(slot, self.entity.confirmed[slot])
         was_predicting = bool(steps)
         expected = self._expected
@@ -121,7 +121,7 @@ class Prediction:
         return kind.shift(value, right[slot], wrong[slot], 0.5 ** (age / _HALF_LIFE))
 
     def _start_smoothing(self, wrong: list[Any]) -> None:
-        """Move the last tick onto the corrected path, and draw the gap as closing."""
+        """Move the last tick onto the corrected path, and start to fade out the error."""
         entity = self.entity
         if not (entity.dirty and entity.history):
             return

@@ -18,7 +18,7 @@ from .repairs import RepairRequests
 from .replica import Replica
 
 LONGEST_BLEND: Final = 15
-"""In ticks. A longer gap before a moving entity's record is taken for rest, not loss."""
+"""In ticks. After a longer gap, assume that the entity stood still, and do not blend."""
 
 
 class ReplicaStore:

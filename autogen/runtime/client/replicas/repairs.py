@@ -20,7 +20,7 @@ class RepairRequests:
         self._asked_at: dict[Replica, float] = {}
 
     @property
-    def patience(self) -> float:
+    def retry_seconds(self) -> float:
         """The seconds within which an answer should come."""
         return self._stats.round_trip + 4 * self._stats.jitter + 3 * self._clock.dt
 
@@ -35,7 +35,7 @@ class RepairRequests:
 
     def due(self) -> list[tuple[int, int]]:
         """Return the requests to send now, as ids with the ticks held."""
-        now, patience = self._clock.now, self.patience
+        now, retry_seconds = self._clock.now, self.retry_seconds
         due: list[tuple[int, int]] = []
         for entity, tick in list(self._wanted.items()):
             if entity.held >= tick or not entity.alive:
@@ -43,7 +43,7 @@ class RepairRequests:
                 self._asked_at.pop(entity, None)
             elif (
                 len(due) < MAX_REPORTS_PER_PACKET
-                and now >= self._asked_at.get(entity, -patience) + patience
+                and now >= self._asked_at.get(entity, -retry_seconds) + retry_seconds
             ):
                 self._asked_at[entity] = now
                 due.append((entity.id, entity.held))

@@ -1,7 +1,7 @@
 """The server's end of one network connection: its packets in, and its packets out.
 
 A link parses what arrives and enforces the limits on one peer. It knows nothing of
-entities: once the peer is admitted, a listener gets the content and fills the packets.
+entities: once the peer is admitted, a handler gets the content and fills the packets.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from .traffic import TrafficMeter
 _LARGEST_HELLO = 2 * limits.MAX_TOKEN_BYTES
 
 
-class Listener(Protocol):
+class LinkHandler(Protocol):
     """Takes what an admitted peer sends, and says what it is sent."""
 
     is_new: Callable[[int], bool]
@@ -68,7 +68,7 @@ class Link:
         )
         self.opened_at = clock.now
         self.hello: upstream.Hello | None = None
-        self.listener: Listener | None = None
+        self.handler: LinkHandler | None = None
         """None until the peer is admitted."""
         self.on_end: Callable[[Disconnect], object] = lambda disconnect: None
         self.fault: Disconnect | None = None
@@ -101,7 +101,7 @@ class Link:
             if self.fault is None:
                 self._receive_packet(datagram, arrived)
         self._inbox.clear()
-        needless = self.listener.needless_writes() if self.listener else 0
+        needless = self.handler.needless_writes() if self.handler else 0
         if needless or self._waste or self.stats.drops:
             self._limit_waste(needless)
 
@@ -109,8 +109,8 @@ class Link:
         """Send this tick's packets. There is always at least one."""
         clock, endpoint = self.clock, self.endpoint
         endpoint.begin(clock.tick, clock.now, clock.dt)
-        if self.listener:
-            self.listener.fill()
+        if self.handler:
+            self.handler.fill()
         else:
             endpoint.add_reliable()
         endpoint.finish()
@@ -131,9 +131,9 @@ class Link:
         drops = self.stats.drops
         dropped = drops.total() - drops["unreliable RPC over budget"]
         wasted = dropped - self._dropped + needless
-        self._waste = max(self._waste + wasted - limits.WASTE_PER_TICK, 0)
+        self._waste = max(self._waste + wasted - limits.REFUSED_ITEMS_PER_TICK, 0)
         self._dropped = dropped
-        if self._waste > limits.WASTE_BURST:
+        if self._waste > limits.REFUSED_ITEMS_BURST:
             self.fault = Disconnect(
                 Cause.OVERLOADED, "this client keeps sending what is refused"
             )
@@ -144,12 +144,12 @@ class Link:
         self._transport.send(self.peer, datagram)
 
     def _receive_packet(self, datagram: bytes, arrived: float) -> None:
-        endpoint, listener = self.endpoint, self.listener
+        endpoint, handler = self.endpoint, self.handler
         try:
             header = endpoint.inspect(datagram)
             if header is None:
                 return
-            is_new = listener.is_new if listener else lambda serial: False
+            is_new = handler.is_new if handler else lambda serial: False
             sections = upstream.Sections(datagram, endpoint.incoming, is_new)
         except ProtocolError:
             self.stats.drops["malformed packet"] += 1
@@ -157,8 +157,8 @@ class Link:
         endpoint.accept(header, len(datagram), arrived)
         if sections.segments:
             self._receive_segments(sections.segments)
-        if listener:
-            listener.receive_sections(sections)
+        if handler:
+            handler.receive_sections(sections)
 
     def _receive_segments(self, segments: list[tuple[int, bytes]]) -> None:
         stream = self.endpoint.incoming
@@ -193,7 +193,7 @@ class Link:
             if self.hello is not None:
                 raise ProtocolError("a second hello")
             self.hello = message
-        elif self.listener is None:
+        elif self.handler is None:
             raise ProtocolError("sent before the welcome")
         else:
-            self.fault = self.listener.receive_message(message)
+            self.fault = self.handler.receive_message(message)

@@ -49,7 +49,7 @@ class LinkTable:
             link.receive()
             if link.fault is not None:
                 self.end(link, link.fault)
-            elif link.listener is None:
+            elif link.handler is None:
                 handshake(link)
             elif now - link.endpoint.last_heard > self._timeout:
                 silence = (

@@ -68,7 +68,7 @@ class InputProcessor:
         seen = set()
         for id, payload in command.payloads:
             entity = self._entities.get(id)
-            if entity is None or entity.owner != client.player.id:
+            if entity is None or not entity.obeys(client.player.id):
                 drops["not the owner"] += 1
             elif id in seen:
                 drops["repeated input"] += 1

@@ -29,7 +29,7 @@ class PlayerTable:
         return [
             client
             for link in links
-            if isinstance(client := link.listener, RemoteClient)
+            if isinstance(client := link.handler, RemoteClient)
             and self.remote.get(client.player.id) is client
         ]
 

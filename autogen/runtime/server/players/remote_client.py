@@ -88,7 +88,7 @@ class RemoteClient:
     def _write_properties(self, write: upstream.Write) -> None:
         self._writes += 1
         entity, link = self._entities.get(write.id), self.link
-        if entity is None or entity.owner != self.player.id:
+        if entity is None or not entity.obeys(self.player.id):
             link.stats.drops["not the owner"] += 1
             return
         layout, reader = entity.layout, Reader(write.state)

@@ -16,8 +16,8 @@ class Watcher(Protocol):
     """Hears what happens in the cells that it watches. `ClientView` explains each member."""
 
     cells: dict[Cell, None]
-    review: dict[Any, None]
-    reowned: dict[Any, None]
+    to_review: dict[Any, None]
+    owner_changed: dict[Any, None]
 
     def mark_stale(self, entity: Any, since: int) -> None:
         """Note that the client may lack an entity's changes after a tick."""

@@ -1,8 +1,7 @@
 """An entity on a server, with the ticks at which its values last changed.
 
-Each slot has a *stamp*: the tick of its last change. The stamps are all that the server
-knows about an entity's replication, and nothing is kept per client. From them it can say
-what changed since any tick.
+Each slot has a *stamp*: the tick of its last change. From the stamps, the server can
+say what changed since any tick. So the entity keeps nothing for each client.
 
 A moving entity writes the same slots tick after tick. Such a *steady* mask is not
 stamped again each time: the stamp of its slots is understood to be `published`.
@@ -17,6 +16,7 @@ from ...limits import CHANGE_WINDOW
 from ...prefabs.layout import Layout, slots_in
 from ...protocol.fields import pack_fields
 from ...protocol.records import MAX_AGE, RunCodec, codec_for, id_width
+from ...schema.roles import AUTHORITY_BIT
 from ...simulation.state import EntityState, Environment
 from .cell import Cell
 
@@ -80,6 +80,10 @@ class ServerEntity(EntityState):
         """The tick of the newest change that the shared record leaves out."""
         self._memo: tuple[int, Changes, RunCodec] | None = None
         """An audience, and its record of nothing but the steady slots."""
+
+    def obeys(self, player: int) -> bool:
+        """Return whether this is the authority, and a player is its owner."""
+        return self.owner == player and bool(self.roles & AUTHORITY_BIT)
 
     def stamp(self, dirty: int, tick: int) -> Changes | None:
         """Stamp a tick's writes. Return what the shared record carries, if one is due."""

@@ -77,7 +77,7 @@ class Interest:
         """Tell the watchers of the entities that were removed in this tick."""
         for entity in self._removed:
             for view in entity.cell.watchers:
-                view.review[entity] = None
+                view.to_review[entity] = None
 
     def finish_removals(self) -> None:
         """Take removed entities out of their cells, once the clients have been told."""
@@ -135,12 +135,12 @@ class Interest:
         for cell in view.cells:
             if cell not in cells:
                 del cell.watchers[view]
-                view.review.update(cell.entities)
+                view.to_review.update(cell.entities)
                 self._prune(cell)
         for cell in cells:
             if cell not in view.cells:
                 cell.watchers[view] = None
-                view.review.update(cell.entities)
+                view.to_review.update(cell.entities)
         view.cells = cells
 
     def _keys_around(self, eye: Point) -> Iterator[tuple[int, int]]:
@@ -198,7 +198,7 @@ class Interest:
             if self.on_new_cell:
                 self.on_new_cell(entity)
             for view in old.watchers.keys() ^ new.watchers.keys():
-                view.review[entity] = None
+                view.to_review[entity] = None
             self._prune(old)
         if depth < MAX_PARENT_DEPTH:
             for child in tuple(self._children.get(entity.id, ())):

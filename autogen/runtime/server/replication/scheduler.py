@@ -95,7 +95,7 @@ class Scheduler:
         for entity in self.urgent:
             if entity in view.owned:
                 view.mark_stale(entity, self._clock.tick - 1)
-                if self._budget.allowance > reserve and entity not in view.waiting:
+                if self._budget.allowance > reserve and entity not in view.awaiting_ack:
                     self._repair(entity)
         self.urgent.clear()
 
@@ -110,7 +110,7 @@ class Scheduler:
     def _send_shared(self, size: int) -> None:
         view = self._view
         chunks: Iterable[Chunk]
-        if view.hidden or view.entering or view.waiting:
+        if view.hidden or view.entering or view.awaiting_ack:
             chunks = self._chunks_without_withheld()
             size = sum([len(section) for section, _ in chunks])
         else:
@@ -127,7 +127,7 @@ class Scheduler:
         view, tick = self._view, self._clock.tick
         withheld = {
             entity
-            for group in (view.hidden, view.entering, view.waiting)
+            for group in (view.hidden, view.entering, view.awaiting_ack)
             for entity in group
             if entity.published == tick
         }
@@ -144,7 +144,7 @@ class Scheduler:
 
     def _send_repairs(self) -> None:
         view, tick = self._view, self._clock.tick
-        due = [entity for entity in view.stale if entity not in view.waiting]
+        due = [entity for entity in view.stale if entity not in view.awaiting_ack]
         if len(due) * _TYPICAL_REPAIR > self._budget.allowance:
             weight = view.importance()
             due.sort(key=lambda e: (tick - view.stale[e]) * weight(e), reverse=True)

@@ -8,7 +8,7 @@ handler is sure to see the state of its tick.
 
 Unreliable records overtake that channel. That is harmless, except across a removal or
 a gain of ownership, where a newer record would be followed by an older whole state.
-So such an entity is `waiting`: it gets no records until the message has arrived.
+So such an entity is `awaiting_ack`: it gets no records until the message has arrived.
 """
 
 import math
@@ -74,16 +74,16 @@ class ClientView:
         """In range, and refused by the game's filter."""
         self.entering: dict[ServerEntity, None] = {}
         """Wanted, and waiting for room in the budget."""
-        self.waiting: dict[ServerEntity, int] = {}
-        """With the point in the reliable channel that must be delivered first."""
+        self.awaiting_ack: dict[ServerEntity, int] = {}
+        """Those that get no records, each until this offset of the reliable channel arrives."""
         self.stale: dict[ServerEntity, int] = {}
-        """With the tick since which the client may lack changes."""
+        """Those whose changes the client may lack, each with the tick since when."""
 
         # This tick's work.
-        self.review: dict[ServerEntity, None] = {}
+        self.to_review: dict[ServerEntity, None] = {}
         """Those that the client may have gained or lost."""
-        self.reowned: dict[ServerEntity, None] = {}
-        """Those of `review` whose owner may have changed."""
+        self.owner_changed: dict[ServerEntity, None] = {}
+        """Those of `to_review` whose owner may have changed."""
         self._parting: dict[ServerEntity, list[Any]] = {}
         """Values as they were when this client stopped being the owner."""
         self.calls: list[OutgoingCall] = []
@@ -102,7 +102,7 @@ class ClientView:
 
     def disown(self, entity: ServerEntity) -> None:
         """Note that this client stops being an entity's owner at this moment."""
-        self.review[entity] = None
+        self.to_review[entity] = None
         self._parting[entity] = entity.values.copy()
 
     def close(self) -> None:
@@ -134,7 +134,7 @@ class ClientView:
             }
             for entity in (*hidden, *self.hidden):
                 if (entity in hidden) != (entity in self.hidden):
-                    self.review[entity] = None
+                    self.to_review[entity] = None
             self.hidden = hidden
 
     def _is_own(self, entity: ServerEntity) -> bool:
@@ -171,21 +171,26 @@ class ClientView:
 
     def send_changes(self) -> None:
         """Send the entities gained in this tick, then its RPCs, then the entities lost."""
-        if self.waiting:
+        if self.awaiting_ack:
             self._release_waiting()
-        if not (self.review or self.calls):
+        if not (self.to_review or self.calls):
             return
-        arrivals = [entity for entity in self.review if self._gain(entity)]
+        arrivals = [entity for entity in self.to_review if self._gain(entity)]
         if len(arrivals) > 16:
             arrivals.sort(key=self.importance(), reverse=True)
         self.entering.update(dict.fromkeys(arrivals))
         for call in self.calls:
             self.deliver(call)
-        for entity in self.review:
+        for entity in self.to_review:
             if entity in self.known:
                 self._lose(entity)
-        for work in (self.review, self.reowned, self._parting, self.calls):
+        for work in (self.to_review, self.owner_changed, self._parting, self.calls):
             work.clear()
+
+    def send_reliable_only(self) -> None:
+        """Send the changes for a client that has no connection yet, without unreliable RPCs."""
+        self.send_changes()
+        self.unreliable.clear()
 
     def spawn_entering(self, room: float) -> None:
         """Spawn entities that are entering, until `room` bytes are queued."""
@@ -233,9 +238,9 @@ class ClientView:
                 return True
         elif entity not in self.owned:
             if mine:
-                self._send_whole(downstream.HANDOVER, entity)
+                self._send_whole(downstream.OWNERSHIP, entity)
                 self._wait_for_delivery(entity)
-            elif wanted and entity in self.reowned:
+            elif wanted and entity in self.owner_changed:
                 self.introduce(entity)
                 self._link.write(downstream.Owner(entity.id, entity.owner).pack())
         return False
@@ -244,7 +249,7 @@ class ClientView:
         reason = Removal.OUT_OF_INTEREST
         if self.wants(entity):
             if entity in self.owned and entity.owner != self.id:
-                self._send_whole(downstream.HANDOVER, entity)
+                self._send_whole(downstream.OWNERSHIP, entity)
             if entity.alive:
                 return
             self.bring_up_to_date(entity)
@@ -309,11 +314,11 @@ class ClientView:
         )
 
     def _wait_for_delivery(self, entity: ServerEntity) -> None:
-        self.waiting[entity] = self._link.endpoint.outgoing.written
+        self.awaiting_ack[entity] = self._link.endpoint.outgoing.written
 
     def _release_waiting(self) -> None:
         delivered = self._link.endpoint.outgoing.delivered
-        for entity in [e for e, end in self.waiting.items() if end <= delivered]:
-            del self.waiting[entity]
+        for entity in [e for e, end in self.awaiting_ack.items() if end <= delivered]:
+            del self.awaiting_ack[entity]
             if entity in self.known:
                 self.mark_stale(entity, self.known[entity])
