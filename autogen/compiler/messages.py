@@ -1,4 +1,4 @@
-"""Helps to word messages: "did you mean", lists and quotations."""
+"""Finds the closest name to a misspelt one, and formats lists and quotations."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher

@@ -40,7 +40,7 @@ def test_the_timing_example_moves_every_crate_in_thirty_ticks(capsys, code):
     assert places == pytest.approx([3] * 1000)
 
 
-@runs(PAGE, code='PLAYER = Prefab("player"')
+@runs(PAGE, code="max_health=150.0), Sprite)")
 def test_the_prefab_has_its_components_and_settings(names, arena, code):
     class Sprite(LocalComponent):
         runs_on = "client"

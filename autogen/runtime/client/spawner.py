@@ -148,12 +148,13 @@ class Spawner:
         entity.begin_change()[:] = values
         entity.history = None
         entity.mark_clean()
-        # Only public values fire change events. The others were not known before.
         codec, changes = snapshot_codec(entity.layout), self._environment.changes
-        before = codec.unpack(changes.changed[entity])
-        for slot in slots_in(entity.layout.hidden):
-            before[slot] = values[slot]
-        changes.amend(entity, codec.pack(before))
+        if entity in changes.changed:
+            # Only public values fire change events. The others were not known before.
+            before = codec.unpack(changes.changed[entity])
+            for slot in slots_in(entity.layout.hidden):
+                before[slot] = values[slot]
+            changes.amend(entity, codec.pack(before))
 
     def _set_owner(self, entity: Replica, owner: int | None) -> None:
         if entity.is_predicted or owner == self._predictor.player:

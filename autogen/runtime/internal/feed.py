@@ -83,7 +83,7 @@ class Feed:
         self._clock.begin_tick()
         link.poll()
         self._receiver.receive()
-        for copy in self._changes.close():
+        for copy in dict.fromkeys(self._changes.read_new()):
             if copy.alive:
                 self._listener.changed(copy)
         if not (link.is_closed or self._receiver.has_failed):

@@ -14,13 +14,13 @@ from ..prefabs.layout import SINCE, SPAN, Layout, Part
 from .snapshots import Snapshot, snapshot_codec
 
 
-class History(deque[Snapshot]):
+class History:
     """Keeps one entity's latest snapshots, oldest first. It is made at the first change."""
 
-    __slots__ = ("_codec", "_layout", "_unpacked", "pack")
+    __slots__ = ("_codec", "_layout", "_unpacked", "pack", "snapshots")
 
     def __init__(self, layout: Layout, length: int) -> None:
-        super().__init__(maxlen=length)
+        self.snapshots: deque[Snapshot] = deque(maxlen=length)
         self._layout = layout
         self._codec = snapshot_codec(layout)
         self.pack = self._codec.pack
@@ -30,11 +30,11 @@ class History(deque[Snapshot]):
 
     def latest(self) -> list[Any]:
         """Return the values as they were before their latest change."""
-        return self._codec.unpack(self[-1])
+        return self._codec.unpack(self.snapshots[-1])
 
     def replace_latest(self, values: list[Any]) -> None:
         """Rewrite the values from before the latest change."""
-        self[-1] = self.pack(values)
+        self.snapshots[-1] = self.pack(values)
 
     def values_at(
         self, present: list[Any], slots: Sequence[int], tick: float
@@ -66,7 +66,7 @@ class History(deque[Snapshot]):
         """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
         _, unpack, since = self._codec
         following = None
-        for snapshot in reversed(self):
+        for snapshot in reversed(self.snapshots):
             if since(snapshot) <= tick:
                 break
             following = snapshot

@@ -25,8 +25,12 @@ class ChangeLog(Generic[E]):
 
     def __init__(self) -> None:
         self.changed: dict[E, Snapshot] = {}
-        """Each entity with its values from before the tick, in the order of changing."""
+        """Each entity with its values from before the tick, in the order of changing.
+
+        One that has only received values is here only if it has listeners.
+        """
         self.unread: list[E] = []
+        """Every entity that has changed in any way since `read_new`, with repeats."""
 
     def read_new(self) -> list[E]:
         """Return what has changed since the last call, for a reader in mid-tick."""
@@ -36,12 +40,9 @@ class ChangeLog(Generic[E]):
             entity.logs_next_write = True
         return entities
 
-    def amend(self, entity: E, before: Snapshot | None) -> None:
-        """Correct what an entity's changes are measured from. None forgets them."""
-        if before is None:
-            self.changed.pop(entity, None)
-        else:
-            self.changed[entity] = before
+    def amend(self, entity: E, before: Snapshot) -> None:
+        """Correct the values that an entity's change events are measured from."""
+        self.changed[entity] = before
 
     def close(self) -> dict[E, Snapshot]:
         """Return the tick's changes. Any later one belongs to the next tick."""

@@ -125,17 +125,18 @@ class EntityState:
         if self.dirty:
             self.environment.changes.unread.append(self)
         else:
-            self.begin_change()[SINCE] = self.environment.clock.writing
+            self.begin_change(is_write=True)[SINCE] = self.environment.clock.writing
 
-    def begin_change(self) -> list[Any]:
+    def begin_change(self, is_write: bool = False) -> list[Any]:
         """Save the past and log the change. Return the values, to be changed."""
         history, changes = self.history, self.environment.changes
         if history is None:
             length = self.environment.history_length(self.layout)
             history = self.history = History(self.layout, length)
-        snapshot = history.pack(self.values)
-        history.append(snapshot)
-        changes.changed.setdefault(self, snapshot)
+        pack = history.pack  # Python 3.11 calls a local faster than a slot.
+        history.snapshots.append(snapshot := pack(self.values))
+        if is_write or self.events is not None:
+            changes.changed.setdefault(self, snapshot)
         changes.unread.append(self)
         return self.values
 
@@ -185,9 +186,10 @@ class EntityState:
         """Return a slot's "changed" or "resized" event, or an RPC's "received"."""
         if self.events is None:
             self.events = {}
-            # A first listener hears of this tick's writes, but not of what was received.
-            before = self.history[-1] if self.dirty and self.history else None
-            self.environment.changes.amend(self, before)
+            if (
+                self.dirty and self.history
+            ):  # A first listener hears of this tick's writes.
+                self.environment.changes.amend(self, self.history.snapshots[-1])
         event = self.events.get((kind, index))
         if event is None:
             event = self.events[kind, index] = Event()

@@ -67,7 +67,7 @@ class ReplicaStore:
             self._apply_private(run, tick, run.processed)
             return
         entities, codec, continuing = self.by_id, run.codec, run.continuing
-        layout, has_containers = codec.layout, codec.has_containers
+        layout, has_containers, store = codec.layout, codec.has_containers, codec.store
         for row in run.rows:
             entity = entities.get(row[0])
             if entity is None or entity.layout is not layout:
@@ -83,7 +83,7 @@ class ReplicaStore:
             if has_containers:
                 self.apply(entity, codec.mask, row[2:], tick)
             else:
-                codec.store(row, entity.begin_change())
+                store(row, entity.begin_change())
                 values[SINCE] = tick
             gap = tick - held
             values[SPAN] = 1 if not continuing else gap if gap <= LONGEST_BLEND else 2
