@@ -98,7 +98,8 @@ _RULES = (
     _rule(
         "unknown-attribute",
         "Every attribute is one that the schema allows on its element. With --target "
-        "o3de, one that resembles no known attribute is only a warning.",
+        "o3de, one that resembles no known attribute is only a warning, and one that "
+        "is for Python only, such as Hooks, is an error.",
         _property('ReplicateTo="Client" @="true"'),
         "IsRewindible",
         "IsRewindable",

@@ -3,7 +3,9 @@
 
 from __future__ import annotations
 
-from autogen.runtime import v1 as rt
+from typing import Final
+
+from autogen.runtime import v2 as rt
 
 
 class ImpactAuthority(rt.IntEnum):
@@ -49,29 +51,28 @@ class PackedImpact(rt.Struct):
     """A hit or a scrape in integers, which is all that damage is worked out from."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field(
             "point",
             rt.ArrayOf(rt.INT16, 3),
             description="Millimetres, in the body's space.",
         ),
-        rt.Field("direction", rt.ArrayOf(rt.INT8, 3), description="Of any length."),
-        rt.Field("speed", rt.UINT16, description="Centimetres a second."),
+        rt.Field(
+            "direction",
+            rt.ArrayOf(rt.INT8, 3),
+            description="Of any length.",
+        ),
+        rt.Field(
+            "speed",
+            rt.UINT16,
+            description="Centimetres a second.",
+        ),
         rt.Field(
             "duration",
             rt.UINT16,
             description="Milliseconds of sliding, or 0 for a hit.",
         ),
     )
-
-    point: rt.ReadOnly[tuple[int, ...]] = rt.field(0)
-    """Millimetres, in the body's space."""
-    direction: rt.ReadOnly[tuple[int, ...]] = rt.field(1)
-    """Of any length."""
-    speed: rt.ReadOnly[int] = rt.field(2)
-    """Centimetres a second."""
-    duration: rt.ReadOnly[int] = rt.field(3)
-    """Milliseconds of sliding, or 0 for a hit."""
 
     def __init__(
         self,
@@ -80,7 +81,36 @@ class PackedImpact(rt.Struct):
         speed: int = 0,
         duration: int = 0,
     ) -> None:
-        self._init_(point, direction, speed, duration)
+        self._init_(
+            point,
+            direction,
+            speed,
+            duration,
+        )
+
+    @property
+    def point(self) -> tuple[int, ...]:
+        """Millimetres, in the body's space."""
+        value: tuple[int, ...] = self._values_[0]
+        return value
+
+    @property
+    def direction(self) -> tuple[int, ...]:
+        """Of any length."""
+        value: tuple[int, ...] = self._values_[1]
+        return value
+
+    @property
+    def speed(self) -> int:
+        """Centimetres a second."""
+        value: int = self._values_[2]
+        return value
+
+    @property
+    def duration(self) -> int:
+        """Milliseconds of sliding, or 0 for a hit."""
+        value: int = self._values_[3]
+        return value
 
     def replace(
         self,
@@ -91,7 +121,12 @@ class PackedImpact(rt.Struct):
         duration: int = rt.KEEP,
     ) -> PackedImpact:
         """Return a copy with some fields changed."""
-        return self._replace_(point, direction, speed, duration)
+        return self._replace_(
+            point,
+            direction,
+            speed,
+            duration,
+        )
 
 
 class LatticeChunk(rt.Struct):
@@ -100,19 +135,13 @@ class LatticeChunk(rt.Struct):
     """
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("index", rt.UINT16),
         rt.Field("generation", rt.UINT8),
         rt.Field("source", rt.UINT32),
         rt.Field("report", rt.UINT32),
         rt.Field("nodes", rt.Bytes(64)),
     )
-
-    index: rt.ReadOnly[int] = rt.field(0)
-    generation: rt.ReadOnly[int] = rt.field(1)
-    source: rt.ReadOnly[int] = rt.field(2)
-    report: rt.ReadOnly[int] = rt.field(3)
-    nodes: rt.ReadOnly[bytes] = rt.field(4)
 
     def __init__(
         self,
@@ -122,7 +151,38 @@ class LatticeChunk(rt.Struct):
         report: int = 0,
         nodes: bytes = b"",
     ) -> None:
-        self._init_(index, generation, source, report, nodes)
+        self._init_(
+            index,
+            generation,
+            source,
+            report,
+            nodes,
+        )
+
+    @property
+    def index(self) -> int:
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def generation(self) -> int:
+        value: int = self._values_[1]
+        return value
+
+    @property
+    def source(self) -> int:
+        value: int = self._values_[2]
+        return value
+
+    @property
+    def report(self) -> int:
+        value: int = self._values_[3]
+        return value
+
+    @property
+    def nodes(self) -> bytes:
+        value: bytes = self._values_[4]
+        return value
 
     def replace(
         self,
@@ -134,12 +194,18 @@ class LatticeChunk(rt.Struct):
         nodes: bytes = rt.KEEP,
     ) -> LatticeChunk:
         """Return a copy with some fields changed."""
-        return self._replace_(index, generation, source, report, nodes)
+        return self._replace_(
+            index,
+            generation,
+            source,
+            report,
+            nodes,
+        )
 
 
 class AcceptedReport(rt.Struct):
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("report", rt.UINT32),
         rt.Field(
             "chunks",
@@ -148,12 +214,26 @@ class AcceptedReport(rt.Struct):
         ),
     )
 
-    report: rt.ReadOnly[int] = rt.field(0)
-    chunks: rt.ReadOnly[tuple[int, ...]] = rt.field(1)
-    """The chunks that it changed."""
+    def __init__(
+        self,
+        report: int = 0,
+        chunks: rt.Iterable[int] = rt.DEFAULT,
+    ) -> None:
+        self._init_(
+            report,
+            chunks,
+        )
 
-    def __init__(self, report: int = 0, chunks: rt.Iterable[int] = rt.DEFAULT) -> None:
-        self._init_(report, chunks)
+    @property
+    def report(self) -> int:
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def chunks(self) -> tuple[int, ...]:
+        """The chunks that it changed."""
+        value: tuple[int, ...] = self._values_[1]
+        return value
 
     def replace(
         self,
@@ -162,18 +242,38 @@ class AcceptedReport(rt.Struct):
         chunks: rt.Iterable[int] = rt.KEEP,
     ) -> AcceptedReport:
         """Return a copy with some fields changed."""
-        return self._replace_(report, chunks)
+        return self._replace_(
+            report,
+            chunks,
+        )
 
 
 class RefusedReport(rt.Struct):
     __slots__ = ()
-    _fields_ = (rt.Field("report", rt.UINT32), rt.Field("reason", rt.EnumOf(Refusal)))
+    _fields_ = rt.fields(
+        rt.Field("report", rt.UINT32),
+        rt.Field("reason", rt.EnumOf(Refusal)),
+    )
 
-    report: rt.ReadOnly[int] = rt.field(0)
-    reason: rt.ReadOnly[Refusal] = rt.field(1)
+    def __init__(
+        self,
+        report: int = 0,
+        reason: Refusal = Refusal.NOT_SOURCE,
+    ) -> None:
+        self._init_(
+            report,
+            reason,
+        )
 
-    def __init__(self, report: int = 0, reason: Refusal = Refusal.NOT_SOURCE) -> None:
-        self._init_(report, reason)
+    @property
+    def report(self) -> int:
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def reason(self) -> Refusal:
+        value: Refusal = self._values_[1]
+        return value
 
     def replace(
         self,
@@ -182,14 +282,17 @@ class RefusedReport(rt.Struct):
         reason: Refusal = rt.KEEP,
     ) -> RefusedReport:
         """Return a copy with some fields changed."""
-        return self._replace_(report, reason)
+        return self._replace_(
+            report,
+            reason,
+        )
 
 
 class DamageZone(rt.Struct):
     """A box in the body's space that resists hits."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("low", rt.VECTOR3),
         rt.Field("high", rt.VECTOR3),
         rt.Field(
@@ -199,18 +302,33 @@ class DamageZone(rt.Struct):
         ),
     )
 
-    low: rt.ReadOnly[rt.Vector3] = rt.field(0)
-    high: rt.ReadOnly[rt.Vector3] = rt.field(1)
-    resistance: rt.ReadOnly[float] = rt.field(2)
-    """The share of a dent that it withstands, from 0 to 1."""
-
     def __init__(
         self,
         low: rt.Iterable[float] = (0.0, 0.0, 0.0),
         high: rt.Iterable[float] = (0.0, 0.0, 0.0),
         resistance: float = 0.0,
     ) -> None:
-        self._init_(low, high, resistance)
+        self._init_(
+            low,
+            high,
+            resistance,
+        )
+
+    @property
+    def low(self) -> rt.Vector3:
+        value: rt.Vector3 = self._values_[0]
+        return value
+
+    @property
+    def high(self) -> rt.Vector3:
+        value: rt.Vector3 = self._values_[1]
+        return value
+
+    @property
+    def resistance(self) -> float:
+        """The share of a dent that it withstands, from 0 to 1."""
+        value: float = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -220,13 +338,21 @@ class DamageZone(rt.Struct):
         resistance: float = rt.KEEP,
     ) -> DamageZone:
         """Return a copy with some fields changed."""
-        return self._replace_(low, high, resistance)
+        return self._replace_(
+            low,
+            high,
+            resistance,
+        )
 
 
 class RecordedHit(rt.Struct):
     __slots__ = ()
-    _fields_ = (
-        rt.Field("order", rt.UINT32, description="Counts the body's hits, from 1."),
+    _fields_ = rt.fields(
+        rt.Field(
+            "order",
+            rt.UINT32,
+            description="Counts the body's hits, from 1.",
+        ),
         rt.Field("impact", rt.StructOf(PackedImpact)),
         rt.Field(
             "resistance",
@@ -235,19 +361,34 @@ class RecordedHit(rt.Struct):
         ),
     )
 
-    order: rt.ReadOnly[int] = rt.field(0)
-    """Counts the body's hits, from 1."""
-    impact: rt.ReadOnly[PackedImpact] = rt.field(1)
-    resistance: rt.ReadOnly[int] = rt.field(2)
-    """Its zone's, in ten-thousandths."""
-
     def __init__(
         self,
         order: int = 0,
         impact: PackedImpact = rt.DEFAULT,
         resistance: int = 0,
     ) -> None:
-        self._init_(order, impact, resistance)
+        self._init_(
+            order,
+            impact,
+            resistance,
+        )
+
+    @property
+    def order(self) -> int:
+        """Counts the body's hits, from 1."""
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def impact(self) -> PackedImpact:
+        value: PackedImpact = self._values_[1]
+        return value
+
+    @property
+    def resistance(self) -> int:
+        """Its zone's, in ten-thousandths."""
+        value: int = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -257,23 +398,32 @@ class RecordedHit(rt.Struct):
         resistance: int = rt.KEEP,
     ) -> RecordedHit:
         """Return a copy with some fields changed."""
-        return self._replace_(order, impact, resistance)
+        return self._replace_(
+            order,
+            impact,
+            resistance,
+        )
 
 
 class PackedSection(rt.Struct):
     __slots__ = ()
-    _fields_ = (
-        rt.Field("damage", rt.UINT32, description="Millimetres."),
-        rt.Field("resistance", rt.UINT16, description="Ten-thousandths."),
-        rt.Field("shear", rt.ArrayOf(rt.INT32, 3), description="Millimetres."),
+    _fields_ = rt.fields(
+        rt.Field(
+            "damage",
+            rt.UINT32,
+            description="Millimetres.",
+        ),
+        rt.Field(
+            "resistance",
+            rt.UINT16,
+            description="Ten-thousandths.",
+        ),
+        rt.Field(
+            "shear",
+            rt.ArrayOf(rt.INT32, 3),
+            description="Millimetres.",
+        ),
     )
-
-    damage: rt.ReadOnly[int] = rt.field(0)
-    """Millimetres."""
-    resistance: rt.ReadOnly[int] = rt.field(1)
-    """Ten-thousandths."""
-    shear: rt.ReadOnly[tuple[int, ...]] = rt.field(2)
-    """Millimetres."""
 
     def __init__(
         self,
@@ -281,7 +431,29 @@ class PackedSection(rt.Struct):
         resistance: int = 0,
         shear: rt.Iterable[int] = rt.DEFAULT,
     ) -> None:
-        self._init_(damage, resistance, shear)
+        self._init_(
+            damage,
+            resistance,
+            shear,
+        )
+
+    @property
+    def damage(self) -> int:
+        """Millimetres."""
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def resistance(self) -> int:
+        """Ten-thousandths."""
+        value: int = self._values_[1]
+        return value
+
+    @property
+    def shear(self) -> tuple[int, ...]:
+        """Millimetres."""
+        value: tuple[int, ...] = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -291,26 +463,44 @@ class PackedSection(rt.Struct):
         shear: rt.Iterable[int] = rt.KEEP,
     ) -> PackedSection:
         """Return a copy with some fields changed."""
-        return self._replace_(damage, resistance, shear)
+        return self._replace_(
+            damage,
+            resistance,
+            shear,
+        )
 
 
 class DamageSnapshot(rt.Struct):
     __slots__ = ()
-    _fields_ = (
-        rt.Field("order", rt.UINT32, description="The last hit that it holds."),
+    _fields_ = rt.fields(
+        rt.Field(
+            "order",
+            rt.UINT32,
+            description="The last hit that it holds.",
+        ),
         rt.Field("sections", rt.VectorOf(rt.StructOf(PackedSection), 64)),
     )
-
-    order: rt.ReadOnly[int] = rt.field(0)
-    """The last hit that it holds."""
-    sections: rt.ReadOnly[tuple[PackedSection, ...]] = rt.field(1)
 
     def __init__(
         self,
         order: int = 0,
         sections: rt.Iterable[PackedSection] = rt.DEFAULT,
     ) -> None:
-        self._init_(order, sections)
+        self._init_(
+            order,
+            sections,
+        )
+
+    @property
+    def order(self) -> int:
+        """The last hit that it holds."""
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def sections(self) -> tuple[PackedSection, ...]:
+        value: tuple[PackedSection, ...] = self._values_[1]
+        return value
 
     def replace(
         self,
@@ -319,7 +509,10 @@ class DamageSnapshot(rt.Struct):
         sections: rt.Iterable[PackedSection] = rt.KEEP,
     ) -> DamageSnapshot:
         """Return a copy with some fields changed."""
-        return self._replace_(order, sections)
+        return self._replace_(
+            order,
+            sections,
+        )
 
 
 class GlassCrack(rt.Struct):
@@ -328,16 +521,15 @@ class GlassCrack(rt.Struct):
     """
 
     __slots__ = ()
-    _fields_ = (
-        rt.Field("pane", rt.UINT8, description="An index into the component's panes."),
+    _fields_ = rt.fields(
+        rt.Field(
+            "pane",
+            rt.UINT8,
+            description="An index into the component's panes.",
+        ),
         rt.Field("point", rt.VECTOR3),
         rt.Field("radius", rt.FLOAT),
     )
-
-    pane: rt.ReadOnly[int] = rt.field(0)
-    """An index into the component's panes."""
-    point: rt.ReadOnly[rt.Vector3] = rt.field(1)
-    radius: rt.ReadOnly[float] = rt.field(2)
 
     def __init__(
         self,
@@ -345,7 +537,27 @@ class GlassCrack(rt.Struct):
         point: rt.Iterable[float] = (0.0, 0.0, 0.0),
         radius: float = 0.0,
     ) -> None:
-        self._init_(pane, point, radius)
+        self._init_(
+            pane,
+            point,
+            radius,
+        )
+
+    @property
+    def pane(self) -> int:
+        """An index into the component's panes."""
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def point(self) -> rt.Vector3:
+        value: rt.Vector3 = self._values_[1]
+        return value
+
+    @property
+    def radius(self) -> float:
+        value: float = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -355,14 +567,18 @@ class GlassCrack(rt.Struct):
         radius: float = rt.KEEP,
     ) -> GlassCrack:
         """Return a copy with some fields changed."""
-        return self._replace_(pane, point, radius)
+        return self._replace_(
+            pane,
+            point,
+            radius,
+        )
 
 
 class BreakEvent(rt.Struct):
     """A unit reaching a level, with what is needed to throw its debris."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field(
             "order",
             rt.UINT32,
@@ -372,17 +588,12 @@ class BreakEvent(rt.Struct):
         rt.Field("level", rt.UINT8),
         rt.Field("point", rt.VECTOR3),
         rt.Field("velocity", rt.VECTOR3),
-        rt.Field("time", rt.DOUBLE, description="The world's time when it broke."),
+        rt.Field(
+            "time",
+            rt.DOUBLE,
+            description="The world's time when it broke.",
+        ),
     )
-
-    order: rt.ReadOnly[int] = rt.field(0)
-    """Counts the component's breaks, from 1."""
-    unit: rt.ReadOnly[int] = rt.field(1)
-    level: rt.ReadOnly[int] = rt.field(2)
-    point: rt.ReadOnly[rt.Vector3] = rt.field(3)
-    velocity: rt.ReadOnly[rt.Vector3] = rt.field(4)
-    time: rt.ReadOnly[float] = rt.field(5)
-    """The world's time when it broke."""
 
     def __init__(
         self,
@@ -393,7 +604,46 @@ class BreakEvent(rt.Struct):
         velocity: rt.Iterable[float] = (0.0, 0.0, 0.0),
         time: float = 0.0,
     ) -> None:
-        self._init_(order, unit, level, point, velocity, time)
+        self._init_(
+            order,
+            unit,
+            level,
+            point,
+            velocity,
+            time,
+        )
+
+    @property
+    def order(self) -> int:
+        """Counts the component's breaks, from 1."""
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def unit(self) -> int:
+        value: int = self._values_[1]
+        return value
+
+    @property
+    def level(self) -> int:
+        value: int = self._values_[2]
+        return value
+
+    @property
+    def point(self) -> rt.Vector3:
+        value: rt.Vector3 = self._values_[3]
+        return value
+
+    @property
+    def velocity(self) -> rt.Vector3:
+        value: rt.Vector3 = self._values_[4]
+        return value
+
+    @property
+    def time(self) -> float:
+        """The world's time when it broke."""
+        value: float = self._values_[5]
+        return value
 
     def replace(
         self,
@@ -406,14 +656,21 @@ class BreakEvent(rt.Struct):
         time: float = rt.KEEP,
     ) -> BreakEvent:
         """Return a copy with some fields changed."""
-        return self._replace_(order, unit, level, point, velocity, time)
+        return self._replace_(
+            order,
+            unit,
+            level,
+            point,
+            velocity,
+            time,
+        )
 
 
 class FelledTree(rt.Struct):
     """A tree that is falling, or has fallen."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("tree", rt.UINT16),
         rt.Field(
             "heading",
@@ -427,14 +684,34 @@ class FelledTree(rt.Struct):
         ),
     )
 
-    tree: rt.ReadOnly[int] = rt.field(0)
-    heading: rt.ReadOnly[float] = rt.field(1)
-    """The way that it falls, in radians anticlockwise from X."""
-    time: rt.ReadOnly[float] = rt.field(2)
-    """The world's time when it began to fall."""
+    def __init__(
+        self,
+        tree: int = 0,
+        heading: float = 0.0,
+        time: float = 0.0,
+    ) -> None:
+        self._init_(
+            tree,
+            heading,
+            time,
+        )
 
-    def __init__(self, tree: int = 0, heading: float = 0.0, time: float = 0.0) -> None:
-        self._init_(tree, heading, time)
+    @property
+    def tree(self) -> int:
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def heading(self) -> float:
+        """The way that it falls, in radians anticlockwise from X."""
+        value: float = self._values_[1]
+        return value
+
+    @property
+    def time(self) -> float:
+        """The world's time when it began to fall."""
+        value: float = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -444,7 +721,11 @@ class FelledTree(rt.Struct):
         time: float = rt.KEEP,
     ) -> FelledTree:
         """Return a copy with some fields changed."""
-        return self._replace_(tree, heading, time)
+        return self._replace_(
+            tree,
+            heading,
+            time,
+        )
 
 
 class MountPhase(rt.IntEnum):
@@ -496,7 +777,7 @@ class Door(rt.Struct):
     """A way into and out of a seat."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("side", rt.EnumOf(DoorSide)),
         rt.Field(
             "position",
@@ -517,14 +798,6 @@ class Door(rt.Struct):
         ),
     )
 
-    side: rt.ReadOnly[DoorSide] = rt.field(0)
-    position: rt.ReadOnly[rt.Vector3] = rt.field(1)
-    """Where a rider stands outside it, in the mount's space."""
-    opens_at: rt.ReadOnly[float] = rt.field(2)
-    """The share of a transition after which it opens."""
-    closes_at: rt.ReadOnly[float] = rt.field(3)
-    """The share of a transition after which it is shut again."""
-
     def __init__(
         self,
         side: DoorSide = DoorSide.LEFT,
@@ -532,7 +805,35 @@ class Door(rt.Struct):
         opens_at: float = 0.2,
         closes_at: float = 0.9,
     ) -> None:
-        self._init_(side, position, opens_at, closes_at)
+        self._init_(
+            side,
+            position,
+            opens_at,
+            closes_at,
+        )
+
+    @property
+    def side(self) -> DoorSide:
+        value: DoorSide = self._values_[0]
+        return value
+
+    @property
+    def position(self) -> rt.Vector3:
+        """Where a rider stands outside it, in the mount's space."""
+        value: rt.Vector3 = self._values_[1]
+        return value
+
+    @property
+    def opens_at(self) -> float:
+        """The share of a transition after which it opens."""
+        value: float = self._values_[2]
+        return value
+
+    @property
+    def closes_at(self) -> float:
+        """The share of a transition after which it is shut again."""
+        value: float = self._values_[3]
+        return value
 
     def replace(
         self,
@@ -543,15 +844,24 @@ class Door(rt.Struct):
         closes_at: float = rt.KEEP,
     ) -> Door:
         """Return a copy with some fields changed."""
-        return self._replace_(side, position, opens_at, closes_at)
+        return self._replace_(
+            side,
+            position,
+            opens_at,
+            closes_at,
+        )
 
 
 class Seat(rt.Struct):
     """A place for one rider. It is part of the prefab, and never travels."""
 
     __slots__ = ()
-    _fields_ = (
-        rt.Field("position", rt.VECTOR3, description="In the mount's space."),
+    _fields_ = rt.fields(
+        rt.Field(
+            "position",
+            rt.VECTOR3,
+            description="In the mount's space.",
+        ),
         rt.Field(
             "doors",
             rt.VectorOf(rt.StructOf(Door), 4),
@@ -562,7 +872,11 @@ class Seat(rt.Struct):
             rt.BOOL,
             description="Whether its rider controls the mount.",
         ),
-        rt.Field("rotation", rt.QUATERNION, description="In the mount's space."),
+        rt.Field(
+            "rotation",
+            rt.QUATERNION,
+            description="In the mount's space.",
+        ),
         rt.Field(
             "name",
             rt.Text(32),
@@ -573,8 +887,16 @@ class Seat(rt.Struct):
             rt.VectorOf(rt.Text(32), 8),
             description="A rider needs one of these. With none, anyone may sit.",
         ),
-        rt.Field("mount_seconds", rt.DOUBLE, init=1.0),
-        rt.Field("dismount_seconds", rt.DOUBLE, init=0.8),
+        rt.Field(
+            "mount_seconds",
+            rt.DOUBLE,
+            init=1.0,
+        ),
+        rt.Field(
+            "dismount_seconds",
+            rt.DOUBLE,
+            init=0.8,
+        ),
         rt.Field(
             "change_seconds",
             rt.DOUBLE,
@@ -582,23 +904,6 @@ class Seat(rt.Struct):
             description="The time to move here from another seat.",
         ),
     )
-
-    position: rt.ReadOnly[rt.Vector3] = rt.field(0)
-    """In the mount's space."""
-    doors: rt.ReadOnly[tuple[Door, ...]] = rt.field(1)
-    """With none, riders get on and off at the seat itself."""
-    drives: rt.ReadOnly[bool] = rt.field(2)
-    """Whether its rider controls the mount."""
-    rotation: rt.ReadOnly[rt.Quaternion] = rt.field(3)
-    """In the mount's space."""
-    name: rt.ReadOnly[str] = rt.field(4)
-    """For the game: a label, or the key of an animation set."""
-    allowed_tags: rt.ReadOnly[tuple[str, ...]] = rt.field(5)
-    """A rider needs one of these. With none, anyone may sit."""
-    mount_seconds: rt.ReadOnly[float] = rt.field(6)
-    dismount_seconds: rt.ReadOnly[float] = rt.field(7)
-    change_seconds: rt.ReadOnly[float] = rt.field(8)
-    """The time to move here from another seat."""
 
     def __init__(
         self,
@@ -623,6 +928,58 @@ class Seat(rt.Struct):
             dismount_seconds,
             change_seconds,
         )
+
+    @property
+    def position(self) -> rt.Vector3:
+        """In the mount's space."""
+        value: rt.Vector3 = self._values_[0]
+        return value
+
+    @property
+    def doors(self) -> tuple[Door, ...]:
+        """With none, riders get on and off at the seat itself."""
+        value: tuple[Door, ...] = self._values_[1]
+        return value
+
+    @property
+    def drives(self) -> bool:
+        """Whether its rider controls the mount."""
+        value: bool = self._values_[2]
+        return value
+
+    @property
+    def rotation(self) -> rt.Quaternion:
+        """In the mount's space."""
+        value: rt.Quaternion = self._values_[3]
+        return value
+
+    @property
+    def name(self) -> str:
+        """For the game: a label, or the key of an animation set."""
+        value: str = self._values_[4]
+        return value
+
+    @property
+    def allowed_tags(self) -> tuple[str, ...]:
+        """A rider needs one of these. With none, anyone may sit."""
+        value: tuple[str, ...] = self._values_[5]
+        return value
+
+    @property
+    def mount_seconds(self) -> float:
+        value: float = self._values_[6]
+        return value
+
+    @property
+    def dismount_seconds(self) -> float:
+        value: float = self._values_[7]
+        return value
+
+    @property
+    def change_seconds(self) -> float:
+        """The time to move here from another seat."""
+        value: float = self._values_[8]
+        return value
 
     def replace(
         self,
@@ -657,9 +1014,13 @@ class MountState(rt.Struct):
     """
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("mount", rt.ENTITY_ID),
-        rt.Field("seat", rt.UINT8, init=255),
+        rt.Field(
+            "seat",
+            rt.UINT8,
+            init=255,
+        ),
         rt.Field(
             "previous_seat",
             rt.UINT8,
@@ -684,18 +1045,6 @@ class MountState(rt.Struct):
         ),
     )
 
-    mount: rt.ReadOnly[int] = rt.field(0)
-    seat: rt.ReadOnly[int] = rt.field(1)
-    previous_seat: rt.ReadOnly[int] = rt.field(2)
-    """The seat being left, during a change of seat."""
-    phase: rt.ReadOnly[MountPhase] = rt.field(3)
-    side: rt.ReadOnly[DoorSide] = rt.field(4)
-    """The door being used, or last used."""
-    sequence: rt.ReadOnly[int] = rt.field(5)
-    """Counts the transitions that the server has begun, and wraps."""
-    start_time: rt.ReadOnly[float] = rt.field(6)
-    """The server's time at which the last transition began."""
-
     def __init__(
         self,
         mount: int = rt.INVALID_ENTITY_ID,
@@ -706,7 +1055,54 @@ class MountState(rt.Struct):
         sequence: int = 0,
         start_time: float = 0.0,
     ) -> None:
-        self._init_(mount, seat, previous_seat, phase, side, sequence, start_time)
+        self._init_(
+            mount,
+            seat,
+            previous_seat,
+            phase,
+            side,
+            sequence,
+            start_time,
+        )
+
+    @property
+    def mount(self) -> int:
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def seat(self) -> int:
+        value: int = self._values_[1]
+        return value
+
+    @property
+    def previous_seat(self) -> int:
+        """The seat being left, during a change of seat."""
+        value: int = self._values_[2]
+        return value
+
+    @property
+    def phase(self) -> MountPhase:
+        value: MountPhase = self._values_[3]
+        return value
+
+    @property
+    def side(self) -> DoorSide:
+        """The door being used, or last used."""
+        value: DoorSide = self._values_[4]
+        return value
+
+    @property
+    def sequence(self) -> int:
+        """Counts the transitions that the server has begun, and wraps."""
+        value: int = self._values_[5]
+        return value
+
+    @property
+    def start_time(self) -> float:
+        """The server's time at which the last transition began."""
+        value: float = self._values_[6]
+        return value
 
     def replace(
         self,
@@ -735,7 +1131,7 @@ class Occupancy(rt.Struct):
     """Who has one seat."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field(
             "rider",
             rt.ENTITY_ID,
@@ -753,20 +1149,35 @@ class Occupancy(rt.Struct):
         ),
     )
 
-    rider: rt.ReadOnly[int] = rt.field(0)
-    """Who has reserved it, or the invalid id."""
-    seated: rt.ReadOnly[bool] = rt.field(1)
-    """False while the rider is on the way in or out."""
-    mode: rt.ReadOnly[ControlMode] = rt.field(2)
-    """On the seat that drives, the mode in force."""
-
     def __init__(
         self,
         rider: int = rt.INVALID_ENTITY_ID,
         seated: bool = False,
         mode: ControlMode = ControlMode.KEEP_RIDER,
     ) -> None:
-        self._init_(rider, seated, mode)
+        self._init_(
+            rider,
+            seated,
+            mode,
+        )
+
+    @property
+    def rider(self) -> int:
+        """Who has reserved it, or the invalid id."""
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def seated(self) -> bool:
+        """False while the rider is on the way in or out."""
+        value: bool = self._values_[1]
+        return value
+
+    @property
+    def mode(self) -> ControlMode:
+        """On the seat that drives, the mode in force."""
+        value: ControlMode = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -776,14 +1187,18 @@ class Occupancy(rt.Struct):
         mode: ControlMode = rt.KEEP,
     ) -> Occupancy:
         """Return a copy with some fields changed."""
-        return self._replace_(rider, seated, mode)
+        return self._replace_(
+            rider,
+            seated,
+            mode,
+        )
 
 
 class DriveInput(rt.Struct):
     """What a driver asks of a vehicle. The default is neutral."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field(
             "throttle",
             rt.Quantized(1, -1.0, 1.0),
@@ -794,15 +1209,12 @@ class DriveInput(rt.Struct):
             rt.Quantized(1, -1.0, 1.0),
             description="1 is full left, and -1 full right.",
         ),
-        rt.Field("brake", rt.Quantized(1, 0.0, 1.0), description="From 0 to 1."),
+        rt.Field(
+            "brake",
+            rt.Quantized(1, 0.0, 1.0),
+            description="From 0 to 1.",
+        ),
     )
-
-    throttle: rt.ReadOnly[float] = rt.field(0)
-    """1 is full ahead, and -1 full reverse."""
-    steering: rt.ReadOnly[float] = rt.field(1)
-    """1 is full left, and -1 full right."""
-    brake: rt.ReadOnly[float] = rt.field(2)
-    """From 0 to 1."""
 
     def __init__(
         self,
@@ -810,7 +1222,29 @@ class DriveInput(rt.Struct):
         steering: float = 0.0,
         brake: float = 0.0,
     ) -> None:
-        self._init_(throttle, steering, brake)
+        self._init_(
+            throttle,
+            steering,
+            brake,
+        )
+
+    @property
+    def throttle(self) -> float:
+        """1 is full ahead, and -1 full reverse."""
+        value: float = self._values_[0]
+        return value
+
+    @property
+    def steering(self) -> float:
+        """1 is full left, and -1 full right."""
+        value: float = self._values_[1]
+        return value
+
+    @property
+    def brake(self) -> float:
+        """From 0 to 1."""
+        value: float = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -820,7 +1254,11 @@ class DriveInput(rt.Struct):
         brake: float = rt.KEEP,
     ) -> DriveInput:
         """Return a copy with some fields changed."""
-        return self._replace_(throttle, steering, brake)
+        return self._replace_(
+            throttle,
+            steering,
+            brake,
+        )
 
 
 class WaveSource(rt.IntEnum):
@@ -835,7 +1273,7 @@ class GerstnerWave(rt.Struct):
     """One train of deep-water waves."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field(
             "length",
             rt.DOUBLE,
@@ -866,17 +1304,6 @@ class GerstnerWave(rt.Struct):
         ),
     )
 
-    length: rt.ReadOnly[float] = rt.field(0)
-    """Metres from crest to crest."""
-    amplitude: rt.ReadOnly[float] = rt.field(1)
-    """Metres from the middle to a crest."""
-    direction: rt.ReadOnly[float] = rt.field(2)
-    """Where it travels to, in radians anticlockwise from X."""
-    choppiness: rt.ReadOnly[float] = rt.field(3)
-    """0 is a sine; at 1 the water moves in circles."""
-    phase: rt.ReadOnly[float] = rt.field(4)
-    """Radians. At 0 a crest is on the origin at time 0."""
-
     def __init__(
         self,
         length: float = 20.0,
@@ -885,7 +1312,43 @@ class GerstnerWave(rt.Struct):
         choppiness: float = 1.0,
         phase: float = 0.0,
     ) -> None:
-        self._init_(length, amplitude, direction, choppiness, phase)
+        self._init_(
+            length,
+            amplitude,
+            direction,
+            choppiness,
+            phase,
+        )
+
+    @property
+    def length(self) -> float:
+        """Metres from crest to crest."""
+        value: float = self._values_[0]
+        return value
+
+    @property
+    def amplitude(self) -> float:
+        """Metres from the middle to a crest."""
+        value: float = self._values_[1]
+        return value
+
+    @property
+    def direction(self) -> float:
+        """Where it travels to, in radians anticlockwise from X."""
+        value: float = self._values_[2]
+        return value
+
+    @property
+    def choppiness(self) -> float:
+        """0 is a sine; at 1 the water moves in circles."""
+        value: float = self._values_[3]
+        return value
+
+    @property
+    def phase(self) -> float:
+        """Radians. At 0 a crest is on the origin at time 0."""
+        value: float = self._values_[4]
+        return value
 
     def replace(
         self,
@@ -897,14 +1360,20 @@ class GerstnerWave(rt.Struct):
         phase: float = rt.KEEP,
     ) -> GerstnerWave:
         """Return a copy with some fields changed."""
-        return self._replace_(length, amplitude, direction, choppiness, phase)
+        return self._replace_(
+            length,
+            amplitude,
+            direction,
+            choppiness,
+            phase,
+        )
 
 
 class WaveSpectrum(rt.Struct):
     """A JONSWAP sea state, and the seed that picks one sea from it."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field(
             "significant_height",
             rt.DOUBLE,
@@ -943,20 +1412,6 @@ class WaveSpectrum(rt.Struct):
         rt.Field("seed", rt.UINT32),
     )
 
-    significant_height: rt.ReadOnly[float] = rt.field(0)
-    """Metres: four standard deviations of the surface."""
-    peak_period: rt.ReadOnly[float] = rt.field(1)
-    """Seconds between the strongest waves."""
-    direction: rt.ReadOnly[float] = rt.field(2)
-    """Where they travel to, in radians anticlockwise from X."""
-    spread: rt.ReadOnly[float] = rt.field(3)
-    """The standard deviation of direction, in radians."""
-    peakedness: rt.ReadOnly[float] = rt.field(4)
-    """JONSWAP's gamma. 1 is a fully developed sea."""
-    choppiness: rt.ReadOnly[float] = rt.field(5)
-    """0 gives round crests, and 1 sharp ones."""
-    seed: rt.ReadOnly[int] = rt.field(6)
-
     def __init__(
         self,
         significant_height: float = 1.0,
@@ -976,6 +1431,47 @@ class WaveSpectrum(rt.Struct):
             choppiness,
             seed,
         )
+
+    @property
+    def significant_height(self) -> float:
+        """Metres: four standard deviations of the surface."""
+        value: float = self._values_[0]
+        return value
+
+    @property
+    def peak_period(self) -> float:
+        """Seconds between the strongest waves."""
+        value: float = self._values_[1]
+        return value
+
+    @property
+    def direction(self) -> float:
+        """Where they travel to, in radians anticlockwise from X."""
+        value: float = self._values_[2]
+        return value
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of direction, in radians."""
+        value: float = self._values_[3]
+        return value
+
+    @property
+    def peakedness(self) -> float:
+        """JONSWAP's gamma. 1 is a fully developed sea."""
+        value: float = self._values_[4]
+        return value
+
+    @property
+    def choppiness(self) -> float:
+        """0 gives round crests, and 1 sharp ones."""
+        value: float = self._values_[5]
+        return value
+
+    @property
+    def seed(self) -> int:
+        value: int = self._values_[6]
+        return value
 
     def replace(
         self,
@@ -1004,7 +1500,7 @@ class Waves(rt.Struct):
     """The parameters of one wave source. The default is flat water."""
 
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("source", rt.EnumOf(WaveSource)),
         rt.Field(
             "trains",
@@ -1028,16 +1524,6 @@ class Waves(rt.Struct):
         ),
     )
 
-    source: rt.ReadOnly[WaveSource] = rt.field(0)
-    trains: rt.ReadOnly[tuple[GerstnerWave, ...]] = rt.field(1)
-    """For Gerstner."""
-    spectrum: rt.ReadOnly[WaveSpectrum] = rt.field(2)
-    """For spectral Gerstner and FFT."""
-    count: rt.ReadOnly[int] = rt.field(3)
-    """Spectral Gerstner's number of waves, or the FFT's points along a side."""
-    tile_size: rt.ReadOnly[float] = rt.field(4)
-    """Metres after which the FFT repeats."""
-
     def __init__(
         self,
         source: WaveSource = WaveSource.GERSTNER,
@@ -1046,7 +1532,42 @@ class Waves(rt.Struct):
         count: int = 0,
         tile_size: float = 0.0,
     ) -> None:
-        self._init_(source, trains, spectrum, count, tile_size)
+        self._init_(
+            source,
+            trains,
+            spectrum,
+            count,
+            tile_size,
+        )
+
+    @property
+    def source(self) -> WaveSource:
+        value: WaveSource = self._values_[0]
+        return value
+
+    @property
+    def trains(self) -> tuple[GerstnerWave, ...]:
+        """For Gerstner."""
+        value: tuple[GerstnerWave, ...] = self._values_[1]
+        return value
+
+    @property
+    def spectrum(self) -> WaveSpectrum:
+        """For spectral Gerstner and FFT."""
+        value: WaveSpectrum = self._values_[2]
+        return value
+
+    @property
+    def count(self) -> int:
+        """Spectral Gerstner's number of waves, or the FFT's points along a side."""
+        value: int = self._values_[3]
+        return value
+
+    @property
+    def tile_size(self) -> float:
+        """Metres after which the FFT repeats."""
+        value: float = self._values_[4]
+        return value
 
     def replace(
         self,
@@ -1058,24 +1579,41 @@ class Waves(rt.Struct):
         tile_size: float = rt.KEEP,
     ) -> Waves:
         """Return a copy with some fields changed."""
-        return self._replace_(source, trains, spectrum, count, tile_size)
+        return self._replace_(
+            source,
+            trains,
+            spectrum,
+            count,
+            tile_size,
+        )
 
 
 class WaterBounds(rt.Struct):
     """A rectangle on the ground plane. The default is everywhere."""
 
     __slots__ = ()
-    _fields_ = (
-        rt.Field("min_x", rt.DOUBLE, init=-1000000000.0),
-        rt.Field("min_y", rt.DOUBLE, init=-1000000000.0),
-        rt.Field("max_x", rt.DOUBLE, init=1000000000.0),
-        rt.Field("max_y", rt.DOUBLE, init=1000000000.0),
+    _fields_ = rt.fields(
+        rt.Field(
+            "min_x",
+            rt.DOUBLE,
+            init=-1000000000.0,
+        ),
+        rt.Field(
+            "min_y",
+            rt.DOUBLE,
+            init=-1000000000.0,
+        ),
+        rt.Field(
+            "max_x",
+            rt.DOUBLE,
+            init=1000000000.0,
+        ),
+        rt.Field(
+            "max_y",
+            rt.DOUBLE,
+            init=1000000000.0,
+        ),
     )
-
-    min_x: rt.ReadOnly[float] = rt.field(0)
-    min_y: rt.ReadOnly[float] = rt.field(1)
-    max_x: rt.ReadOnly[float] = rt.field(2)
-    max_y: rt.ReadOnly[float] = rt.field(3)
 
     def __init__(
         self,
@@ -1084,7 +1622,32 @@ class WaterBounds(rt.Struct):
         max_x: float = 1000000000.0,
         max_y: float = 1000000000.0,
     ) -> None:
-        self._init_(min_x, min_y, max_x, max_y)
+        self._init_(
+            min_x,
+            min_y,
+            max_x,
+            max_y,
+        )
+
+    @property
+    def min_x(self) -> float:
+        value: float = self._values_[0]
+        return value
+
+    @property
+    def min_y(self) -> float:
+        value: float = self._values_[1]
+        return value
+
+    @property
+    def max_x(self) -> float:
+        value: float = self._values_[2]
+        return value
+
+    @property
+    def max_y(self) -> float:
+        value: float = self._values_[3]
+        return value
 
     def replace(
         self,
@@ -1095,7 +1658,12 @@ class WaterBounds(rt.Struct):
         max_y: float = rt.KEEP,
     ) -> WaterBounds:
         """Return a copy with some fields changed."""
-        return self._replace_(min_x, min_y, max_x, max_y)
+        return self._replace_(
+            min_x,
+            min_y,
+            max_x,
+            max_y,
+        )
 
 
 class SwimState(rt.IntFlag):
@@ -1127,18 +1695,18 @@ class MovementMode(rt.IntEnum):
     SUSPENDED = 4
 
 
-MAX_BATCH: rt.Final = 64
+MAX_BATCH: Final = 64
 
-MAX_CHUNKS: rt.Final = 1024
+MAX_CHUNKS: Final = 1024
 
-MAX_RETAINED_HITS: rt.Final = 300
+MAX_RETAINED_HITS: Final = 300
 
-MAX_SECTIONS: rt.Final = 64
+MAX_SECTIONS: Final = 64
 
-MAX_SEATS: rt.Final = 64
+MAX_SEATS: Final = 64
 """The most seats that one mount can have."""
 
-INVALID_SEAT: rt.Final = 255
+INVALID_SEAT: Final = 255
 """The seat number that names no seat."""
 
 DriveAxis = float

@@ -23,25 +23,44 @@ MODULES = {
 }
 """The public modules, each with its pages of the manual."""
 
-INTERFACES = ("autogen.runtime.v1",)
-"""The modules for generated code, which uses their names, constructors and enum members."""
-
-INTERFACE_MEMBERS = {
-    "Component": ("_call_", "_configure_"),
-    "Controller": ("_call_",),
-    "Definition": (
-        "archetype",
-        "changed",
-        "reader",
-        "received",
-        "related",
-        "related_controller",
-        "resized",
-        "writer",
-    ),
-    "Struct": ("_fields_", "_init_", "_replace_"),
+_ON_BOTH_SIDES = (
+    "_base_",
+    "_entity_",
+    "_event_",
+    "_part_",
+    "_refuse_read_",
+    "_related_",
+    "_related_controller_",
+    "_send_",
+    "_values_",
+)
+INTERFACES = {
+    "autogen.runtime.v1": {
+        "Component": ("_call_", "_configure_"),
+        "Controller": ("_call_",),
+        "Definition": (
+            "archetype",
+            "changed",
+            "reader",
+            "received",
+            "related",
+            "related_controller",
+            "resized",
+            "writer",
+        ),
+        "Struct": ("_fields_", "_init_", "_replace_"),
+    },
+    "autogen.runtime.v2": {
+        "Component": (*_ON_BOTH_SIDES, "_configure_", "_rewind_"),
+        "Controller": (*_ON_BOTH_SIDES, "_refuse_write_", "_roles_"),
+        "Definition": ("checks",),
+        "Struct": ("_fields_", "_init_", "_replace_", "_values_"),
+    },
 }
-"""The other members that generated code uses."""
+"""The modules for generated code, which uses their names, constructors and enum members.
+
+Each has the other members that it uses.
+"""
 
 MADE_BY_THE_LIBRARY = {
     "Change",

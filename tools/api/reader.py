@@ -18,7 +18,7 @@ from typing import Any
 import griffe
 
 from autogen.runtime import Component, Controller, LocalComponent, Transport
-from autogen.runtime.v1 import DEFAULT, INVALID_ENTITY_ID, Struct
+from autogen.runtime.v2 import DEFAULT, INVALID_ENTITY_ID, Struct
 
 from . import public, type_hints
 
@@ -114,7 +114,9 @@ def _export(module: str, name: str) -> Item:
         parameters = _parameters(value, source.parameters)
         return Item(name, "function", _doc([source]), source.returns, parameters)
     if inspect.isclass(value) and value.__module__.split(".")[0] in _PACKAGES:
-        return (_class if module in public.MODULES else _interface_class)(name, value)
+        if module in public.MODULES:
+            return _class(name, value)
+        return _interface_class(name, value, module)
     if module in public.INTERFACES:
         return Item(name, "name")
     doc = _doc([_SOURCE.modules_collection[f"{module}.{name}"]])
@@ -136,10 +138,11 @@ def _class(name: str, cls: type) -> Item:
     return Item(name, "class", doc, parameters=parameters, cls=cls, members=members)
 
 
-def _interface_class(name: str, cls: type) -> Item:
-    names = None if issubclass(cls, Enum) else public.INTERFACE_MEMBERS.get(name, ())
+def _interface_class(name: str, cls: type, module: str) -> Item:
+    used = public.INTERFACES[module].get(name, ())
+    names = None if issubclass(cls, Enum) else used
     # Generated code names these in annotations, and makes none.
-    is_private = name in ("ArrayView", "Configured", "VectorView")
+    is_private = name == "Configured" or (module.endswith("v1") and "View" in name)
     parameters = None if is_private else _constructor(cls)
     return Item(name, "class", parameters=parameters, members=_members(cls, names))
 
@@ -209,7 +212,7 @@ def _member(cls: Any, name: str, definitions: list[Any], assignable: set[str]) -
         # On a component, a setter may be there for the library alone.
         is_component = issubclass(cls, Component | Controller)
         item.is_assignable = name in assignable or not is_component
-    elif "property" not in source.labels and "ReadOnly[" not in str(source.annotation):
+    elif "property" not in source.labels:
         item.is_assignable = name in assignable
     return item
 

@@ -16,7 +16,7 @@ _WIDTH = 88
 _INDEX = """\
 # Reference
 
-What these pages show is public, and keeps working in later releases. Any other module is private, and so is a member or a constructor that is not shown. `autogen.runtime.v1` is for generated code alone.
+What these pages show is public, and keeps working in later releases. Any other module is private, and so is a member or a constructor that is not shown. `autogen.runtime.v1` and `v2` are for generated code alone.
 
 An attribute is for reading unless it is marked *assignable*. An `Event[...]` gives the arguments that its callbacks get. A class has the members of its bases too. A stock component's `configure` also takes `controller=`, a subclass of its controller."""
 _OPERATORS = {

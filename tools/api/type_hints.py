@@ -31,12 +31,8 @@ def inferred(attribute: griffe.Attribute) -> Any:
 
 def _parts(hint: Any) -> Iterator[Any]:
     match hint:
-        case griffe.ExprSubscript(canonical_name="Final" | "ReadOnly"):
+        case griffe.ExprSubscript(canonical_name="Final"):
             yield from _parts(hint.slice)
-        case griffe.ExprSubscript(canonical_name="Writable"):
-            yield from _parts(next(iter(hint.slice)))  # The type that is read.
-        case griffe.ExprName(name="Signal"):
-            yield "Event"
         case griffe.ExprName():
             target = _target(hint)
             # An attribute is a type alias, unless a call made it a type variable.

@@ -144,6 +144,7 @@ def _check_independently(node: Node, scope: Scope) -> Member:
     collisions.check_members(node, scope.symbols.target)
     if scope.symbols.target == "o3de":
         o3de.check_needed_attributes(node)
+        o3de.check_additions(node)
     return None
 
 

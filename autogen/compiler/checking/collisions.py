@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from autogen.compiler.diagnostics import Target
@@ -181,7 +182,8 @@ def check_members(root: Node, target: Target) -> None:
     # Every name on the component is on the controller too, or differs from one that is
     # by its leading underscore, so one set of claims covers both classes.
     claims = _TakenNames()
-    claims.claim(root, [root.get("Name")])
+    hooks = [names.HOOK_METHODS.get(word, ()) for word in root.get("Hooks").split()]
+    claims.claim(root, [root.get("Name"), *chain(*hooks)])
     for node in sorted(members, key=lambda node: node.index):
         claims.claim(node, member_names(node))
 

@@ -45,6 +45,7 @@ def build_component(
         source=root.document.path,
         description=root.description,
         omit_from_handshake=root.flag("OmitFromClientServerVersionHandshake"),
+        hooks=tuple(g for g in names.HOOK_METHODS if g in root.get("Hooks").split()),
         relations=relations,
         archetypes=tuple(m for m in members if type(m) is Archetype),
         properties=tuple(m for m in members if type(m) is Property),

@@ -84,6 +84,8 @@ class Component(Identity):
     source: Path
     description: str
     omit_from_handshake: bool
+    hooks: tuple[str, ...]
+    """The words of its `Hooks`, each once and in a fixed order."""
     relations: tuple[Relation, ...]
     archetypes: tuple[Archetype, ...]
     properties: tuple[Property, ...]

@@ -1,4 +1,4 @@
-"""Checks what `--target o3de` adds: the attributes that O3DE's own generator needs."""
+"""Checks what `--target o3de` adds: what O3DE's own generator needs, and lacks."""
 
 from autogen.compiler.parsing.document import Node
 
@@ -18,6 +18,18 @@ _NEEDED = {
     "ArchetypeProperty": ("ExposeToEditor",),
     "ComponentRelation": ("Namespace", "HasController", "Include"),
 }
+_PYTHON_ONLY = {"Component": ("Hooks",)}
+
+
+def check_additions(root: Node) -> None:
+    """Report each of our additions to the format, which O3DE would silently ignore."""
+    for node in (root, *root.children):
+        for name in _PYTHON_ONLY.get(node.name, ()):
+            if name in node.attributes:
+                message = f"{name} is for Python only, and O3DE's generator ignores it"
+                node.report(
+                    "unknown-attribute", name, message, "remove it", within="name"
+                )
 
 
 def check_needed_attributes(root: Node) -> None:

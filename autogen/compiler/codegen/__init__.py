@@ -1,12 +1,7 @@
-"""Turns the checked model into the text of Python modules. It writes no file.
+"""Turns the checked model into text.
 
-render           which files there are; start here
-scaffold         starter modules for a game's overrides
-plan_*           the plan of each kind of module: its classes, methods and statements
-plan             the records that a plan is made of, which templates receive
-python_types     types and values as Python text
-imports          a module's import statements
-layout           line breaks and quoting, as black would do them
-templates        running Jinja on our templates and on a project's own
-generated_files  the header and the paths that generated files may have
+The Python text is in the templates, at the repository's root. This folder works out what
+they cannot: `module_names` and `imports` give names, `python_types` gives types and
+defaults, and `escaping` keeps a definition's text from becoming code. `render` and
+`scaffold` say which files there are.
 """

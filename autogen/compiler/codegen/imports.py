@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from autogen.compiler.codegen.layout import import_from
 from autogen.compiler.parsing.stock import PACKAGE as STOCK_PACKAGE
 from autogen.compiler.types.names import RESERVED_FOR_CLASSES
 
-_Imported = dict[tuple[str, str], str]
+Imported = dict[tuple[str, str], str]
+"""For each module and name in it, what the importer calls it."""
+Statement = tuple[str, list[str]]
+"""A module, and the names that one `from` statement imports from it."""
+
+_STANDARD = ("builtins", "typing")
 
 
 class Imports:
@@ -19,8 +23,8 @@ class Imports:
 
     def __init__(self, taken: Iterable[str]) -> None:
         self._taken = {*taken, *RESERVED_FOR_CLASSES}
-        self._at_run_time: _Imported = {}
-        self._for_types: _Imported = {}
+        self._at_run_time: Imported = {}
+        self._for_types: Imported = {}
 
     def claim(self, name: str) -> str:
         """Return `name`, with as many trailing underscores as make it free."""
@@ -41,41 +45,33 @@ class Imports:
             imported[module, name] = name if reserved else self.claim(name)
         return imported[module, name]
 
-    def add_runtime(self) -> None:
-        """Import the runtime's interface for generated code, as `rt`."""
-        self._at_run_time["autogen.runtime", "v1"] = "rt"
+    def at_run_time(self, with_runtime: bool = True) -> list[list[Statement]]:
+        """Return the imports that run when the module loads, in isort's groups.
 
-    def absolute(self) -> list[str]:
-        """Return the absolute import statements that run when the module loads."""
-        return self._run_time_statements(relative=False)
+        `with_runtime` adds the runtime's interface for generated code, as `rt`.
+        """
+        runtime = {("autogen.runtime", "v2"): "rt"} if with_runtime else {}
+        groups: list[Imported] = [{}, runtime, {}]
+        for (module, name), local in self._at_run_time.items():
+            group = 0 if module in _STANDARD else 2 if module[0] == "." else 1
+            groups[group][module, name] = local
+        return [statements(group) for group in groups if group]
 
-    def relative(self) -> list[str]:
-        """Return the relative import statements that run when the module loads."""
-        return self._run_time_statements(relative=True)
-
-    def for_types(self) -> list[list[str]]:
+    def for_types(self) -> list[list[Statement]]:
         """Return the imports that only a type checker runs, by top-level package.
 
         Whether a package is first or third party depends on the user's settings, so
         the groups are kept apart where an import sorter might reorder them.
         """
-        groups: dict[str, _Imported] = {}
+        groups: dict[str, Imported] = {}
         for (module, name), local in self._for_types.items():
             package = module.partition(".")[0].replace(STOCK_PACKAGE, "autogen")
             groups.setdefault(package or "~", {})[module, name] = local
-        return [statements(groups[package], depth=1) for package in sorted(groups)]
-
-    def _run_time_statements(self, *, relative: bool) -> list[str]:
-        chosen = {
-            (module, name): local
-            for (module, name), local in self._at_run_time.items()
-            if module.startswith(".") == relative
-        }
-        return statements(chosen)
+        return [statements(groups[package]) for package in sorted(groups)]
 
 
-def statements(imported: _Imported, depth: int = 0) -> list[str]:
-    """Return import statements in isort's order, given each (module, name)'s local name."""
+def statements(imported: Imported) -> list[Statement]:
+    """Return import statements in isort's order."""
     lines: dict[tuple[str, str], list[str]] = {}
     for module, name in sorted(imported, key=_import_key):
         local = imported[module, name]
@@ -83,7 +79,7 @@ def statements(imported: _Imported, depth: int = 0) -> list[str]:
             lines.setdefault((module, ""), []).append(name)
         else:
             lines[module, name] = [f"{name} as {local}"]
-    return [import_from(module, names, depth) for (module, _), names in lines.items()]
+    return [(module, names) for (module, _), names in lines.items()]
 
 
 def export_key(name: str) -> tuple[int, str]:

@@ -1,19 +1,13 @@
-"""Writes types and values as Python text."""
+"""Writes types, values and sets of roles as Python expressions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from autogen.compiler.codegen.layout import (
-    Code,
-    bytes_literal,
-    call,
-    prefixed,
-    string,
-    subscript,
-    tuple_of,
-)
+from autogen.compiler.checking.model import Property
+from autogen.compiler.codegen.escaping import bytes_literal, string
 from autogen.compiler.types.datatypes import DataType, Origin, float_literal
-from autogen.compiler.types.model import Field
+from autogen.compiler.types.model import Declaration, Field
+from autogen.runtime.schema.roles import Role, property_readers, property_writers
 from autogen.runtime.values import INVALID_ENTITY_ID
 from autogen.runtime.wire import SequenceOf
 
@@ -44,41 +38,41 @@ class PythonTypes:
         self._declared = declared
         self._runtime = runtime
 
-    def read_type(self, datatype: DataType) -> Code:
+    def read(self, datatype: DataType) -> str:
         """Return the annotation of a value that the runtime gives."""
         if datatype.kind in _BUILTIN_CLASSES:
             return _BUILTIN_CLASSES[datatype.kind]
         if datatype.origin:
             return self._declared(datatype.origin)
         if datatype.kind == "tuple":
-            return subscript("tuple", *map(self.read_type, datatype.parts))
+            return _subscript("tuple", *map(self.read, datatype.parts))
         if datatype.parts:
-            return subscript("tuple", self.read_type(datatype.parts[0]), "...")
+            return _subscript("tuple", self.read(datatype.parts[0]), "...")
         return self._runtime(type(datatype.wire.default).__name__)
 
-    def write_type(self, datatype: DataType) -> Code:
+    def write(self, datatype: DataType) -> str:
         """Return the annotation of a value that the runtime takes."""
         if datatype.kind == "coordinates":
-            return subscript("rt.Iterable", "float")
+            return _subscript("rt.Iterable", "float")
         if datatype.kind == "tuple":
-            return subscript("tuple", *map(self.write_type, datatype.parts))
+            return _subscript("tuple", *map(self.write, datatype.parts))
         if datatype.kind in ("array", "vector"):
-            return subscript("rt.Iterable", self.write_type(datatype.parts[0]))
-        return self.read_type(datatype)
+            return _subscript("rt.Iterable", self.write(datatype.parts[0]))
+        return self.read(datatype)
 
-    def wire_type(self, datatype: DataType) -> Code:
+    def wire(self, datatype: DataType) -> str:
         """Return the expression that builds the runtime's wire type."""
         if datatype.code:
             return datatype.code
         if datatype.origin:
-            return call(_WIRE_TYPES[datatype.kind], self._declared(datatype.origin))
-        parts = [self.wire_type(part) for part in datatype.parts]
+            return _call(_WIRE_TYPES[datatype.kind], self._declared(datatype.origin))
+        parts = [self.wire(part) for part in datatype.parts]
         if isinstance(datatype.wire, SequenceOf):
             function = "rt.VectorOf" if datatype.kind == "vector" else "rt.ArrayOf"
-            return call(function, *parts, str(datatype.wire.count))
-        return call("rt.TupleOf", *parts)
+            return _call(function, *parts, str(datatype.wire.count))
+        return _call("rt.TupleOf", *parts)
 
-    def value(self, datatype: DataType, value: Any) -> Code:
+    def value(self, datatype: DataType, value: Any) -> str:
         """Return an expression for a value of `datatype`."""
         match datatype.kind:
             case "real":
@@ -97,48 +91,88 @@ class PythonTypes:
                     _coordinates(value[1]),
                     float_literal(value[2]),
                 )
-                return call("rt.Transform", *parts)
+                return _call("rt.Transform", *parts)
             case "enum" | "flags":
-                name = str(self.read_type(datatype))
+                name = self.read(datatype)
                 if value.name in type(value).__members__:
                     return f"{name}.{value.name}"
-                return call(name, str(int(value)))
+                return _call(name, str(int(value)))
             case "struct":
                 return self._struct(datatype, value)
             case "tuple":
-                return tuple_of(map(self.value, datatype.parts, value))
+                return _tuple(map(self.value, datatype.parts, value))
             case "array" if len(value) > 1 and len(set(value)) == 1:
                 return f"({self.value(datatype.parts[0], value[0])},) * {len(value)}"
             case "array" | "vector":
-                return tuple_of(self.value(datatype.parts[0], item) for item in value)
+                return _tuple(self.value(datatype.parts[0], item) for item in value)
         return repr(value)
 
-    def parameter(self, field: Field) -> Code:
-        """Return `name: type = default`, with the default spelt out if it is short."""
-        annotated = prefixed(f"{field.python_name}: ", self.write_type(field.type))
-        if not field.has_default:
-            return annotated
-        return f"{annotated} = {self._default(field)}"
+    def arguments(self, fields: Iterable[Field]) -> str:
+        """Return the type arguments of an event that gets these fields."""
+        return ", ".join([self.read(field.type) for field in fields]) or "()"
 
-    def _default(self, field: Field) -> str:
+    def any(self) -> str:
+        """Return the annotation of a value of any type."""
+        return self._runtime("Any")
+
+    def has_init(self, field: Field) -> bool:
+        """Return whether a field starts with another value than its type's default."""
+        return bool(field.init != field.type.wire.default)
+
+    def enum_value(self, enum: Declaration, value: Field) -> str:
+        """Return an enum value's number, or the name of an earlier value that has it."""
+        first: str = type(enum.type.wire.default)(value.init).name
+        return str(value.init) if first == value.python_name else first
+
+    def default(self, field: Field) -> str:
+        """Return a parameter's default: the value itself if it is short, or `rt.DEFAULT`."""
         kind = field.type.kind
         if kind == "coordinates":
-            text = str(tuple_of(map(float_literal, field.init)))
+            text = _tuple(map(float_literal, field.init))
         elif kind in _BUILTIN_CLASSES or kind == "enum":
-            text = str(self.value(field.type, field.init))
+            text = self.value(field.type, field.init)
         else:
             return "rt.DEFAULT"
         return text if len(text) <= _SHORT_DEFAULT and text.isascii() else "rt.DEFAULT"
 
-    def _struct(self, datatype: DataType, value: Any) -> Code:
+    def _struct(self, datatype: DataType, value: Any) -> str:
         triples = zip(value._fields_, datatype.parts, value._values_, strict=True)
         arguments = [
-            prefixed(f"{field.name}=", self.value(part, item))
+            f"{field.name}={self.value(part, item)}"
             for field, part, item in triples
             if item != field.init
         ]
-        return call(str(self.read_type(datatype)), *arguments)
+        return _call(self.read(datatype), *arguments)
 
 
-def _coordinates(value: Any) -> Code:
-    return call(f"rt.{type(value).__name__}", *map(float_literal, value))
+def readers(member: Property) -> str:
+    """Return the roles that may read a property, as a bit set."""
+    return _roles(property_readers(member.replicate_from, member.replicate_to))
+
+
+def writers(member: Property) -> str:
+    """Return the roles that may write a property, as a bit set."""
+    pair = member.replicate_from, member.replicate_to
+    return _roles(property_writers(*pair, member.predictable))
+
+
+def _roles(roles: tuple[Role, ...]) -> str:
+    text = " | ".join([f"rt.{role.name}" for role in roles])
+    return f"({text})" if roles[1:] else text
+
+
+def _call(function: str, *arguments: str) -> str:
+    return f"{function}({', '.join(arguments)})"
+
+
+def _subscript(generic: str, *arguments: str) -> str:
+    return f"{generic}[{', '.join(arguments)}]"
+
+
+def _tuple(items: Iterable[str]) -> str:
+    listed = list(items)
+    return f"({listed[0]},)" if len(listed) == 1 else _call("", *listed)
+
+
+def _coordinates(value: Any) -> str:
+    return _call(f"rt.{type(value).__name__}", *map(float_literal, value))

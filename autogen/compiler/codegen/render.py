@@ -5,13 +5,18 @@ from typing import Any
 
 from autogen.compiler.checking.model import Component, Project
 from autogen.compiler.codegen.generated_files import HEADER, INSIDE_FOLDER
-from autogen.compiler.codegen.plan_component import component_plan
-from autogen.compiler.codegen.plan_types import (
+from autogen.compiler.codegen.module_names import (
     TYPES_MODULE,
-    names_in_types_module,
-    namespace_plans,
-    types_plan,
+    ComponentNames,
+    ModuleNames,
 )
+from autogen.compiler.codegen.namespaces import (
+    names_in_types_module,
+    namespaces,
+    types_module_names,
+)
+from autogen.compiler.codegen.outline import namespace_outline, outline
+from autogen.compiler.codegen.python_types import PythonTypes
 from autogen.compiler.codegen.templates import Templates
 from autogen.compiler.diagnostics import CannotRunError, Progress
 from autogen.compiler.project.sources import TEMPLATE_SUFFIX
@@ -45,23 +50,36 @@ def render_project(
 def _modules(
     project: Project, templates: Templates, reuse: Reuse, progress: Progress
 ) -> Iterator[tuple[str, str]]:
-    render = templates.python
-    yield "__init__.py", render("package.py.jinja")
-    types = names_in_types_module(project.declarations)
+    def render(template: str, scope: ModuleNames, **context: Any) -> str:
+        context |= {"names": scope, "types": PythonTypes(scope.declared)}
+        component = context.get("component")
+        return templates.module(
+            template, context, "module.py.jinja", outline, component=component
+        )
+
+    yield "__init__.py", templates.python("package.py.jinja")
+    declarations = project.declarations
+    types = names_in_types_module(declarations)
     if types:
-        plan = types_plan(project.declarations, types)
-        source = render("module.py.jinja", module=plan, component=None)
+        scope = types_module_names(declarations, types)
+        source = render("types_module.jinja", scope, declarations=declarations)
         yield f"{TYPES_MODULE}.py", source
-    for package, plan in namespace_plans(project, types).items():
-        yield f"{package}/__init__.py", render("namespace.py.jinja", module=plan)
+    for namespace in namespaces(project, types):
+        source = templates.module(
+            "namespace_module.jinja",
+            {"namespace": namespace},
+            "namespace.py.jinja",
+            namespace_outline,
+        )
+        yield f"{names.package_name(namespace.name)}/__init__.py", source
     for done, component in enumerate(project.components):
         progress("Generating", done, len(project.components))
         folder = names.package_name(component.namespace)
         path = f"{folder}/{names.module_name(component.name)}.py"
         text = reuse(path, component)
         if text is None:
-            plan = component_plan(component, types)
-            text = render("module.py.jinja", module=plan, component=component)
+            scope = ComponentNames(component, types)
+            text = render("component_module.jinja", scope, component=component)
         yield path, text
 
 
@@ -79,9 +97,9 @@ def _instances(template: str, project: Project) -> Iterator[tuple[str, dict[str,
             path = within(each.namespace).replace("{component}", name)
             yield path, {"namespace": each.namespace, "component": each}
     elif "{namespace}" in pattern:
-        namespaces = {component.namespace for component in project.components}
-        namespaces.update(each.origin.namespace for each in project.declarations)
-        for namespace in sorted(namespaces):
+        found = {component.namespace for component in project.components}
+        found.update(each.origin.namespace for each in project.declarations)
+        for namespace in sorted(found):
             yield within(namespace), {"namespace": namespace}
     else:
         yield pattern, {}

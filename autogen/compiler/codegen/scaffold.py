@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 
 from autogen.compiler.checking.model import Component, Project
-from autogen.compiler.codegen import layout
-from autogen.compiler.codegen.imports import Imports
-from autogen.compiler.codegen.plan import Class, Method, Module, make_class, make_method
-from autogen.compiler.codegen.plan_component import names_in_classes
-from autogen.compiler.codegen.plan_hooks import handler, input_methods
+from autogen.compiler.codegen.module_names import ModuleNames, names_in_classes
+from autogen.compiler.codegen.outline import outline
 from autogen.compiler.codegen.python_types import PythonTypes
 from autogen.compiler.codegen.templates import Templates
 from autogen.compiler.parsing import stock
-from autogen.compiler.types import names
 from autogen.compiler.types.datatypes import Origin
-from autogen.runtime.schema.roles import Role
+from autogen.compiler.types.names import package_name
 
 
 def scaffold(project: Project, package: str, templates: Templates) -> dict[str, str]:
@@ -22,82 +18,36 @@ def scaffold(project: Project, package: str, templates: Templates) -> dict[str, 
     for component in project.components:
         if component.override_module:
             modules.setdefault(component.override_module, []).append(component)
-    return {
-        name: templates.python(
-            "override.py.jinja", module=_OverridePlanner(group, package).module()
+    texts = {}
+    for module, components in sorted(modules.items()):
+        names = _ScaffoldNames(components, package)
+        types = PythonTypes(names.declared, names.runtime)
+        context = {"components": components, "names": names, "types": types}
+        texts[module] = templates.module(
+            "scaffold.jinja", context, "override.py.jinja", outline
         )
-        for name, group in sorted(modules.items())
-    }
+    return texts
 
 
-class _OverridePlanner:
+class _ScaffoldNames(ModuleNames):
+    """Names things as a game does: through the namespaces and `autogen.runtime`."""
+
     def __init__(self, components: Sequence[Component], package: str) -> None:
-        self.components = components
-        self.package = package
-        self.imports = Imports(name for c in components for name in names_in_classes(c))
-        self.python_types = PythonTypes(
-            self._declared, lambda name: self.imports.add("autogen.runtime", name)
+        super().__init__([name for c in components for name in names_in_classes(c)], {})
+        self._package = package
+
+    def declared(self, origin: Origin) -> str:
+        """Return the name of a type from a types file, and import it."""
+        package = stock.PACKAGE if origin.stock else self._package
+        return self.imports.add(
+            f"{package}.{package_name(origin.namespace)}", origin.name
         )
 
-    def module(self) -> Module:
-        """Plan a module with a subclass for each class that is overridden."""
-        classes = []
-        for component in self.components:
-            if component.override_component:
-                classes.append(self._component(component))
-            if component.override_controller:
-                classes.append(self._controller(component))
-        subject = ", ".join(component.name for component in self.components)
-        return Module(
-            source="",
-            docstring=layout.docstring([f"The behaviour of {subject}."], 0),
-            absolute_imports=self.imports.absolute(),
-            classes=classes,
-        )
-
-    def _declared(self, origin: Origin) -> str:
-        package = stock.PACKAGE if origin.stock else self.package
-        module = f"{package}.{names.package_name(origin.namespace)}"
-        return self.imports.add(module, origin.name)
-
-    def _generated(self, component: Component, name: str) -> str:
-        module = f"{self.package}.{names.package_name(component.namespace)}"
+    def generated(self, component: Component, name: str) -> str:
+        """Return the name of one of a component's generated classes, and import it."""
+        module = f"{self._package}.{package_name(component.namespace)}"
         return self.imports.add(module, name, reserved=True)
 
-    def _handlers(self, component: Component, *roles: Role) -> list[Method]:
-        return [
-            handler(
-                rpc, self.python_types, rpc.description or f"Handle {rpc.python_name}."
-            )
-            for rpc in component.rpcs
-            if rpc.handle_on in roles
-        ]
-
-    def _component(self, component: Component) -> Class:
-        classes = component.classes
-        return make_class(
-            classes.component,
-            self._generated(component, classes.generated_component),
-            "Exists on every peer that has the entity, and only reads.",
-            methods=[_on_activate(), *self._handlers(component, Role.CLIENT)],
-        )
-
-    def _controller(self, component: Component) -> Class:
-        classes = component.classes
-        methods = [_on_activate()]
-        if component.inputs:
-            methods += input_methods(self._generated(component, classes.input))
-        methods += self._handlers(component, Role.AUTHORITY, Role.AUTONOMOUS)
-        return make_class(
-            classes.controller,
-            self._generated(component, classes.generated_controller),
-            "Exists on the authority and on the owning player's machine, and writes.",
-            methods=methods,
-        )
-
-
-def _on_activate() -> Method:
-    docstring = "Set up. The entity has its initial values."
-    return make_method(
-        "on_activate", ["self", "migrating: bool"], paragraphs=[docstring]
-    )
+    def runtime(self, name: str) -> str:
+        """Return the name of one of the runtime's classes, or of `Any`, and import it."""
+        return self.imports.add("typing" if name == "Any" else "autogen.runtime", name)

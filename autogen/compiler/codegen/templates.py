@@ -2,21 +2,41 @@
 
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import jinja2
 
 from autogen._resources import resource_folder
-from autogen.compiler.codegen import layout
+from autogen.compiler.codegen import escaping, python_types
+from autogen.compiler.codegen.formatting import formatted, needs_black
+from autogen.compiler.codegen.outline import Module
 from autogen.compiler.diagnostics import CannotRunError
+from autogen.compiler.messages import closest_match, join_with_or
 from autogen.compiler.project.sources import TEMPLATE_SUFFIX, read_templates
+from autogen.compiler.types.names import snake_case
+
+SUBJECTS = "@autogen/"
+"""The folder in which a project replaces the template of a subject.
+
+Every other template of a project adds a file of the same name. No output path may have
+an "@", so nothing in this folder can be meant to add one.
+"""
+_WHOLE_FILES = {
+    "class.jinja",
+    "module.py.jinja",
+    "namespace.py.jinja",
+    "override.py.jinja",
+    "package.py.jinja",
+}
+"""The templates that a project replaces at the top of its folder."""
 
 # ruff flags names and characters that look like others, such as l and I. They come from
 # the user's definitions, so a module that has any switches those rules off.
-_LOOKALIKE_NAME = re.compile(r"(?:^ *|[ (])[lIO](?:[:(]| =)", re.MULTILINE)
+_LOOKALIKE_NAME = re.compile(r"[ (\n][lIO](?:[:(]| =)")
 _LOOKALIKE_RULES = "# ruff: noqa: E741, E742, E743, RUF001, RUF002, RUF003, RUF100\n"
 
 
@@ -29,8 +49,9 @@ class Templates:
             for path in read_templates(folder)
             if folder
         }
-        ours = resource_folder("templates").glob(f"*{TEMPLATE_SUFFIX}")
-        self._replaced = self._users.keys() & {path.name for path in ours}
+        self._subjects = [name for name in self._users if name.startswith(SUBJECTS)]
+        for name in self._subjects:
+            _require_subject(name, self._users[name])
         self._environment = _environment(folder) if folder else _our_environment()
 
     @property
@@ -39,7 +60,7 @@ class Templates:
         return {
             name: path
             for name, path in self._users.items()
-            if name not in self._replaced and not _is_partial(name)
+            if not (name in _WHOLE_FILES or name in self._subjects or _is_partial(name))
         }
 
     def text(self, template: str, /, **context: Any) -> str:
@@ -54,28 +75,63 @@ class Templates:
     def python(self, template: str, /, **context: Any) -> str:
         """Render a template as Python that black and ruff accept."""
         text = self.text(template, **context)
-        if self._replaced or template in self._users or layout.needs_black(text):
-            text = _formatted(text, self._users.get(template, template))
-        if not text.isascii() or _LOOKALIKE_NAME.search(text):
-            first, _, rest = text.partition("\n")
-            if first.startswith("#"):
-                text = f"{first}\n{_LOOKALIKE_RULES}{rest}"
-        return text
+        if template in self._users or needs_black(text):
+            text = formatted(text, self._users.get(template, template))
+        return _excused(text)
+
+    def module(
+        self,
+        subject: str,
+        context: Mapping[str, Any],
+        whole_file: str,
+        take_apart: Callable[[str], Module],
+        /,
+        **whole_file_context: Any,
+    ) -> str:
+        """Render a subject's template as a module.
+
+        If the project has its own `whole_file` or `class.jinja`, the module is then taken
+        apart and printed again through those.
+        """
+        is_scaffold = subject == "scaffold.jinja"
+        text = self.text(SUBJECTS + subject, is_scaffold=is_scaffold, **context)
+        if self._subjects or is_scaffold or needs_black(text):
+            origin = join_with_or(
+                [str(self._users[name]) for name in self._subjects] or [subject]
+            )
+            text = formatted(text, origin, join_lines=is_scaffold)
+        prints_classes = (
+            whole_file != "namespace.py.jinja" and "class.jinja" in self._users
+        )
+        if whole_file in self._users or prints_classes:
+            text = self.text(whole_file, module=take_apart(text), **whole_file_context)
+            text = formatted(
+                text, self._users.get(whole_file) or self._users["class.jinja"]
+            )
+        return _excused(text)
+
+
+def _excused(text: str) -> str:
+    """Switch off ruff's rules against lookalike names, if a module needs that."""
+    first, _, rest = text.partition("\n")
+    if first.startswith("#") and (not text.isascii() or _LOOKALIKE_NAME.search(text)):
+        return f"{first}\n{_LOOKALIKE_RULES}{rest}"
+    return text
+
+
+def _require_subject(name: str, path: Path) -> None:
+    ours = resource_folder("templates").glob(f"*{TEMPLATE_SUFFIX}")
+    subjects = sorted({each.name for each in ours} - _WHOLE_FILES)
+    if name.removeprefix(SUBJECTS) not in subjects and not _is_partial(name):
+        meant = closest_match(path.name, subjects, cutoff=0.6)
+        advice = f"did you mean {meant}?" if meant else f"use {join_with_or(subjects)}"
+        raise CannotRunError(f"{path} replaces no template of autogen's ({advice})")
 
 
 def _is_partial(name: str) -> bool:
     """Return whether a template is only for others to import, as `_macros.jinja` is."""
     stem = name.rpartition("/")[2].removesuffix(TEMPLATE_SUFFIX)
     return stem.startswith("_") and "." not in stem
-
-
-def _formatted(text: str, template: object) -> str:
-    import black
-
-    try:
-        return black.format_str(text, mode=black.Mode({black.mode.TargetVersion.PY311}))
-    except (ValueError, SyntaxError) as error:
-        raise CannotRunError(f"{template} gives invalid Python: {error}") from None
 
 
 def _failure(template: str, users: Mapping[str, Path], error: Exception) -> str:
@@ -86,17 +142,26 @@ def _failure(template: str, users: Mapping[str, Path], error: Exception) -> str:
     return f"{place}: {type(error).__name__}: {error}"
 
 
+def _docstring(text: str, depth: int, parameters: Iterable[Any] = ()) -> str:
+    described = [
+        f"{p.python_name}: {p.description}" for p in parameters if p.description
+    ]
+    return escaping.docstring([text, *described], depth)
+
+
 @cache
 def _our_environment() -> jinja2.Environment:
     return _environment(None)
 
 
 def _environment(folder: Path | None) -> jinja2.Environment:
-    ours = jinja2.FileSystemLoader(resource_folder("templates"))
-    loaders = [ours, jinja2.PrefixLoader({"autogen": ours})]
+    root = resource_folder("templates")
+    ours = jinja2.FileSystemLoader([root, root / "outline"])
+    # "autogen/NAME" is always ours, so that a replacement can include what it replaces.
+    loaders = [jinja2.PrefixLoader({"@autogen": ours, "autogen": ours}), ours]
     if folder:
         loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -104,3 +169,13 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
+    environment.filters.update(
+        comment=escaping.comment,
+        docstring=_docstring,
+        nested=lambda text, depth: indent(text, escaping.INDENT * depth),
+        python_string=escaping.string,
+        readers=python_types.readers,
+        snake_case=snake_case,
+        writers=python_types.writers,
+    )
+    return environment

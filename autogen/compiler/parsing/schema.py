@@ -37,9 +37,13 @@ class AttributeSchema(NamedTuple):
     pattern: str | None
     meanings: dict[str, str]
     """The documentation of each choice."""
+    is_list: bool
+    """Whether it takes any number of the choices, separated by spaces."""
 
     def accepts(self, value: str) -> bool:
         """Return whether the attribute may have this value."""
+        if self.is_list:
+            return set(value.split()) <= set(self.choices)
         if self.pattern is not None and re.fullmatch(self.pattern, value, re.DOTALL):
             return True
         return value in self.choices or (self.pattern is None and not self.choices)
@@ -202,7 +206,18 @@ def schema_for(file: Path) -> Schema:
 
 def _invalid_value(node: Node, name: str, attribute: AttributeSchema) -> None:
     value = node.get(name)
-    if attribute.choices:
+    if attribute.is_list:
+        word = next(word for word in value.split() if word not in attribute.choices)
+        meant = closest_match(word, attribute.choices)
+        options = join_with_or(attribute.choices)
+        node.report(
+            "invalid-value",
+            name,
+            f"each word of {name} must be {options}, not {quote(word)}",
+            "" if meant else "separate the words with spaces only",
+            replace=(word, meant) if meant else None,
+        )
+    elif attribute.choices:
         options = join_with_or(attribute.choices)
         meant = closest_match(value, attribute.choices)
         if attribute.type == "Boolean":
@@ -255,4 +270,5 @@ def _attribute(
         tuple(meanings),
         next((facet.get("value") for facet in facets("pattern")), None),
         meanings,
+        bool(facets("list")),
     )

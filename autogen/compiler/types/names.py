@@ -38,6 +38,12 @@ RESERVED_FOR_CLASSES: Final = RESERVED_FOR_MEMBERS | {
     "annotations",
     "replace",
 }
+HOOK_METHODS: Final = {
+    "Replication": ("on_pre_replicate", "on_replicated"),
+    "Rewind": ("on_rewind_begin", "on_rewind_end"),
+    "Prediction": ("on_save_prediction", "on_restore_prediction"),
+}
+"""Each word of `Hooks`, and the names that it takes in a component that has it."""
 # Windows cannot make a folder with a device's name.
 _RESERVED_FOR_PACKAGES: Final = frozenset(keyword.kwlist).union(
     ["aux", "con", "nul", "prn"],

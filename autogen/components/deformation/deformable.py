@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from autogen.components.checks import require_authority
 from autogen.runtime import Component, Controller, Event
-from autogen.runtime import v1 as rt
 from autogen_stock.deformation import PackedImpact
 
 from .damage import meshes
@@ -30,9 +29,15 @@ class Deformable(_Mixin):
     """Dents a body, in either system. `entity.find(Deformable)` finds both kinds."""
 
     if TYPE_CHECKING:  # Both generated classes have these.
-        controller: rt.ReadOnly[DeformableController]
-        generation: rt.ReadOnly[int]
-        generation_changed: rt.Signal[int]
+
+        @property
+        def controller(self) -> DeformableController: ...
+
+        @property
+        def generation(self) -> int: ...
+
+        @property
+        def generation_changed(self) -> Event[int]: ...
 
     def __init__(
         self, state: DamageState, judge: Callable[[PackedImpact], bool]
@@ -95,7 +100,9 @@ class DeformableController(_ControllerMixin):
     """Damages and repairs either kind of body, on the server."""
 
     if TYPE_CHECKING:
-        component: rt.ReadOnly[Deformable]
+
+        @property
+        def component(self) -> Deformable: ...
 
     def allow_impact(self, sender: int, impact: Impact) -> bool:
         """Return False to veto a report. The server asks after all its own checks pass."""

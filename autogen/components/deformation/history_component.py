@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from autogen.components.checks import require_authority
 from autogen.runtime import Event, Validated
-from autogen.runtime import v1 as rt
 from autogen_stock.deformation import (
     MAX_RETAINED_HITS,
     MAX_SECTIONS,
@@ -39,7 +39,10 @@ class HistoryDeformationComponent(
     Nothing is predicted: a player's own dent shows when the server has numbered it.
     """
 
-    controller: rt.ReadOnly[HistoryDeformationComponentController]
+    if TYPE_CHECKING:  # Both bases have it, each with a wider type.
+
+        @property
+        def controller(self) -> HistoryDeformationComponentController: ...
 
     def __init__(self) -> None:
         self._history_state = HistoryState(self)
@@ -211,7 +214,10 @@ class HistoryDeformationComponentController(
 ):
     """Checks and numbers the owner's hits. Derive from it to override `allow_impact`."""
 
-    component: rt.ReadOnly[HistoryDeformationComponent]
+    if TYPE_CHECKING:  # Both bases have it, each with a wider type.
+
+        @property
+        def component(self) -> HistoryDeformationComponent: ...
 
     def __init__(self) -> None:
         self._history_state = self.component._history_state  # noqa: SLF001

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autogen.components.checks import require_authority
 from autogen.runtime import Entity, Validated, World
-from autogen.runtime import v1 as rt
 from autogen_stock.deformation import (
     MAX_CHUNKS,
     AcceptedReport,
@@ -44,7 +44,10 @@ class LatticeDeformationComponent(
     A client draws the server's chunks, with its own unconfirmed hits on top.
     """
 
-    controller: rt.ReadOnly[LatticeDeformationComponentController]
+    if TYPE_CHECKING:  # Both bases have it, each with a wider type.
+
+        @property
+        def controller(self) -> LatticeDeformationComponentController: ...
 
     def __init__(self) -> None:
         self._lattice_state = state = LatticeState(self, self._end_tick)
@@ -230,7 +233,10 @@ class LatticeDeformationComponentController(
 ):
     """Checks the owner's reports, and repairs. Derive from it to override `allow_impact`."""
 
-    component: rt.ReadOnly[LatticeDeformationComponent]
+    if TYPE_CHECKING:  # Both bases have it, each with a wider type.
+
+        @property
+        def component(self) -> LatticeDeformationComponent: ...
 
     def __init__(self) -> None:
         self._lattice_state = state = self.component._lattice_state  # noqa: SLF001

@@ -78,7 +78,7 @@ class ClientLoop(Loop[Replica]):
             self.owner_changed,
         )
         self.rpcs = RpcInbox(
-            replicas.by_id, clock, dispatcher, stats.drops, predictor.reconcile
+            replicas.by_id, clock, dispatcher, stats.drops, self._settle
         )
         self.receiver = Receiver(
             link,
@@ -170,7 +170,12 @@ class ClientLoop(Loop[Replica]):
             self.sync.observe(self.replicas.newest, arrived, self.link.stats.round_trip)
         self.rpcs.run_parked()
         self.spawner.drop_inherited()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Finish applying what has arrived, before any of the game's code reads it."""
         self.predictor.reconcile()
+        self.change_events.announce_updates()
 
     def _end_tick(self, should_send: bool) -> None:
         self.proximity.end_tick()

@@ -25,22 +25,22 @@ class RpcInbox:
         clock: Clock,
         dispatcher: Dispatcher,
         drops: Counter[str],
-        reconcile: Callable[[], None],
+        settle: Callable[[], None],
     ) -> None:
         self._entities = entities
         self._clock = clock
         self._dispatcher = dispatcher
         self._drops = drops
-        self._reconcile = reconcile
+        self._settle = settle
         self._parked: deque[tuple[Call, int, float]] = deque()
         """Each call, with the tick that it needs and the time at which to give up."""
 
     def run(self, entity: Replica, call: Call) -> None:
-        """Run a call's handler, after correcting the prediction that it may read."""
+        """Run a call's handler, after `settle` has finished applying the state before it."""
         if not _can_handle(entity, call):
             self._drops["not the owner"] += 1
             return
-        self._reconcile()
+        self._settle()
         if entity.alive:
             hooks.handle_rpc(self._dispatcher, entity, call.number, None, call.args)
 

@@ -70,6 +70,7 @@ class Spawner:
     def remove(self, entity: Replica, reason: Removal) -> None:
         """Deactivate an entity, with the server's last values."""
         if entity.is_predicted:
+            entity.begin_update()
             self._predictor.owned[entity].adopt_confirmed()
         self._replicas.by_id.pop(entity.id, None)
         self._inherited.pop(entity.id, None)
@@ -115,6 +116,7 @@ class Spawner:
             self._predictor.resume(entity, message.processed)
         else:
             gap = message.tick - entity.held
+            entity.begin_update()
             entity.begin_change()[:] = whole_state(message)
             entity.values[SPAN] = min(max(gap, 1), LONGEST_BLEND)
             self._set_owner(entity, message.owner)
@@ -145,6 +147,7 @@ class Spawner:
 
     def _restart_timeline(self, entity: Replica, values: list[Any]) -> None:
         """Replace all values and forget the past, since an owner's runs on its own clock."""
+        entity.begin_update()
         entity.begin_change()[:] = values
         entity.history = None
         entity.mark_clean()

@@ -8,17 +8,18 @@ the form `_name_`, which no definition can produce. The runtime shares those nam
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, NoReturn, Self
 
-from ..errors import RoleError, UsageError
+from ..errors import ReadOnlyError, RoleError, UsageError
 from ..prefabs.layout import Part
 from ..rewind.scope import RewindScope
 from ..schema.definition import Definition
-from ..schema.descriptors import ReadOnly, accessor
+from ..schema.read_only import explain_read_only
 from ..schema.roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
 from ..schema.structs import DEFAULT
 from ..simulation.hooks import LifecycleHooks
-from ..simulation.state import EntityState, Recipients
+from ..simulation.state import AnyEvent, EntityState, Recipients
 
 if TYPE_CHECKING:
     from .entity import Entity
@@ -90,6 +91,12 @@ class Member(Attached):
     _part_: Part
     _values_: list[Any]
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "definition" in vars(cls):
+            for each in cls.definition.archetypes:
+                explain_read_only(cls, each.name, partial(_refuse_archetype, each.name))
+
     @classmethod
     def _create_(cls, entity: EntityState, part: Part) -> Self:
         """Return a bound instance. A game's `__init__` is run later, when all are bound."""
@@ -129,6 +136,48 @@ class Member(Attached):
             part.drawable[name, more] = slots
         return slots
 
+    # Generated code calls the methods from here on.
+
+    def _read_(self, index: int) -> Any:
+        """Return a property's present value, if this role may see it."""
+        prop = self.definition.properties[index]
+        if (
+            prop.replicate_to is not Role.CLIENT
+            and not self._entity_.roles & prop.readers
+        ):
+            self._refuse_read_(prop.name)
+        return self._values_[self._base_ + index]
+
+    def _refuse_read_(self, name: str) -> NoReturn:
+        prop = self.definition.properties[self.definition.property_index[name]]
+        raise RoleError(
+            f"{self.definition.name}.{name} goes from {prop.replicate_from.value} "
+            f"to {prop.replicate_to.value}, so it cannot be read on "
+            f"{self._entity_.describe_role()}"
+        )
+
+    def _event_(self, kind: str, name: str) -> AnyEvent:
+        """Return a property's "changed" or "resized" event, or an RPC's "received"."""
+        if kind == "received":
+            number = self._part_.rpc_base + self.definition.rpc_index[name]
+            return self._entity_.event(kind, number)
+        return self._entity_.event(kind, self._part_.slots[name])
+
+    def _related_(self, index: int) -> Any:
+        """Return the component that a relation names, if the entity has it."""
+        position = self._part_.related[index]
+        return None if position is None else self._entity_.components[position]
+
+    def _related_controller_(self, index: int) -> Any:
+        position = self._part_.related[index]
+        return (
+            None if position is None else self._entity_.components[position].controller
+        )
+
+    def _send_(self, name: str, /, *args: object, to: Recipients = None) -> None:
+        """Check the caller's role and the arguments, and queue an RPC."""
+        self._call_(name, args, to)
+
     def _call_(self, name: str, args: tuple[Any, ...], to: Recipients = None) -> None:
         definition, entity = self.definition, self._entity_
         index = definition.rpc_index[name]
@@ -148,15 +197,16 @@ class Member(Attached):
         return f"<{type(self).__name__} of {self._entity_!r}>"
 
 
-def _controller_of(self: Component) -> Controller:
-    controller = self._controller_
-    if controller is None:
-        raise RoleError(
-            f"{self.definition.name} has no controller on "
-            f"{self._entity_.describe_role()}: only the authority and the owner have "
-            "one. Check is_authority or is_autonomous first"
-        )
-    return controller
+def _refuse_property(label: tuple[str, str], member: Member, value: object) -> NoReturn:
+    raise ReadOnlyError.of(*label)
+
+
+def _refuse_archetype(name: str, member: Member, value: object) -> NoReturn:
+    component = member.definition.name
+    raise AttributeError(
+        f"{component}.{name} is fixed for a prefab: "
+        f"set it with {component}.configure({name}=...)"
+    )
 
 
 class _CalledOnController:
@@ -187,13 +237,26 @@ class Component(Member):
     _rewind_: RewindScope
     _controller_: Controller | None
 
-    controller: ReadOnly[Controller] = accessor(_controller_of)
-    """The side that writes. Raises RoleError except on the authority and the owner."""
+    @property
+    def controller(self) -> Controller:
+        """The side that writes. Raises RoleError except on the authority and the owner."""
+        controller = self._controller_
+        if controller is None:
+            raise RoleError(
+                f"{self.definition.name} has no controller on "
+                f"{self._entity_.describe_role()}: only the authority and the owner have "
+                "one. Check is_authority or is_autonomous first"
+            )
+        return controller
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "definition" in vars(cls):
             cls.definition.component_class = cls
+            for prop in cls.definition.properties:
+                name = prop.name if prop.public else f"_{prop.name.rstrip('_')}"
+                label = cls.definition.name, prop.name
+                explain_read_only(cls, name, partial(_refuse_property, label))
             for rpc in cls.definition.rpcs:
                 if not hasattr(cls, rpc.name):
                     setattr(cls, rpc.name, _CalledOnController(cls, rpc.name))
@@ -212,6 +275,13 @@ class Component(Member):
         self._part_, self._base_, self._rewind_ = part, part.base, RewindScope()
         self._values_ = [None] * part.base + part.inits
         return self
+
+    def _read_(self, index: int) -> Any:
+        """Return a property's value at the moment being read, if this role may see it."""
+        value = Member._read_(self, index)
+        if self._rewind_.tick is None:
+            return value
+        return self._entity_.visible_value(self._base_ + index)
 
     @classmethod
     def _configure_(
@@ -238,8 +308,10 @@ class Controller(Member):
     # The entity's roles while this controller is in charge, and none afterwards.
     _roles_: int
 
-    component: ReadOnly[Component] = accessor(lambda self: self._component_)
-    """The component that this controls."""
+    @property
+    def component(self) -> Component:
+        """The component that this controls."""
+        return self._component_
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -270,8 +342,8 @@ class Controller(Member):
             )
         super()._call_(name, args, to)
 
-    def _refuse_write_(self, index: int) -> NoReturn:
-        prop = self.definition.properties[index]
+    def _refuse_write_(self, name: str) -> NoReturn:
+        prop = self.definition.properties[self.definition.property_index[name]]
         label = f"{self.definition.name}.{prop.name}"
         if not self._roles_:
             cause = (

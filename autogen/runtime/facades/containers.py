@@ -4,7 +4,7 @@ The value itself is a tuple, and every edit stores a new one. So history, predic
 and events treat a container like any other value.
 """
 
-from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from itertools import islice
 from typing import Any, Generic, NoReturn, TypeVar, overload
 
@@ -18,15 +18,17 @@ Write = TypeVar("Write")
 class ContainerView(Sequence[Read]):
     """Reads a container's live value. It equals a list or tuple of its elements."""
 
-    __slots__ = ("_index", "_member", "_read")
+    __slots__ = ("_index", "_member")
 
-    def __init__(self, member: Any, index: int, read: Callable[[Any], Any]) -> None:
+    def __init__(self, member: Any, index: int) -> None:
         self._member = member
         self._index = index
-        self._read = read
+        member._read_(
+            index
+        )  # A role that may not read it fails here, not at the first element.
 
     def _items(self) -> tuple[Read, ...]:
-        items: tuple[Read, ...] = self._read(self._member)
+        items: tuple[Read, ...] = self._member._read_(self._index)
         return items
 
     @overload
@@ -98,11 +100,9 @@ class ArrayView(ContainerView[Read], Generic[Read, Write]):
 
     def _store(self, items: list[Read]) -> None:
         controller = self._member
-        if (
-            not controller._roles_
-            & controller.definition.properties[self._index].writers
-        ):
-            controller._refuse_write_(self._index)
+        prop = controller.definition.properties[self._index]
+        if not controller._roles_ & prop.writers:
+            controller._refuse_write_(prop.name)
         container, label = self._describe()
         try:
             container.check_length(len(items))

@@ -15,7 +15,7 @@ from ..simulation.lifecycle import Removal
 from ..simulation.loop import Loop
 from ..simulation.state import OnDisconnect
 from ..values import Vector3
-from .entity import Entity
+from .entity import ComponentClass, Entity
 from .prefab import Prefab
 from .registry import Registry
 
@@ -113,17 +113,13 @@ class World(ABC):
         """Hand `entity` over to the server that has authority over `other`, if another has."""
         raise RoleError("only a server hands entities over")
 
-    def each(self, cls: type[T]) -> Iterator[T]:
+    def each(self, cls: ComponentClass[T]) -> Iterator[T]:
         """Yield every component of a class. Spawning and despawning meanwhile is safe."""
         return self._loop_.entities.components(cls)
 
     def near(self, point: Iterable[float], radius: float) -> list[Entity]:
         """Return the entities within `radius` of a point, nearest first. It obeys rewind."""
-        centre = Vector3(*point)
-        if not (radius >= 0 and math.isfinite(centre.length())):
-            raise ValueError(
-                f"near() needs a finite point and a radius, not {centre} and {radius}"
-            )
+        centre = _checked_centre("near", point, radius)
         return [entity.facade for entity in self._loop_.proximity.near(centre, radius)]
 
     def rewind(self, tick: float | None) -> AbstractContextManager[None]:
@@ -140,6 +136,15 @@ class World(ABC):
             )
         # A client's own entities are predicted, so their past is not the server's.
         return clock.rewind.at(tick, None if self.is_server else self.id)
+
+    def sync_rewind(self, point: Iterable[float], radius: float) -> None:
+        """Call `on_rewind_begin` on the entities that were within `radius` of a point.
+
+        Each is begun once in a rewound scope, and gets `on_rewind_end` when that ends.
+        Outside any rewind it does nothing, so a playing host can run the same code.
+        """
+        centre = _checked_centre("sync_rewind", point, radius)
+        self._loop_.rewind_sync.sync(centre, radius)
 
     def service(self, factory: Callable[[World], T]) -> T:
         """Return this world's one `factory(world)`, made on first use.
@@ -164,3 +169,12 @@ class World(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _checked_centre(function: str, point: Iterable[float], radius: float) -> Vector3:
+    centre = Vector3(*point)
+    if not (radius >= 0 and math.isfinite(centre.length())):
+        raise ValueError(
+            f"{function}() needs a finite point and a radius, not {centre} and {radius}"
+        )
+    return centre

@@ -66,6 +66,7 @@ class EntityMigration:
     ) -> None:
         """Give a proxy some of these values, and an owner."""
         present = proxy.values
+        proxy.begin_update()
         for slot in slots:
             if present[slot] is not values[slot]:
                 proxy.store(slot, values[slot])

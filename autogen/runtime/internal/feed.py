@@ -88,6 +88,7 @@ class Feed:
                 self._listener.changed(copy)
         if not (link.is_closed or self._receiver.has_failed):
             link.send_reliable_only(self._replicas.repairs.due())
+        self._changes.received.clear()  # A copy has no hooks: its proxy does.
         link.check_silence(timeout)
         if link.ending is None:
             link.transport.flush()

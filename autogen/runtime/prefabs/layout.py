@@ -16,6 +16,7 @@ from ..schema.roles import Role
 from ..values import Vector2, Vector3
 from ..wire import TupleOf
 from .entry import Entry
+from .hook_mixins import HOOKS, overridden_hooks
 from .mixins import Spatial
 from .ordering import activation_order, find_related
 from .overrides import overrides, resolve
@@ -51,7 +52,6 @@ class Part:
     ) -> None:
         self.cls, self.controller_cls = resolve(entry.cls, entry.controller)
         definition: Definition = self.cls.definition
-        definition.placed_at(base)
         self.definition = definition
         self.position = position
         """Its place among the entity's components."""
@@ -145,6 +145,12 @@ class Layout:
                 self._place(part, part.cls)
         self._positions: dict[type, int | None] = {}
 
+        self.hooks = self._find_hooks()
+        """For each hook of the mixins, the positions of the components that override it."""
+        self.rewinders = sorted(
+            {*self.hooks["on_rewind_begin"], *self.hooks["on_rewind_end"]}
+        )
+
     def _add_part(self, position: int, entry: Entry, definition: Definition) -> None:
         related = tuple(find_related(r, self.entries) for r in definition.relations)
         part = Part(
@@ -159,6 +165,21 @@ class Layout:
                 part.controller_cls, definition.controller_class, rpc.predictor_name
             )
             self.procedures.append(Procedure(rpc, part, predicted))
+
+    def _find_hooks(self) -> dict[str, list[int]]:
+        hooks: dict[str, list[int]] = {name: [] for name in HOOKS}
+        controllers = {part.position: part.controller_cls for part in self.parts}
+        for position, cls in enumerate(self.classes):
+            if position in controllers:
+                names = [
+                    *overridden_hooks(cls, "component"),
+                    *overridden_hooks(controllers[position], "controller"),
+                ]
+            else:
+                names = list(overridden_hooks(cls, None))
+            for name in names:
+                hooks[name].append(position)
+        return hooks
 
     def _mask(self, wanted: Callable[[Property], bool]) -> int:
         return sum(1 << slot for slot, p in enumerate(self.properties) if wanted(p))
@@ -190,7 +211,7 @@ class Layout:
         component = definition.qualified_name if namesakes[1:] else definition.name
         return f"{component}.{self.properties[slot].name}"
 
-    def position_of(self, wanted: type) -> int | None:
+    def position_of(self, wanted: Any) -> int | None:
         """Return where the component of a generated or derived class is."""
         try:
             return self._positions[wanted]

@@ -1,7 +1,7 @@
 """Which moment a world's components are reading."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 
 class RewindScope:
@@ -11,20 +11,30 @@ class RewindScope:
     entity's history if there is a tick.
     """
 
-    __slots__ = ("tick", "viewer")
+    __slots__ = ("_leaving", "tick", "viewer")
 
     def __init__(self) -> None:
         self.tick: float | None = None
         """None in the present. A fraction blends two ticks."""
         self.viewer: int | None = None
         """The player whose entities stay in the present while the rest are rewound."""
+        self._leaving: ExitStack | None = None
 
     @contextmanager
     def at(self, tick: float | None, viewer: int | None = None) -> Iterator[None]:
         """Rewind to a tick inside a `with`, and then go back to the moment before."""
-        outer = self.tick, self.viewer
-        self.tick, self.viewer = tick, viewer
+        outer = self.tick, self.viewer, self._leaving
+        self.tick, self.viewer, self._leaving = tick, viewer, None
         try:
             yield
         finally:
-            self.tick, self.viewer = outer
+            leaving = self._leaving
+            self.tick, self.viewer, self._leaving = outer
+            if leaving is not None:
+                leaving.close()
+
+    def on_leaving(self, callback: Callable[[], None]) -> None:
+        """Call `callback` when the innermost `at` has ended. The last one added runs first."""
+        if self._leaving is None:
+            self._leaving = ExitStack()
+        self._leaving.callback(callback)

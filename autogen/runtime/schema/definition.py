@@ -1,7 +1,7 @@
 """One component's whole declaration, and the hash by which peers compare it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -32,10 +32,10 @@ class Definition:
         override_controller: bool = False,
         omit_from_handshake: bool = False,
         input: type[Struct] | None = None,
-        relations: tuple[Relation, ...] = (),
-        archetypes: tuple[Archetype, ...] = (),
-        properties: tuple[Property, ...] = (),
-        rpcs: tuple[Rpc, ...] = (),
+        relations: Sequence[Relation] = (),
+        archetypes: Sequence[Archetype] = (),
+        properties: Sequence[Property] = (),
+        rpcs: Sequence[Rpc] = (),
     ) -> None:
         self.name = name
         self.namespace = namespace
@@ -46,12 +46,16 @@ class Definition:
         self.override_controller = override_controller
         self.omit_from_handshake = omit_from_handshake
         self.input = StructOf(input) if input else None
-        self.relations = relations
-        self.archetypes = archetypes
-        self.properties = properties
-        self.rpcs = rpcs
+        self.relations = tuple(relations)
+        self.archetypes: tuple[Archetype, ...] = tuple(archetypes)
+        self.properties: tuple[Property, ...] = tuple(properties)
+        self.rpcs: tuple[Rpc, ...] = tuple(rpcs)
         self.property_index = {p.name: index for index, p in enumerate(properties)}
         self.rpc_index = {rpc.name: index for index, rpc in enumerate(rpcs)}
+        self.checks: dict[str, Callable[[Any], Any]] = {
+            p.name: p.type.checker(f"{name}.{p.name}") for p in properties
+        }
+        """For each property, what returns a value in its stored form, or raises."""
 
     @cached_property
     def hash(self) -> str:
@@ -73,9 +77,6 @@ class Definition:
             yield f"rpc {rpc.name} {roles} {rpc.reliable} {params}"
         if self.input:
             yield f"input {self.input}"
-
-    def placed_at(self, base: int) -> None:
-        """Hear that a prefab has given the component's first property the slot `base`."""
 
     def __repr__(self) -> str:
         return f"<Definition {self.qualified_name}>"

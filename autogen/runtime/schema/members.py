@@ -1,10 +1,18 @@
 """The members of a component, as generated code declares them and games reflect on them."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
 from ..wire import SequenceOf, TupleOf, WireType
-from .roles import PROPERTY_AUDIENCES, RPC_CALLERS, Role, role_bits
+from .roles import (
+    PROPERTY_AUDIENCES,
+    RPC_CALLERS,
+    Role,
+    property_readers,
+    property_writers,
+    role_bits,
+)
 from .structs import DEFAULT, Field
 
 
@@ -99,8 +107,10 @@ class Property(Field):
         self.events = events
         self.public = public
         self.expose_to_editor = expose_to_editor
-        self.readers = role_bits(replicate_from, *self.audience)
-        self.writers = role_bits(replicate_from, *[Role.AUTONOMOUS] * self.predictable)
+        self.readers = role_bits(*property_readers(replicate_from, replicate_to))
+        self.writers = role_bits(
+            *property_writers(replicate_from, replicate_to, predictable)
+        )
 
 
 class Rpc:
@@ -112,7 +122,7 @@ class Rpc:
         invoke_from: Role,
         handle_on: Role,
         *,
-        params: tuple[Field, ...] = (),
+        params: Sequence[Field] = (),
         reliable: bool = True,
         events: bool = False,
         public: bool = True,
@@ -121,7 +131,7 @@ class Rpc:
         self.name = name
         self.invoke_from = invoke_from
         self.handle_on = handle_on
-        self.params = params
+        self.params = tuple(params)
         self.reliable = reliable
         self.events = events
         self.public = public

@@ -33,6 +33,17 @@ RPC_CALLERS: Final[Mapping[tuple[Role, Role], tuple[Role, ...]]] = {
 """Each valid (InvokeFrom, HandleOn), and the roles that may make the call."""
 
 
+def property_readers(source: Role, target: Role) -> tuple[Role, ...]:
+    """Return the roles that may read a property with this ReplicateFrom and ReplicateTo."""
+    return source, *PROPERTY_AUDIENCES[source, target]
+
+
+def property_writers(source: Role, target: Role, predictable: bool) -> tuple[Role, ...]:
+    """Return the roles that may write it. An owner can only predict what it is sent."""
+    predicts = predictable and _AUTONOMOUS in PROPERTY_AUDIENCES[source, target]
+    return (source, _AUTONOMOUS) if predicts else (source,)
+
+
 def role_bits(*roles: Role) -> int:
     """Return roles as a bit set. A host's own player holds two at once."""
     return sum(1 << list(Role).index(role) for role in set(roles))

@@ -1,10 +1,11 @@
 """Immutable records: declared structs and components' inputs."""
 
-from typing import Any, ClassVar, Final, Generic, Self, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Final, Generic, NoReturn, Self, TypeVar
 
 from ..wire import Reader, TupleOf, WireType
 from ..wire.base import wrong_type
-from .descriptors import ReadOnly, accessor
+from .read_only import explain_read_only
 
 
 class _Placeholder:
@@ -56,6 +57,11 @@ class Struct:
     _fields_: ClassVar[tuple[Field, ...]] = ()
     _values_: tuple[Any, ...]
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for field in vars(cls).get("_fields_", ()):
+            explain_read_only(cls, field.name, partial(_refuse_write, field.name))
+
     def _init_(self, *values: object) -> None:
         owner = type(self).__name__
         pairs = zip(self._fields_, values, strict=True)
@@ -88,20 +94,15 @@ class Struct:
         return f"{type(self).__name__}({fields})"
 
 
-def field(index: int) -> ReadOnly[Any]:
-    """Return the accessor for a struct's field."""
+def fields(*declared: Field) -> tuple[Field, ...]:
+    """Return the `_fields_` of a struct."""
+    return declared
 
-    def read(self: Struct) -> Any:
-        return self._values_[index]
 
-    def refuse(self: Struct, value: object) -> None:
-        name = self._fields_[index].name
-        raise AttributeError(
-            f"{type(self).__name__} is immutable: use .replace({name}=...) for a changed copy"
-        )
-
-    result: ReadOnly[Any] = accessor(read, refuse)
-    return result
+def _refuse_write(name: str, struct: Struct, value: object) -> NoReturn:
+    raise AttributeError(
+        f"{type(struct).__name__} is immutable: use .replace({name}=...) for a changed copy"
+    )
 
 
 S = TypeVar("S", bound=Struct)

@@ -134,6 +134,7 @@ class ServerLoop(Loop[ServerEntity]):
         self._receive()
         self._run_players()
         self.run_game()
+        self.lifecycle.pre_replicate()
         self._finish_writes(self.changes.changed)
         changed = self.changes.close()
         self._send(changed)
@@ -147,6 +148,7 @@ class ServerLoop(Loop[ServerEntity]):
         if self.cluster:
             self.cluster.receive()
         self.links.receive(self.clock.now, self.admission.handshake)
+        self.change_events.announce_updates()
 
     def _run_players(self) -> None:
         self.rpcs.run_local()

@@ -1,4 +1,4 @@
-"""Change events, found by comparing an entity before and after a tick.
+"""Change events and `on_replicated`, found by comparing an entity before and after.
 
 Writers and receivers run this same comparison, at wire precision, so they announce
 the same changes in the same order: declaration order, each once, and only net ones.
@@ -25,6 +25,11 @@ class ChangeEvents:
         self._dispatcher = dispatcher
         self._pending: dict[EntityState, deque[_Pending]] = {}
 
+    def announce_updates(self) -> None:
+        """Call `on_replicated` for the updates that have been applied since the last call."""
+        for entity in list(self._changes.received):
+            self._announce_update(entity)
+
     def announce(self, changed: Mapping[Any, Snapshot]) -> None:
         """Fire the events for a tick whose change log has been closed."""
         # All are worked out first, so that what a handler writes is the next tick's.
@@ -39,10 +44,27 @@ class ChangeEvents:
 
     def announce_last(self, entity: EntityState) -> None:
         """Fire all that is still due for an entity that is about to be removed."""
+        self._announce_update(entity)
         if entity in self._pending:
             self._fire(self._pending[entity])
         if entity.events and entity in self._changes.changed:
             self._fire(deque(_events_due(entity, self._changes.changed[entity])))
+
+    def _announce_update(self, entity: EntityState) -> None:
+        before, layout = self._changes.received.pop(entity, None), entity.layout
+        if before is None:
+            return
+        changed = [
+            (layout.part_of[slot].position, prop.name)
+            for slot, prop in enumerate(layout.properties)
+            if before[slot] != entity.values[slot] and entity.roles & prop.readers
+        ]
+        for position in layout.hooks["on_replicated"]:
+            is_local = layout.entries[position].definition is None
+            names = frozenset([n for at, n in changed if is_local or at == position])
+            component = entity.components[position]
+            if names and getattr(component, "_active_", False):
+                self._dispatcher.call(component.on_replicated, names)
 
     def _fire(self, events: deque[_Pending]) -> None:
         while events:

@@ -6,7 +6,7 @@ whether the game wrote it or the server sent it. Interest, replication, change e
 nothing.
 """
 
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from ..rewind.snapshots import Snapshot
 
@@ -21,7 +21,7 @@ E = TypeVar("E", bound=_Logged)
 class ChangeLog(Generic[E]):
     """Lists the entities of one world that have changed in this tick."""
 
-    __slots__ = ("changed", "unread")
+    __slots__ = ("changed", "received", "unread")
 
     def __init__(self) -> None:
         self.changed: dict[E, Snapshot] = {}
@@ -31,6 +31,8 @@ class ChangeLog(Generic[E]):
         """
         self.unread: list[E] = []
         """Every entity that has changed in any way since `read_new`, with repeats."""
+        self.received: dict[E, list[Any]] = {}
+        """Those that are owed an `on_replicated`, with their values from before the update."""
 
     def read_new(self) -> list[E]:
         """Return what has changed since the last call, for a reader in mid-tick."""

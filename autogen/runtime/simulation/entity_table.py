@@ -27,7 +27,7 @@ class EntityTable(Generic[E]):
         del self.by_id[entity.id]
         del self._by_layout[entity.layout][entity]
 
-    def components(self, cls: type) -> Iterator[Any]:
+    def components(self, cls: object) -> Iterator[Any]:
         """Yield every component of a class, except those removed on the way."""
         found = [
             (entity, entity.components[position])

@@ -1,14 +1,18 @@
 """The methods that the runtime calls on components and controllers.
 
 `lifecycle.py` calls those of `LifecycleHooks`. The functions here call the methods that a
-definition generates: RPC handlers, `create_input` and `process_input`.
+definition generates, such as RPC handlers and `process_input`. The hooks that a definition
+asks for with `Hooks` are declared in `prefabs/hook_mixins.py`.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..schema.roles import Role
 from .dispatcher import Dispatcher
 from .state import EntityState
+
+_FAILED = object()
 
 
 class LifecycleHooks:
@@ -31,6 +35,38 @@ class LifecycleHooks:
 
     def on_tick(self, dt: float) -> None:
         """Called once a tick on every peer. It is never rewound or replayed."""
+
+
+def controller_hooks(entity: EntityState, name: str) -> list[Any]:
+    """Return the controllers and local components that override a hook of the mixins."""
+    components = [entity.components[position] for position in entity.layout.hooks[name]]
+    return [
+        each if each._controller_ is None else each._controller_
+        for each in components
+        if each is not None
+    ]
+
+
+def save_prediction(dispatcher: Dispatcher, entity: EntityState) -> dict[int, Any]:
+    """Call `on_save_prediction`, and return each state by the `id` of its keeper."""
+    saved = {}
+    for member in controller_hooks(entity, "on_save_prediction"):
+        try:
+            saved[id(member)] = member.on_save_prediction()
+        except Exception as error:
+            dispatcher.report(error)
+            saved[id(member)] = _FAILED
+    return saved
+
+
+def restore_prediction(
+    dispatcher: Dispatcher, entity: EntityState, saved: Mapping[int, Any]
+) -> None:
+    """Call `on_restore_prediction`, except where saving failed."""
+    for member in controller_hooks(entity, "on_restore_prediction"):
+        state = saved.get(id(member))
+        if state is not _FAILED and entity.alive:
+            dispatcher.call(member.on_restore_prediction, state)
 
 
 def handle_rpc(

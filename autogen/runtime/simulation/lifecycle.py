@@ -13,8 +13,9 @@ from ..schema.roles import AUTHORITY_BIT, AUTONOMOUS_BIT
 from .change_events import ChangeEvents
 from .dispatcher import Dispatcher
 from .entity_table import EntityTable
-from .hooks import LifecycleHooks
+from .hooks import LifecycleHooks, controller_hooks
 from .proximity import ProximityIndex
+from .rewind_sync import RewindSync
 from .state import EntityState
 
 
@@ -37,6 +38,7 @@ class Lifecycle:
         entities: EntityTable[Any],
         change_events: ChangeEvents,
         proximity: ProximityIndex,
+        rewind_sync: RewindSync,
         sides: Collection[str],
     ) -> None:
         """`sides` has "server", "client" or both, for a LocalComponent's `runs_on`."""
@@ -46,8 +48,10 @@ class Lifecycle:
         self._entities = entities
         self._change_events = change_events
         self._proximity = proximity
+        self._rewind_sync = rewind_sync
         self._runs_here = {"everywhere", *sides}
-        self._tickers: dict[EntityState, list[Callable[[float], None]]] = {}
+        self._tickers: dict[EntityState, list[Callable[..., None]]] = {}
+        self._pre_replicators: dict[EntityState, list[Callable[..., None]]] = {}
 
     def construct(self, entity: EntityState) -> None:
         """Give a new entity its components, and run their `__init__` once all exist."""
@@ -90,6 +94,7 @@ class Lifecycle:
     def deactivate(self, entity: EntityState, reason: Removal) -> None:
         """Take an entity out of the world, after its last change events."""
         entity.alive = False
+        self._rewind_sync.end(entity)
         self._change_events.announce_last(entity)
         self.stop(entity.members())
         entity.is_retired = True
@@ -97,6 +102,7 @@ class Lifecycle:
             controller._roles_ = 0
         self._entities.remove(entity)
         self._tickers.pop(entity, None)
+        self._pre_replicators.pop(entity, None)
         self._proximity.remove(entity)
         self._entities.tell_followers(entity.id)
         if entity.was_announced:
@@ -125,24 +131,42 @@ class Lifecycle:
                     self._dispatcher.call(member.on_deactivate, migrating)
 
     def find_tickers(self, entity: EntityState) -> None:
-        """List the `on_tick` hooks that are overridden, so that the others cost nothing."""
-        hooks = [
+        """List the hooks for each tick that are overridden, so the others cost nothing."""
+        on_tick = [
             member.on_tick
             for member in entity.members()
             if type(member).on_tick is not LifecycleHooks.on_tick
         ]
-        if hooks:
-            self._tickers[entity] = hooks
-        else:
-            self._tickers.pop(entity, None)
+        on_pre_replicate = [
+            member.on_pre_replicate
+            for member in controller_hooks(entity, "on_pre_replicate")
+            if entity.roles & AUTHORITY_BIT
+        ]
+        for listed, hooks in (
+            (self._tickers, on_tick),
+            (self._pre_replicators, on_pre_replicate),
+        ):
+            if hooks:
+                listed[entity] = hooks
+            else:
+                listed.pop(entity, None)
 
     def tick(self, dt: float) -> None:
         """Call every `on_tick`."""
-        for entity, hooks in list(self._tickers.items()):
+        self._call_all(self._tickers, dt)
+
+    def pre_replicate(self) -> None:
+        """Call every `on_pre_replicate`."""
+        self._call_all(self._pre_replicators)
+
+    def _call_all(
+        self, listed: dict[EntityState, list[Callable[..., None]]], *args: float
+    ) -> None:
+        for entity, hooks in list(listed.items()):
             for hook in hooks:
                 if entity.alive:
                     try:
-                        hook(dt)
+                        hook(*args)
                     except Exception as error:
                         self._dispatcher.report(error)
 

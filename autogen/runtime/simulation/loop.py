@@ -15,6 +15,7 @@ from .drawing import Drawing
 from .entity_table import EntityTable
 from .lifecycle import Lifecycle
 from .proximity import ProximityIndex
+from .rewind_sync import RewindSync
 from .state import EntityState
 
 E = TypeVar("E", bound=EntityState)
@@ -39,8 +40,14 @@ class Loop(ABC, Generic[E]):
         self.changes = ChangeLog[E]()
         self.change_events = ChangeEvents(self.changes, self.dispatcher)
         self.proximity = ProximityIndex(self.entities.by_id, self.changes, clock)
+        self.rewind_sync = RewindSync(clock.rewind, self.proximity, self.dispatcher)
         self.lifecycle = Lifecycle(
-            self.dispatcher, self.entities, self.change_events, self.proximity, sides
+            self.dispatcher,
+            self.entities,
+            self.change_events,
+            self.proximity,
+            self.rewind_sync,
+            sides,
         )
 
     def update(self, dt: float) -> None:

@@ -97,7 +97,7 @@ class EntityState:
         self.dirty = 0
         """The slots written in this tick."""
         self.logs_next_write = False
-        """Whether the next write must call `begin_write`. Initial values need not."""
+        """Whether the next write is entered in the change log. Initial values are not."""
         self.events: dict[tuple[str, int], AnyEvent] | None = None
         self.components: list[Any] = []
         """In activation order. A LocalComponent that does not run here is None."""
@@ -114,18 +114,27 @@ class EntityState:
     def store(self, slot: int, value: object) -> None:
         """Write a value that has been checked, and mark it dirty if it differs."""
         if value != self.values[slot]:
-            if self.logs_next_write:
-                self.begin_write()
-            self.dirty |= 1 << slot
+            self.save_past()
+            self.mark_dirty(slot)
             self.values[slot] = value
 
-    def begin_write(self) -> None:
+    def save_past(self) -> None:
         """Prepare for a write on this peer. The tick's first one saves the past."""
-        self.logs_next_write = False
-        if self.dirty:
-            self.environment.changes.unread.append(self)
-        else:
-            self.begin_change(is_write=True)[SINCE] = self.environment.clock.writing
+        if self.logs_next_write:
+            self.logs_next_write = False
+            if self.dirty:
+                self.environment.changes.unread.append(self)
+            else:
+                self.begin_change(is_write=True)[SINCE] = self.environment.clock.writing
+
+    def mark_dirty(self, slot: int) -> None:
+        """Have a slot sent at the end of the tick, to those who may see it."""
+        self.dirty |= 1 << slot
+
+    def begin_update(self) -> None:
+        """Prepare for values from another peer, which `on_replicated` will hear of."""
+        if self.layout.hooks["on_replicated"]:
+            self.environment.changes.received.setdefault(self, self.values.copy())
 
     def begin_change(self, is_write: bool = False) -> list[Any]:
         """Save the past and log the change. Return the values, to be changed."""

@@ -2,7 +2,9 @@
 
 import reprlib
 from abc import ABC, abstractmethod
-from typing import Final, Generic, TypeVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Final, Generic, TypeVar
 
 from .reader import Reader
 
@@ -69,6 +71,10 @@ class WireType(ABC, Generic[T]):
             raise kind(f"{label}: {error}") from None
         self.check_size(result, label)
         return result
+
+    def checker(self, label: str) -> Callable[[Any], T]:
+        """Return `checked` for one label. Every write calls it, so common types speed it up."""
+        return partial(self.checked, label=label)
 
     def check_size(self, value: T, label: str) -> None:
         """Raise ValueError, naming `label`, if a value takes too many bytes."""

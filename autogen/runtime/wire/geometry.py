@@ -1,6 +1,7 @@
 """Vectors, rotations and transforms on the wire."""
 
 import math
+from collections.abc import Callable
 from itertools import islice
 from struct import Struct
 from typing import Any, Final, TypeVar
@@ -39,6 +40,20 @@ class Coordinates(WireType[V]):
             raise ValueError(f"expected {self.length} numbers, got {found}")
         low, high = self.low, self.high
         return tuple.__new__(self.cls, [as_float(part, low, high) for part in parts])
+
+    def checker(self, label: str) -> Callable[[Any], V]:
+        """Return a check that passes this named tuple of floats in range at once."""
+        cls, low, high = self.cls, self.low, self.high
+
+        def check(value: Any) -> V:
+            if type(value) is not cls:
+                return self.checked(value, label)
+            for part in value:
+                if not (type(part) is float and low <= part and part <= high):
+                    return self.checked(value, label)
+            return value
+
+        return check
 
     def blend(self, older: V, newer: V, alpha: float) -> V:
         """Blend along a line, or a rotation along the shorter arc."""
@@ -103,6 +118,10 @@ class PackedQuaternion(Coordinates[Quaternion]):
         if math.hypot(*rotation) < 1e-6:
             raise ValueError("a quaternion of length zero is not a rotation")
         return rotation
+
+    def checker(self, label: str) -> Callable[[Any], Quaternion]:
+        """Return the full check, since a quaternion in range may still be zero."""
+        return WireType.checker(self, label)
 
     def pack(self, value: Quaternion) -> bytes:
         """Encode the three smallest parts."""

@@ -1,6 +1,7 @@
 """Booleans, integers, floats and the integers that stand for names."""
 
 import operator
+from collections.abc import Callable
 from enum import Enum, IntEnum, IntFlag
 from functools import reduce
 from struct import Struct
@@ -36,6 +37,17 @@ def as_float(value: Any, low: float, high: float) -> float:
         raise ValueError(f"{value} is not a finite number from {low:g} to {high:g}")
     number: float = value
     return number
+
+
+def _range_checker(kind: Any, usual: type, label: str) -> Callable[[Any], Any]:
+    low, high = kind.low, kind.high
+
+    def check(value: Any) -> Any:
+        if type(value) is usual and low <= value <= high:
+            return value
+        return kind.checked(value, label)
+
+    return check
 
 
 class Boolean(WireType[bool]):
@@ -85,6 +97,10 @@ class Integer(WireType[int]):
             raise ValueError(f"{shown} does not fit {self.signature} ({limits})")
         return number
 
+    def checker(self, label: str) -> Callable[[Any], int]:
+        """Return a check that passes a plain int in range at once."""
+        return _range_checker(self, int, label)
+
     def pack(self, value: int) -> bytes:
         """Encode it, lowest byte first."""
         return self._struct.pack(value)
@@ -105,6 +121,10 @@ class Real(WireType[float]):
     def check(self, value: object) -> float:
         """Return a float within the range."""
         return as_float(value, self.low, self.high)
+
+    def checker(self, label: str) -> Callable[[Any], float]:
+        """Return a check that passes a plain float in range at once."""
+        return _range_checker(self, float, label)
 
     def blend(self, older: float, newer: float, alpha: float) -> float:
         """Blend along a line."""

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from autogen.runtime import v1 as rt
+from autogen.runtime import v2 as rt
 
 Place = rt.Vector3
 """To half a millimetre."""

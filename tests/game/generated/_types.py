@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from autogen.runtime import v1 as rt
+from autogen.runtime import v2 as rt
 
 
 class Team(rt.IntEnum):
@@ -13,15 +13,11 @@ class Team(rt.IntEnum):
 
 class Item(rt.Struct):
     __slots__ = ()
-    _fields_ = (
+    _fields_ = rt.fields(
         rt.Field("kind", rt.UINT16),
         rt.Field("point", rt.VECTOR3),
         rt.Field("tags", rt.VectorOf(rt.UINT8, 4)),
     )
-
-    kind: rt.ReadOnly[int] = rt.field(0)
-    point: rt.ReadOnly[rt.Vector3] = rt.field(1)
-    tags: rt.ReadOnly[tuple[int, ...]] = rt.field(2)
 
     def __init__(
         self,
@@ -29,7 +25,26 @@ class Item(rt.Struct):
         point: rt.Iterable[float] = (0.0, 0.0, 0.0),
         tags: rt.Iterable[int] = rt.DEFAULT,
     ) -> None:
-        self._init_(kind, point, tags)
+        self._init_(
+            kind,
+            point,
+            tags,
+        )
+
+    @property
+    def kind(self) -> int:
+        value: int = self._values_[0]
+        return value
+
+    @property
+    def point(self) -> rt.Vector3:
+        value: rt.Vector3 = self._values_[1]
+        return value
+
+    @property
+    def tags(self) -> tuple[int, ...]:
+        value: tuple[int, ...] = self._values_[2]
+        return value
 
     def replace(
         self,
@@ -39,7 +54,11 @@ class Item(rt.Struct):
         tags: rt.Iterable[int] = rt.KEEP,
     ) -> Item:
         """Return a copy with some fields changed."""
-        return self._replace_(kind, point, tags)
+        return self._replace_(
+            kind,
+            point,
+            tags,
+        )
 
 
 Axis = float

@@ -14,7 +14,9 @@ from typing import Any
 from ...prefabs.layout import slots_in
 from ...protocol.upstream import Command
 from ...rewind.history import snaps_between
+from ...simulation import hooks
 from ...simulation.clock import Clock
+from ...simulation.dispatcher import Dispatcher
 from ...stats import Correction, Difference
 from ..replicas.replica import Replica
 
@@ -26,8 +28,10 @@ _SMOOTHING_SECONDS = 10 * _HALF_LIFE
 class Step:
     """Holds an input or a predicted RPC that the server has not confirmed."""
 
-    __slots__ = ("args", "command", "outcome")
+    __slots__ = ("args", "command", "outcome", "saved")
     outcome: list[Any]
+    saved: dict[int, Any]
+    """What the prediction hooks saved after it."""
 
     def __init__(self, command: Command, args: tuple[Any, ...]) -> None:
         self.command = command
@@ -37,10 +41,13 @@ class Step:
 class Prediction:
     """Keeps one owned entity's unconfirmed steps, and checks them against the server."""
 
-    def __init__(self, entity: Replica, clock: Clock, processed: int) -> None:
+    def __init__(
+        self, entity: Replica, clock: Clock, dispatcher: Dispatcher, processed: int
+    ) -> None:
         layout = entity.layout
         self.entity = entity
         self._clock = clock
+        self._dispatcher = dispatcher
         self.processed = processed
         self.steps: deque[Step] = deque()
         self._slots = slots_in(layout.predictable)
@@ -48,19 +55,29 @@ class Prediction:
         """The slots that are not predicted, and only follow the server."""
         self._expected: list[Any] | None = self._predictable(self.entity.confirmed)
         """The state before the first step, or None if steps have been forgotten."""
+        self._saved: dict[int, Any] = {}
+        """What the prediction hooks saved before the first step."""
         self._smoothing: tuple[float, list[Any], list[Any]] | None = None
         """When the last correction came, and the values drawn before and right after it."""
+
+    def prepare(self) -> None:
+        """Get ready for a step. With none before it, a replay would start from here."""
+        if self._slots and not self.steps:
+            self._saved = self._save()
 
     def remember(self, step: Step) -> None:
         """Keep a step that has just been run."""
         if self._slots:
-            step.outcome = self._predictable(self.entity.values)
+            step.outcome, step.saved = (
+                self._predictable(self.entity.values),
+                self._save(),
+            )
             self.steps.append(step)
 
     def forget_before(self, tick: int) -> None:
         """Drop the steps that are too old for the server still to run them."""
         while self.steps and self.steps[0].command.tick < tick:
-            self.steps.popleft()
+            self._saved = self.steps.popleft().saved
             self._expected = None
 
     def adopt_confirmed(self) -> None:
@@ -71,12 +88,14 @@ class Prediction:
     def reconcile(self, replay: Callable[[Replica, Step], None]) -> Correction | None:
         """Check the prediction against the confirmed values, and correct it if it was wrong."""
         entity, steps = self.entity, self.steps
+        entity.begin_update()
         for slot in self._unpredicted:
             entity.store(slot, self.entity.confirmed[slot])
         was_predicting = bool(steps)
         expected = self._expected
         while steps and steps[0].command.serial <= self.processed:
-            expected = steps.popleft().outcome
+            step = steps.popleft()
+            expected, self._saved = step.outcome, step.saved
         if not steps:
             expected = self._predictable(entity.values)
         actual = self._expected = self._predictable(self.entity.confirmed)
@@ -84,9 +103,11 @@ class Prediction:
             return None
         wrong = entity.values.copy()
         self.adopt_confirmed()
+        if was_predicting:
+            hooks.restore_prediction(self._dispatcher, entity, self._saved)
         for step in steps:
             replay(entity, step)
-            step.outcome = self._predictable(entity.values)
+            step.outcome, step.saved = self._predictable(entity.values), self._save()
         self._start_smoothing(wrong)
         if not was_predicting:
             return None  # The server moved something that nobody was predicting.
@@ -99,6 +120,11 @@ class Prediction:
             if predicted != real
         )
         return Correction(self._clock.tick, entity.id, differences, len(steps))
+
+    def _save(self) -> dict[int, Any]:
+        if not (self.entity.layout.hooks["on_save_prediction"] and self.entity.alive):
+            return {}
+        return hooks.save_prediction(self._dispatcher, self.entity)
 
     def _predictable(self, values: list[Any]) -> list[Any]:
         return [values[slot] for slot in self._slots]

@@ -50,7 +50,9 @@ class Predictor:
         """Start predicting an entity, whose values are the server's after a command."""
         entity.confirmed = entity.values.copy()
         entity.values[SINCE] = self._clock.tick - 1
-        self.owned[entity] = Prediction(entity, self._clock, processed)
+        self.owned[entity] = Prediction(
+            entity, self._clock, self._dispatcher, processed
+        )
         # The authority may still hold a previous owner's values.
         self._outbox.send_properties(entity, entity.layout.owner_written)
 
@@ -140,6 +142,7 @@ class Predictor:
     def _predict(self, entity: Replica, step: Step) -> None:
         prediction = self.owned.get(entity)
         if prediction is not None and entity.alive:
+            prediction.prepare()
             self._run(entity, step)
             prediction.remember(step)
 

@@ -68,6 +68,7 @@ class ReplicaStore:
             return
         entities, codec, continuing = self.by_id, run.codec, run.continuing
         layout, has_containers, store = codec.layout, codec.has_containers, codec.store
+        has_hooks = layout.hooks["on_replicated"]
         for row in run.rows:
             entity = entities.get(row[0])
             if entity is None or entity.layout is not layout:
@@ -83,6 +84,8 @@ class ReplicaStore:
             if has_containers:
                 self.apply(entity, codec.mask, row[2:], tick)
             else:
+                if has_hooks:
+                    entity.begin_update()
                 store(row, entity.begin_change())
                 values[SINCE] = tick
             gap = tick - held
@@ -109,6 +112,7 @@ class ReplicaStore:
         if entity.is_predicted:
             self._on_confirmed(entity, processed)
         else:
+            entity.begin_update()
             entity.begin_change()
         for slot, value in changes:
             values[slot] = value

@@ -47,21 +47,21 @@ class InputProcessor:
 
     def run_remote(self, client: RemoteClient) -> None:
         """Run the commands that are due from one client, each rewound."""
-        clock, rewind, reach = self._clock, self._clock.rewind, self._rewind_ticks
+        clock, reach, tick = self._clock, self._rewind_ticks, None
         try:
             for command in client.inputs.due():
                 if not client.is_attached:
                     return
                 clock.input_tick = client.inputs.input_tick(command)
-                rewind.viewer = client.player.id
                 if reach:
                     claim = command.view
-                    rewind.tick = min(max(claim, clock.tick - reach), clock.tick)
-                    if rewind.tick != claim:
+                    tick = min(max(claim, clock.tick - reach), clock.tick)
+                    if tick != claim:
                         client.link.stats.drops["rewind clamped"] += 1
-                self._run_command(client, command)
+                with clock.rewind.at(tick, client.player.id):
+                    self._run_command(client, command)
         finally:
-            clock.input_tick = rewind.viewer = rewind.tick = None
+            clock.input_tick = None
 
     def _run_command(self, client: RemoteClient, command: Command) -> None:
         drops = client.link.stats.drops

@@ -101,6 +101,7 @@ class RemoteClient:
             return
         if link.meter.running:
             link.meter.count_values(layout, values)
+        entity.begin_update()
         for slot, value in values:
             entity.store(slot, value)
 

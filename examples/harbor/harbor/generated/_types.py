@@ -3,7 +3,9 @@
 
 from __future__ import annotations
 
-from autogen.runtime import v1 as rt
+from typing import Final
+
+from autogen.runtime import v2 as rt
 
 
 class Progress(rt.IntEnum):
@@ -22,13 +24,13 @@ class Order(rt.IntEnum):
     REPORT = 2
 
 
-FULL_TANK: rt.Final = 20
+FULL_TANK: Final = 20
 
-MAX_BALLS: rt.Final = 3
+MAX_BALLS: Final = 3
 
-MAX_NAME_BYTES: rt.Final = 16
+MAX_NAME_BYTES: Final = 16
 
-MAX_LINE_BYTES: rt.Final = 80
+MAX_LINE_BYTES: Final = 80
 
 Line = str
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autogen.runtime import v1 as rt
+from autogen.runtime import v2 as rt
 
-if TYPE_CHECKING:
+if TYPE_CHECKING or rt.BUNDLING:
     from arena.walker import WalkerComponentController
 
     # isort: split
@@ -21,12 +21,22 @@ class WalkerComponentInput(rt.Struct):
     """One tick of a player's input to WalkerComponent."""
 
     __slots__ = ()
-    _fields_ = (rt.Field("direction", rt.VECTOR2),)
+    _fields_ = rt.fields(
+        rt.Field("direction", rt.VECTOR2),
+    )
 
-    direction: rt.ReadOnly[rt.Vector2] = rt.field(0)
+    def __init__(
+        self,
+        direction: rt.Iterable[float] = (0.0, 0.0),
+    ) -> None:
+        self._init_(
+            direction,
+        )
 
-    def __init__(self, direction: rt.Iterable[float] = (0.0, 0.0)) -> None:
-        self._init_(direction)
+    @property
+    def direction(self) -> rt.Vector2:
+        value: rt.Vector2 = self._values_[0]
+        return value
 
     def replace(
         self,
@@ -34,7 +44,9 @@ class WalkerComponentInput(rt.Struct):
         direction: rt.Iterable[float] = rt.KEEP,
     ) -> WalkerComponentInput:
         """Return a copy with some fields changed."""
-        return self._replace_(direction)
+        return self._replace_(
+            direction,
+        )
 
 
 _DEFINITION = rt.Definition(
@@ -43,36 +55,35 @@ _DEFINITION = rt.Definition(
     override_module="arena.walker",
     override_controller=True,
     input=WalkerComponentInput,
-    relations=(
+    relations=[
         rt.Relation(
             "NetworkTransformComponent",
             rt.Constraint.REQUIRED,
             namespace="Multiplayer",
             has_controller=True,
         ),
-    ),
-    archetypes=(
-        rt.Archetype("speed", rt.FLOAT, init=4.0, description="Metres per second"),
-    ),
+    ],
+    archetypes=[
+        rt.Archetype(
+            "speed",
+            rt.FLOAT,
+            init=4.0,
+            description="Metres per second",
+        ),
+    ],
 )
 
 
 class WalkerComponent(rt.Component):
-    """What every peer has of WalkerComponent."""
+    """Reads WalkerComponent, on every peer."""
 
     __slots__ = ()
     definition = _DEFINITION
-    controller: rt.ReadOnly[WalkerComponentController]
 
-    network_transform_component: rt.ReadOnly[NetworkTransformComponent] = (
-        _DEFINITION.related("NetworkTransformComponent")
-    )
-    network_transform_controller: rt.ReadOnly[NetworkTransformComponentController] = (
-        _DEFINITION.related_controller("NetworkTransformComponent")
-    )
+    if TYPE_CHECKING:
 
-    speed: rt.ReadOnly[float] = _DEFINITION.archetype("speed")
-    """Metres per second"""
+        @property
+        def controller(self) -> WalkerComponentController: ...
 
     @classmethod
     def configure(
@@ -82,29 +93,62 @@ class WalkerComponent(rt.Component):
         controller: type[WalkerComponentControllerBase] | None = None,
     ) -> rt.Configured:
         """Return this component with settings of its own, for a prefab."""
-        return cls._configure_(controller, speed=speed)
+        return cls._configure_(
+            controller,
+            speed=speed,
+        )
+
+    @property
+    def network_transform_component(self) -> NetworkTransformComponent:
+        value: NetworkTransformComponent = self._related_(0)
+        return value
+
+    @property
+    def network_transform_controller(self) -> NetworkTransformComponentController:
+        value: NetworkTransformComponentController = self._related_controller_(0)
+        return value
+
+    @property
+    def speed(self) -> float:
+        """Metres per second"""
+        value: float = self._part_.archetypes[0]
+        return value
 
 
 class WalkerComponentControllerBase(rt.Controller):
-    """What the authority and the owner have of WalkerComponent."""
+    """Writes WalkerComponent, on the authority and on the owner."""
 
     __slots__ = ()
     definition = _DEFINITION
-    component: rt.ReadOnly[WalkerComponent]
 
-    network_transform_component: rt.ReadOnly[NetworkTransformComponent] = (
-        _DEFINITION.related("NetworkTransformComponent")
-    )
-    network_transform_controller: rt.ReadOnly[NetworkTransformComponentController] = (
-        _DEFINITION.related_controller("NetworkTransformComponent")
-    )
+    if TYPE_CHECKING:
 
-    speed: rt.ReadOnly[float] = _DEFINITION.archetype("speed")
-    """Metres per second"""
+        @property
+        def component(self) -> WalkerComponent: ...
+
+    @property
+    def network_transform_component(self) -> NetworkTransformComponent:
+        value: NetworkTransformComponent = self._related_(0)
+        return value
+
+    @property
+    def network_transform_controller(self) -> NetworkTransformComponentController:
+        value: NetworkTransformComponentController = self._related_controller_(0)
+        return value
+
+    @property
+    def speed(self) -> float:
+        """Metres per second"""
+        value: float = self._part_.archetypes[0]
+        return value
 
     def create_input(self, dt: float) -> WalkerComponentInput:
         """Return this tick's input. It is called on the owner."""
         return WalkerComponentInput()
 
-    def process_input(self, input: WalkerComponentInput, dt: float) -> None:
+    def process_input(
+        self,
+        input: WalkerComponentInput,
+        dt: float,
+    ) -> None:
         """Apply one input, on the owner and on the authority alike."""

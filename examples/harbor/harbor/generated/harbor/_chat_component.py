@@ -5,10 +5,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autogen.runtime import v1 as rt
+from autogen.runtime import v2 as rt
 
-if TYPE_CHECKING:
-    from harbor.components.chat import ChatComponent, ChatComponentController
+if TYPE_CHECKING or rt.BUNDLING:
+    from harbor.components.chat import (
+        ChatComponent,
+        ChatComponentController,
+    )
 
     # isort: split
     from ._sailor_component import SailorComponent
@@ -20,23 +23,31 @@ _DEFINITION = rt.Definition(
     override_module="harbor.components.chat",
     override_component=True,
     override_controller=True,
-    relations=(
-        rt.Relation("SailorComponent", rt.Constraint.REQUIRED, namespace="Harbor"),
-    ),
-    rpcs=(
+    relations=[
+        rt.Relation(
+            "SailorComponent",
+            rt.Constraint.REQUIRED,
+            namespace="Harbor",
+        ),
+    ],
+    rpcs=[
         rt.Rpc(
             "say",
-            rt.Role.AUTONOMOUS,
-            rt.Role.AUTHORITY,
-            params=(rt.Field("text", rt.Text(80)),),
+            invoke_from=rt.Role.AUTONOMOUS,
+            handle_on=rt.Role.AUTHORITY,
+            params=[
+                rt.Field("text", rt.Text(80)),
+            ],
         ),
         rt.Rpc(
             "hear",
-            rt.Role.AUTHORITY,
-            rt.Role.CLIENT,
-            params=(rt.Field("text", rt.Text(80)),),
+            invoke_from=rt.Role.AUTHORITY,
+            handle_on=rt.Role.CLIENT,
+            params=[
+                rt.Field("text", rt.Text(80)),
+            ],
         ),
-    ),
+    ],
 )
 
 
@@ -45,11 +56,11 @@ class ChatComponentBase(rt.Component):
 
     __slots__ = ()
     definition = _DEFINITION
-    controller: rt.ReadOnly[ChatComponentController]
 
-    sailor_component: rt.ReadOnly[SailorComponent] = _DEFINITION.related(
-        "SailorComponent",
-    )
+    if TYPE_CHECKING:
+
+        @property
+        def controller(self) -> ChatComponentController: ...
 
     @classmethod
     def configure(
@@ -60,31 +71,67 @@ class ChatComponentBase(rt.Component):
         """Return this component with settings of its own, for a prefab."""
         return cls._configure_(controller)
 
-    def handle_hear(self, sender: int | None, text: str) -> None:
+    @property
+    def sailor_component(self) -> SailorComponent:
+        value: SailorComponent = self._related_(0)
+        return value
+
+    def handle_hear(
+        self,
+        sender: int | None,
+        text: str,
+    ) -> None:
         """Override to handle hear on every client that has the entity."""
 
 
 class ChatComponentControllerBase(rt.Controller):
-    """What the authority and the owner have of ChatComponent."""
+    """Writes ChatComponent, on the authority and on the owner."""
 
     __slots__ = ()
     definition = _DEFINITION
-    component: rt.ReadOnly[ChatComponent]
 
-    sailor_component: rt.ReadOnly[SailorComponent] = _DEFINITION.related(
-        "SailorComponent",
-    )
+    if TYPE_CHECKING:
 
-    def say(self, text: str) -> None:
+        @property
+        def component(self) -> ChatComponent: ...
+
+    @property
+    def sailor_component(self) -> SailorComponent:
+        value: SailorComponent = self._related_(0)
+        return value
+
+    def say(
+        self,
+        text: str,
+    ) -> None:
         """Call handle_say on the authority."""
-        self._call_("say", (text,))
+        self._send_(
+            "say",
+            text,
+        )
 
-    def handle_say(self, sender: int | None, text: str) -> None:
+    def handle_say(
+        self,
+        sender: int | None,
+        text: str,
+    ) -> None:
         """Override to handle say on the authority."""
 
-    def predict_say(self, text: str) -> None:
+    def predict_say(
+        self,
+        text: str,
+    ) -> None:
         """Override to predict say on the owner."""
 
-    def hear(self, text: str, *, to: rt.Recipients = None) -> None:
+    def hear(
+        self,
+        text: str,
+        *,
+        to: rt.Recipients = None,
+    ) -> None:
         """Call handle_hear on every client that has the entity."""
-        self._call_("hear", (text,), to)
+        self._send_(
+            "hear",
+            text,
+            to=to,
+        )

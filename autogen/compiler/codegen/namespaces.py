@@ -1,0 +1,74 @@
+"""Works out what each namespace's package exports, and the names in `_types.py`."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from autogen.compiler.checking.model import Project
+from autogen.compiler.codegen import imports
+from autogen.compiler.codegen.module_names import TYPES_MODULE, ModuleNames
+from autogen.compiler.types import names
+from autogen.compiler.types.datatypes import Origin
+from autogen.compiler.types.model import Declaration
+
+
+class Namespace(NamedTuple):
+    """Lists what one namespace's package imports and exports."""
+
+    name: str
+    types: list[imports.Statement]
+    classes: list[imports.Statement]
+    """The imports of its components' modules."""
+    exported: list[str]
+
+
+def names_in_types_module(declarations: Sequence[Declaration]) -> dict[Origin, str]:
+    """Name each declaration in the module that all namespaces share."""
+    uses = Counter(declaration.origin.name for declaration in declarations)
+    scope = imports.Imports(_field_names(declarations))
+    chosen = {}
+    # Unique names are claimed first, so that a prefixed name never displaces one.
+    for origin in sorted((d.origin for d in declarations), key=lambda o: uses[o.name]):
+        name = origin.name
+        if uses[name] > 1:
+            name = origin.namespace.replace("::", "").lstrip("_") + name
+        chosen[origin] = scope.claim(name)
+    return chosen
+
+
+def types_module_names(
+    declarations: Sequence[Declaration], local: Mapping[Origin, str]
+) -> ModuleNames:
+    """Return the names for `_types.py`. `local` gives each declaration's name in it."""
+    return ModuleNames([*local.values(), *_field_names(declarations)], local)
+
+
+def namespaces(project: Project, local: Mapping[Origin, str]) -> list[Namespace]:
+    """Return each namespace that has a type or a component."""
+    types: dict[str, imports.Imported] = {}
+    classes: dict[str, imports.Imported] = {}
+    for origin, name in local.items():
+        types.setdefault(origin.namespace, {})[f"..{TYPES_MODULE}", name] = origin.name
+    for component in project.components:
+        module = f".{names.module_name(component.name)}"
+        _, _, *generated, input_class = component.classes
+        for name in [*generated, input_class] if component.inputs else generated:
+            classes.setdefault(component.namespace, {})[module, name] = name
+    return [
+        _namespace(name, types.get(name, {}), classes.get(name, {}))
+        for name in types | classes
+    ]
+
+
+def _namespace(
+    name: str, types: imports.Imported, classes: imports.Imported
+) -> Namespace:
+    exported = sorted((types | classes).values(), key=imports.export_key)
+    return Namespace(
+        name, imports.statements(types), imports.statements(classes), exported
+    )
+
+
+def _field_names(declarations: Sequence[Declaration]) -> list[str]:
+    structs = (declared for declared in declarations if declared.kind == "struct")
+    return [field.python_name for struct in structs for field in struct.fields]

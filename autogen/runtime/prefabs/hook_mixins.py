@@ -1,0 +1,98 @@
+"""The mixins that give a component hooks into replication, rewind and prediction.
+
+A definition asks for them with its `Hooks` attribute. A hand-written class lists them as
+bases. A prefab notes which hooks are overridden, so the others are never called.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from ..errors import PrefabError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def stub(hook: F) -> F:
+    """Mark a hook that does nothing. The runtime skips it, and calls only an override."""
+    vars(hook)["_is_stub_"] = True
+    return hook
+
+
+class ReplicationHooks:
+    """Lets a component feed replication before values are sent, and act once they arrive."""
+
+    __slots__ = ()
+
+    @stub
+    def on_pre_replicate(self) -> None:
+        """Called on the authority's controller in each tick, after `after_tick`.
+
+        What it writes is sent in this tick. Use it to copy a physics body in.
+        """
+
+    @stub
+    def on_replicated(self, changed: frozenset[str]) -> None:
+        """Called on the component when a received update has changed these properties.
+
+        The whole entity is up to date, and its change events have yet to fire. It is not
+        called for the initial state. A LocalComponent gets the names of all the entity's
+        properties that changed.
+        """
+
+
+class RewindHooks:
+    """Lets a component move what it keeps outside its properties into the past and back."""
+
+    __slots__ = ()
+
+    @stub
+    def on_rewind_begin(self) -> None:
+        """Called on the component by `world.sync_rewind`. Properties read the past."""
+
+    @stub
+    def on_rewind_end(self) -> None:
+        """Called on the component when that rewind ends. Properties read the present."""
+
+
+class PredictionHooks:
+    """Lets a controller's state outside its properties take part in a replay."""
+
+    __slots__ = ()
+
+    @stub
+    def on_save_prediction(self) -> Any:
+        """Called on the owner's controller after each predicted input or RPC.
+
+        Return a copy of the state. It is also called before an input or RPC if no earlier
+        one is unconfirmed, so that a replay always has a state to start from.
+        """
+
+    @stub
+    def on_restore_prediction(self, state: Any) -> None:
+        """Called on the owner's controller before a replay, with the state to start from.
+
+        The properties already have the server's values.
+        """
+
+
+HOOKS: dict[str, tuple[type, str]] = {
+    "on_pre_replicate": (ReplicationHooks, "controller"),
+    "on_replicated": (ReplicationHooks, "component"),
+    "on_rewind_begin": (RewindHooks, "component"),
+    "on_rewind_end": (RewindHooks, "component"),
+    "on_save_prediction": (PredictionHooks, "controller"),
+    "on_restore_prediction": (PredictionHooks, "controller"),
+}
+"""Each hook's mixin, and the side of a networked component that it is called on."""
+
+
+def overridden_hooks(cls: type, side: str | None) -> Iterator[str]:
+    """Yield the hooks that a class overrides. A LocalComponent's side is None."""
+    for name, (mixin, called_on) in HOOKS.items():
+        if issubclass(cls, mixin) and not hasattr(getattr(cls, name), "_is_stub_"):
+            if side not in (None, called_on):
+                raise PrefabError(
+                    f"{cls.__name__}.{name} would never be called: "
+                    f"it is called on the {called_on}"
+                )
+            yield name
