@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from .world import World
 
 C = TypeVar("C")
-ComponentClass = type[C] | Callable[..., C]
-"""Type checkers refuse an abstract class or a protocol as a `type`, but not as a callable."""
 
 
 class Entity:
@@ -81,14 +79,15 @@ class Entity:
     def on_disconnect(self, value: OnDisconnect) -> None:
         self._set("on_disconnect", _checked_on_disconnect, value)
 
-    def find(self, cls: ComponentClass[C]) -> C | None:
+    # mypy refuses an abstract class or a protocol as a `type`, but not as a callable.
+    def find(self, cls: type[C] | Callable[..., C]) -> C | None:
         """Return the component of a generated or derived class, or None."""
         state = self._state
         position = state.layout.position_of(cls)
         found: C | None = None if position is None else state.components[position]
         return found
 
-    def get(self, cls: ComponentClass[C]) -> C:
+    def get(self, cls: type[C] | Callable[..., C]) -> C:
         """Return the component of a generated or derived class, which must be there."""
         found = self.find(cls)
         if found is None:

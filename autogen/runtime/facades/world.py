@@ -15,7 +15,7 @@ from ..simulation.lifecycle import Removal
 from ..simulation.loop import Loop
 from ..simulation.state import OnDisconnect
 from ..values import Vector3
-from .entity import ComponentClass, Entity
+from .entity import Entity
 from .prefab import Prefab
 from .registry import Registry
 
@@ -113,7 +113,7 @@ class World(ABC):
         """Hand `entity` over to the server that has authority over `other`, if another has."""
         raise RoleError("only a server hands entities over")
 
-    def each(self, cls: ComponentClass[T]) -> Iterator[T]:
+    def each(self, cls: type[T] | Callable[..., T]) -> Iterator[T]:
         """Yield every component of a class. Spawning and despawning meanwhile is safe."""
         return self._loop_.entities.components(cls)
 

@@ -124,7 +124,7 @@ def test_an_edit_in_a_subpackage_of_the_compiler_is_noticed(project):
 
     door = project.folder / "out" / DOOR
     for old, new in [("every peer has", "one has"), ("one has", "another has")]:
-        generate_after_editing("codegen/plan_component.py", old, new)
+        generate_after_editing("codegen/module_names.py", old, new)
         assert new in door.read_text()
     result = generate_after_editing(
         "project/config_model.py", "    output:", "    into:"

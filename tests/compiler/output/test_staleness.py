@@ -66,5 +66,5 @@ def test_a_damaged_record_is_ignored(project, damage):
 
 
 def test_code_from_a_later_release_says_to_upgrade():
-    with pytest.raises(ImportError, match=r"interface v2.*upgrade autogen"):
-        from autogen.runtime import v2  # noqa: F401
+    with pytest.raises(ImportError, match=r"interface v3.*upgrade autogen"):
+        from autogen.runtime import v3  # noqa: F401
