@@ -123,9 +123,9 @@ def test_an_edit_in_a_subpackage_of_the_compiler_is_noticed(project):
         )
 
     door = project.folder / "out" / DOOR
-    for old, new in [("every peer has", "one has"), ("one has", "another has")]:
-        generate_after_editing("codegen/module_names.py", old, new)
-        assert new in door.read_text()
+    for old, new in [('"v2"): "rt"', '"v1"): "rt"'), ('"v1"): "rt"', '"v2"): "rt"')]:
+        generate_after_editing("codegen/imports.py", old, new)
+        assert f"import {new[1:3]} as rt" in door.read_text()
     result = generate_after_editing(
         "project/config_model.py", "    output:", "    into:"
     )
