@@ -12,7 +12,7 @@ from autogen.runtime.schema.members import Constraint
 TYPES_MODULE = "_types"
 # The templates use these. A definition may too, so they are not reserved: an imported
 # class that has one of them is given another name.
-_USED_BY_TEMPLATES = ("frozenset", "property", "self", "slot", "value")
+_USED_BY_TEMPLATES = ("found", "frozenset", "property", "self", "slot", "value")
 
 
 def stock_module(namespace: str) -> str:

@@ -25,7 +25,8 @@ class Namespace(NamedTuple):
 def names_in_types_module(declarations: Sequence[Declaration]) -> dict[Origin, str]:
     """Name each declaration in the module that all namespaces share."""
     uses = Counter(declaration.origin.name for declaration in declarations)
-    scope = imports.Imports(_field_names(declarations))
+    # A struct's getter has two variables, which would hide a type in its annotation.
+    scope = imports.Imports([*_field_names(declarations), "self", "value"])
     chosen = {}
     # Unique names are claimed first, so that a prefixed name never displaces one.
     for origin in sorted((d.origin for d in declarations), key=lambda o: uses[o.name]):

@@ -65,7 +65,7 @@ def outline(text: str) -> Module:
     written = {"from __future__ import annotations"}
     if guarded:
         written.add("from typing import TYPE_CHECKING")
-    absolute = [parts.text(node) for node in imports if not _is_relative(node)]
+    absolute = [n for n in imports if not (_is_relative(n) or parts.text(n) in written)]
     classes = [node for node in body if isinstance(node, ast.ClassDef)]
     data = [c for c in classes if _DATA_BASES.intersection(map(ast.unparse, c.bases))]
     others = [n for n in body if not (n in imports or n in classes or _is_for_types(n))]
@@ -73,7 +73,7 @@ def outline(text: str) -> Module:
     return Module(
         source[1] if source else "",
         docstring,
-        [line for line in absolute if line not in written],
+        parts.imports(absolute),
         [parts.text(node) for node in imports if _is_relative(node)],
         [list(map(parts.text, group)) for group in _groups(guarded)],
         list(map(parts.of_class, data)),
@@ -104,6 +104,11 @@ class _Parts:
     def text(self, node: ast.stmt) -> str:
         """Return the whole lines of a statement."""
         return self._between(node.lineno, _end(node) + 1)
+
+    def imports(self, nodes: Sequence[ast.stmt]) -> list[str]:
+        """Return import statements. A group's last one keeps the blank line after it."""
+        ends = [group[-1] for group in _groups(nodes)[:-1]]
+        return [self.text(node) + "\n" * (node in ends) for node in nodes]
 
     def docstring_and_body(
         self, node: ast.Module | ast.ClassDef | ast.FunctionDef
@@ -136,9 +141,8 @@ class _Parts:
         decorator = self._between(_start(node), node.lineno)
         docstring, _ = self.docstring_and_body(node)
         first = node.body[0]
-        if self._lines[first.lineno][
-            : first.col_offset
-        ].strip():  # It is all on one line.
+        is_one_line = self._lines[first.lineno][: first.col_offset].strip()
+        if is_one_line:
             return Method(self.text(node), "", "", decorator)
         start = _start(first)
         while self._lines[start - 1].lstrip().startswith("#"):

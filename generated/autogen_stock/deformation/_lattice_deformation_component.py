@@ -319,13 +319,19 @@ class LatticeDeformationComponentBase(rt.Component):
         )
 
     @property
-    def vehicle_parts_component(self) -> VehiclePartsComponent | None:
-        value: VehiclePartsComponent | None = self._related_(0)
+    def vehicle_parts_component(
+        self,
+    ) -> VehiclePartsComponent | None:
+        found = self._related_(0)
+        value: VehiclePartsComponent | None = found
         return value
 
     @property
-    def vehicle_parts_controller(self) -> VehiclePartsComponentController | None:
-        value: VehiclePartsComponentController | None = self._related_controller_(0)
+    def vehicle_parts_controller(
+        self,
+    ) -> VehiclePartsComponentController | None:
+        found = self._related_controller_(0)
+        value: VehiclePartsComponentController | None = found
         return value
 
     @property
@@ -535,13 +541,19 @@ class LatticeDeformationComponentControllerBase(rt.Controller):
         def component(self) -> LatticeDeformationComponent: ...
 
     @property
-    def vehicle_parts_component(self) -> VehiclePartsComponent | None:
-        value: VehiclePartsComponent | None = self._related_(0)
+    def vehicle_parts_component(
+        self,
+    ) -> VehiclePartsComponent | None:
+        found = self._related_(0)
+        value: VehiclePartsComponent | None = found
         return value
 
     @property
-    def vehicle_parts_controller(self) -> VehiclePartsComponentController | None:
-        value: VehiclePartsComponentController | None = self._related_controller_(0)
+    def vehicle_parts_controller(
+        self,
+    ) -> VehiclePartsComponentController | None:
+        found = self._related_controller_(0)
+        value: VehiclePartsComponentController | None = found
         return value
 
     @property

@@ -164,13 +164,19 @@ class VehiclePartsComponentBase(rt.Component):
         )
 
     @property
-    def lattice_deformation_component(self) -> LatticeDeformationComponent:
-        value: LatticeDeformationComponent = self._related_(0)
+    def lattice_deformation_component(
+        self,
+    ) -> LatticeDeformationComponent:
+        found = self._related_(0)
+        value: LatticeDeformationComponent = found
         return value
 
     @property
-    def lattice_deformation_controller(self) -> LatticeDeformationComponentController:
-        value: LatticeDeformationComponentController = self._related_controller_(0)
+    def lattice_deformation_controller(
+        self,
+    ) -> LatticeDeformationComponentController:
+        found = self._related_controller_(0)
+        value: LatticeDeformationComponentController = found
         return value
 
     @property
@@ -234,13 +240,19 @@ class VehiclePartsComponentControllerBase(rt.Controller):
         def component(self) -> VehiclePartsComponent: ...
 
     @property
-    def lattice_deformation_component(self) -> LatticeDeformationComponent:
-        value: LatticeDeformationComponent = self._related_(0)
+    def lattice_deformation_component(
+        self,
+    ) -> LatticeDeformationComponent:
+        found = self._related_(0)
+        value: LatticeDeformationComponent = found
         return value
 
     @property
-    def lattice_deformation_controller(self) -> LatticeDeformationComponentController:
-        value: LatticeDeformationComponentController = self._related_controller_(0)
+    def lattice_deformation_controller(
+        self,
+    ) -> LatticeDeformationComponentController:
+        found = self._related_controller_(0)
+        value: LatticeDeformationComponentController = found
         return value
 
     @property

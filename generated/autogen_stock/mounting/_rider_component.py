@@ -147,13 +147,19 @@ class RiderComponentBase(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
@@ -218,13 +224,19 @@ class RiderComponentControllerBase(rt.Controller):
         def component(self) -> RiderComponent: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property

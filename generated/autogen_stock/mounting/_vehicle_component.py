@@ -225,23 +225,35 @@ class VehicleComponentBase(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def mountable_component(self) -> MountableComponent:
-        value: MountableComponent = self._related_(1)
+    def mountable_component(
+        self,
+    ) -> MountableComponent:
+        found = self._related_(1)
+        value: MountableComponent = found
         return value
 
     @property
-    def mountable_controller(self) -> MountableComponentController:
-        value: MountableComponentController = self._related_controller_(1)
+    def mountable_controller(
+        self,
+    ) -> MountableComponentController:
+        found = self._related_controller_(1)
+        value: MountableComponentController = found
         return value
 
     @property
@@ -338,23 +350,35 @@ class VehicleComponentControllerBase(rt.Controller):
         def component(self) -> VehicleComponent: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def mountable_component(self) -> MountableComponent:
-        value: MountableComponent = self._related_(1)
+    def mountable_component(
+        self,
+    ) -> MountableComponent:
+        found = self._related_(1)
+        value: MountableComponent = found
         return value
 
     @property
-    def mountable_controller(self) -> MountableComponentController:
-        value: MountableComponentController = self._related_controller_(1)
+    def mountable_controller(
+        self,
+    ) -> MountableComponentController:
+        found = self._related_controller_(1)
+        value: MountableComponentController = found
         return value
 
     @property

@@ -287,18 +287,27 @@ class CharacterComponentBase(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def swimming_component(self) -> SwimmingComponent | None:
-        value: SwimmingComponent | None = self._related_(1)
+    def swimming_component(
+        self,
+    ) -> SwimmingComponent | None:
+        found = self._related_(1)
+        value: SwimmingComponent | None = found
         return value
 
     @property
@@ -396,18 +405,27 @@ class CharacterComponentControllerBase(rt.Controller):
         def component(self) -> CharacterComponent: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def swimming_component(self) -> SwimmingComponent | None:
-        value: SwimmingComponent | None = self._related_(1)
+    def swimming_component(
+        self,
+    ) -> SwimmingComponent | None:
+        found = self._related_(1)
+        value: SwimmingComponent | None = found
         return value
 
     @property

@@ -88,8 +88,11 @@ class SeaComponentBase(rt.Component):
         )
 
     @property
-    def water_body_component(self) -> WaterBodyComponent:
-        value: WaterBodyComponent = self._related_(0)
+    def water_body_component(
+        self,
+    ) -> WaterBodyComponent:
+        found = self._related_(0)
+        value: WaterBodyComponent = found
         return value
 
     @property
@@ -127,8 +130,11 @@ class SeaComponentControllerBase(rt.Controller):
         def component(self) -> SeaComponent: ...
 
     @property
-    def water_body_component(self) -> WaterBodyComponent:
-        value: WaterBodyComponent = self._related_(0)
+    def water_body_component(
+        self,
+    ) -> WaterBodyComponent:
+        found = self._related_(0)
+        value: WaterBodyComponent = found
         return value
 
     @property

@@ -181,23 +181,35 @@ class Mover(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def health(self) -> Health | None:
-        value: Health | None = self._related_(1)
+    def health(
+        self,
+    ) -> Health | None:
+        found = self._related_(1)
+        value: Health | None = found
         return value
 
     @property
-    def health_controller(self) -> HealthController | None:
-        value: HealthController | None = self._related_controller_(1)
+    def health_controller(
+        self,
+    ) -> HealthController | None:
+        found = self._related_controller_(1)
+        value: HealthController | None = found
         return value
 
     @property
@@ -242,23 +254,35 @@ class MoverControllerBase(rt.Controller):
         def component(self) -> Mover: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def health(self) -> Health | None:
-        value: Health | None = self._related_(1)
+    def health(
+        self,
+    ) -> Health | None:
+        found = self._related_(1)
+        value: Health | None = found
         return value
 
     @property
-    def health_controller(self) -> HealthController | None:
-        value: HealthController | None = self._related_controller_(1)
+    def health_controller(
+        self,
+    ) -> HealthController | None:
+        found = self._related_controller_(1)
+        value: HealthController | None = found
         return value
 
     @property

@@ -72,8 +72,11 @@ class ChatComponentBase(rt.Component):
         return cls._configure_(controller)
 
     @property
-    def sailor_component(self) -> SailorComponent:
-        value: SailorComponent = self._related_(0)
+    def sailor_component(
+        self,
+    ) -> SailorComponent:
+        found = self._related_(0)
+        value: SailorComponent = found
         return value
 
     def handle_hear(
@@ -96,8 +99,11 @@ class ChatComponentControllerBase(rt.Controller):
         def component(self) -> ChatComponent: ...
 
     @property
-    def sailor_component(self) -> SailorComponent:
-        value: SailorComponent = self._related_(0)
+    def sailor_component(
+        self,
+    ) -> SailorComponent:
+        found = self._related_(0)
+        value: SailorComponent = found
         return value
 
     def say(

@@ -83,8 +83,11 @@ class PickupComponent(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
@@ -115,8 +118,11 @@ class PickupComponentControllerBase(rt.Controller):
         def component(self) -> PickupComponent: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property

@@ -160,18 +160,27 @@ class PistolComponentBase(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def sailor_component(self) -> SailorComponent:
-        value: SailorComponent = self._related_(1)
+    def sailor_component(
+        self,
+    ) -> SailorComponent:
+        found = self._related_(1)
+        value: SailorComponent = found
         return value
 
     @property
-    def sailor_controller(self) -> SailorComponentController:
-        value: SailorComponentController = self._related_controller_(1)
+    def sailor_controller(
+        self,
+    ) -> SailorComponentController:
+        found = self._related_controller_(1)
+        value: SailorComponentController = found
         return value
 
     @property
@@ -218,18 +227,27 @@ class PistolComponentControllerBase(rt.Controller):
         def component(self) -> PistolComponent: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def sailor_component(self) -> SailorComponent:
-        value: SailorComponent = self._related_(1)
+    def sailor_component(
+        self,
+    ) -> SailorComponent:
+        found = self._related_(1)
+        value: SailorComponent = found
         return value
 
     @property
-    def sailor_controller(self) -> SailorComponentController:
-        value: SailorComponentController = self._related_controller_(1)
+    def sailor_controller(
+        self,
+    ) -> SailorComponentController:
+        found = self._related_controller_(1)
+        value: SailorComponentController = found
         return value
 
     @property

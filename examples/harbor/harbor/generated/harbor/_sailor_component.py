@@ -150,33 +150,51 @@ class SailorComponent(rt.Component):
         )
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def swimming_component(self) -> SwimmingComponent:
-        value: SwimmingComponent = self._related_(1)
+    def swimming_component(
+        self,
+    ) -> SwimmingComponent:
+        found = self._related_(1)
+        value: SwimmingComponent = found
         return value
 
     @property
-    def swimming_controller(self) -> SwimmingComponentController:
-        value: SwimmingComponentController = self._related_controller_(1)
+    def swimming_controller(
+        self,
+    ) -> SwimmingComponentController:
+        found = self._related_controller_(1)
+        value: SwimmingComponentController = found
         return value
 
     @property
-    def rider_component(self) -> RiderComponent:
-        value: RiderComponent = self._related_(2)
+    def rider_component(
+        self,
+    ) -> RiderComponent:
+        found = self._related_(2)
+        value: RiderComponent = found
         return value
 
     @property
-    def rider_controller(self) -> RiderComponentController:
-        value: RiderComponentController = self._related_controller_(2)
+    def rider_controller(
+        self,
+    ) -> RiderComponentController:
+        found = self._related_controller_(2)
+        value: RiderComponentController = found
         return value
 
     @property
@@ -235,33 +253,51 @@ class SailorComponentControllerBase(rt.Controller):
         def component(self) -> SailorComponent: ...
 
     @property
-    def network_transform_component(self) -> NetworkTransformComponent:
-        value: NetworkTransformComponent = self._related_(0)
+    def network_transform_component(
+        self,
+    ) -> NetworkTransformComponent:
+        found = self._related_(0)
+        value: NetworkTransformComponent = found
         return value
 
     @property
-    def network_transform_controller(self) -> NetworkTransformComponentController:
-        value: NetworkTransformComponentController = self._related_controller_(0)
+    def network_transform_controller(
+        self,
+    ) -> NetworkTransformComponentController:
+        found = self._related_controller_(0)
+        value: NetworkTransformComponentController = found
         return value
 
     @property
-    def swimming_component(self) -> SwimmingComponent:
-        value: SwimmingComponent = self._related_(1)
+    def swimming_component(
+        self,
+    ) -> SwimmingComponent:
+        found = self._related_(1)
+        value: SwimmingComponent = found
         return value
 
     @property
-    def swimming_controller(self) -> SwimmingComponentController:
-        value: SwimmingComponentController = self._related_controller_(1)
+    def swimming_controller(
+        self,
+    ) -> SwimmingComponentController:
+        found = self._related_controller_(1)
+        value: SwimmingComponentController = found
         return value
 
     @property
-    def rider_component(self) -> RiderComponent:
-        value: RiderComponent = self._related_(2)
+    def rider_component(
+        self,
+    ) -> RiderComponent:
+        found = self._related_(2)
+        value: RiderComponent = found
         return value
 
     @property
-    def rider_controller(self) -> RiderComponentController:
-        value: RiderComponentController = self._related_controller_(2)
+    def rider_controller(
+        self,
+    ) -> RiderComponentController:
+        found = self._related_controller_(2)
+        value: RiderComponentController = found
         return value
 
     @property
