@@ -27,6 +27,7 @@ lint: $(READY)
 
 generate: $(READY)
 	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate) || exit 1; done
+	$(BIN)/python -m tests.compiler.golden.cases
 	$(BIN)/python -m tools.api
 
 bench: $(READY)

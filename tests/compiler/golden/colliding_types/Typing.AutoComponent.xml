@@ -1,0 +1,3 @@
+<Component Name="Typing" Namespace="Game">
+    <ComponentRelation Constraint="Weak" Name="found" HasController="true"/>
+</Component>

@@ -1,0 +1,1 @@
+<Component Name="found" Namespace="Game"/>

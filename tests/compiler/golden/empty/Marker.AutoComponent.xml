@@ -1,0 +1,1 @@
+<Component Name="Marker" Namespace="Game" OmitFromClientServerVersionHandshake="true"/>

@@ -1,0 +1,5 @@
+<Types Namespace="Land">
+    <Enum Name="Kind">
+        <Value Name="Cart"/>
+    </Enum>
+</Types>

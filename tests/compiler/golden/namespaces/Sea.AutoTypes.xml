@@ -1,0 +1,5 @@
+<Types Namespace="Sea">
+    <Enum Name="Kind">
+        <Value Name="Raft"/>
+    </Enum>
+</Types>

@@ -1,0 +1,1 @@
+<Component Name="Ferry" Namespace="Sea"/>

@@ -1,0 +1,3 @@
+<Types Namespace="Game">
+    <Constant Name="MaxCrates" Type="uint8" Value="4"/>
+</Types>

@@ -1,0 +1,1 @@
+<Component Name="Winch" Namespace="Game" OverrideController="true" OverrideInclude="Source/Winch.h"/>

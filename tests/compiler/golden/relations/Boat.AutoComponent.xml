@@ -1,0 +1,1 @@
+<Component Name="Boat" Namespace="Game"/>

@@ -1,0 +1,1 @@
+<Component Name="Engine" Namespace="Game"/>

@@ -1,0 +1,1 @@
+<Component Name="Trailer" Namespace="Game"/>

@@ -1,0 +1,1 @@
+<Component Name="Body" Namespace="Game" Hooks="Rewind"/>

@@ -1,0 +1,3 @@
+<Component Name="Target" Namespace="Game">
+    <NetworkProperty Type="Vector3" Name="Centre" ReplicateFrom="Authority" ReplicateTo="Client" IsRewindable="true"/>
+</Component>

@@ -1,0 +1,5 @@
+<Types Namespace="Game">
+    <Enum Name="Load">
+        <Value Name="Crate"/>
+    </Enum>
+</Types>
