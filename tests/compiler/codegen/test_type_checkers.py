@@ -25,20 +25,13 @@ def run(*arguments, **environment):
     )
 
 
-def mypy(root, *arguments):
-    # It starts in the checkout, to share the cache of `make lint`.
-    return run("mypy", "--strict", *arguments, MYPYPATH=str(root))
-
-
-def test_mypy_accepts_the_golden_cases_and_refuses_the_mistakes():
-    result = mypy(GOLDEN, "--explicit-package-bases", *[GOLDEN / c for c in CASES])
-    assert result.returncode == 0, result.stdout + result.stderr
-
-
-def test_mypy_accepts_the_first_releases_output():
-    # Its game's own modules have no annotations.
-    options = "--follow-imports=silent", "--cache-dir=.mypy_cache/format_1"
-    result = mypy(FORMAT_1, *options, FORMAT_1 / "generated")
+def test_mypy_accepts_old_and_new_output_and_refuses_the_mistakes():
+    # It starts in the checkout, to share the cache of `make lint`. The old game's own
+    # modules have no annotations, but mypy is silent on what an editable install holds.
+    folders = [FORMAT_1 / "generated", *[GOLDEN / case for case in CASES]]
+    roots = os.pathsep.join([str(GOLDEN), str(FORMAT_1)])
+    options = "--strict", "--explicit-package-bases"
+    result = run("mypy", *options, *folders, MYPYPATH=roots)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
