@@ -123,7 +123,9 @@ def _require_subject(name: str, path: Path) -> None:
     ours = resource_folder("templates").glob(f"*{TEMPLATE_SUFFIX}")
     subjects = sorted({each.name for each in ours} - _WHOLE_FILES)
     if name.removeprefix(SUBJECTS) not in subjects and not _is_partial(name):
-        meant = closest_match(path.name, subjects, cutoff=0.6)
+        # With the suffix that they share, any two names would look alike.
+        stems = {each.removesuffix(TEMPLATE_SUFFIX): each for each in subjects}
+        meant = stems.get(closest_match(path.stem, stems, cutoff=0.6) or "")
         advice = f"did you mean {meant}?" if meant else f"use {join_with_or(subjects)}"
         raise CannotRunError(f"{path} replaces no template of autogen's ({advice})")
 

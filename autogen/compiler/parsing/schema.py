@@ -26,6 +26,9 @@ _FILES = {"Component": "AutoComponent.xsd", "Types": "AutoTypes.xsd"}
 _BOOLEAN_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _EXAMPLES = {"Type": "float", "Namespace": "Game", "Bytes": "2", "Min": "0", "Max": "1"}
 
+# An XSD list is split at XML's white space only.
+_WORD = re.compile(r"[^ \t\r\n]+")
+
 
 class AttributeSchema(NamedTuple):
     """What the XSD says about one attribute."""
@@ -43,7 +46,7 @@ class AttributeSchema(NamedTuple):
     def accepts(self, value: str) -> bool:
         """Return whether the attribute may have this value."""
         if self.is_list:
-            return set(value.split()) <= set(self.choices)
+            return set(_WORD.findall(value)) <= set(self.choices)
         if self.pattern is not None and re.fullmatch(self.pattern, value, re.DOTALL):
             return True
         return value in self.choices or (self.pattern is None and not self.choices)
@@ -207,14 +210,14 @@ def schema_for(file: Path) -> Schema:
 def _invalid_value(node: Node, name: str, attribute: AttributeSchema) -> None:
     value = node.get(name)
     if attribute.is_list:
-        word = next(word for word in value.split() if word not in attribute.choices)
-        meant = closest_match(word, attribute.choices)
+        word = next(w for w in _WORD.findall(value) if w not in attribute.choices)
+        meant = closest_match(word, attribute.choices) if word.isalnum() else None
         options = join_with_or(attribute.choices)
         node.report(
             "invalid-value",
             name,
             f"each word of {name} must be {options}, not {quote(word)}",
-            "" if meant else "separate the words with spaces only",
+            "" if word.isalnum() else "separate the words with spaces only",
             replace=(word, meant) if meant else None,
         )
     elif attribute.choices:
