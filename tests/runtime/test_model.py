@@ -18,7 +18,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from autogen.runtime import Prefab, Removal
+from autogen.runtime import Prefab, Removal, ReplicationHooks
 from tests.game.behaviour import LedgerController
 from tests.game.generated.lab import Item
 from tests.game.prefabs import Ledger, Transform, at, play
@@ -31,7 +31,13 @@ SEEDS = int(os.environ.get("AUTOGEN_MODEL_SEEDS", "0"))
 some = st.integers(0, 11)
 
 
-class Reporter(Ledger):
+class Reporter(Ledger, ReplicationHooks):
+    def on_activate(self, migrating):
+        self.known = state_of(self)
+
+    def on_replicated(self, changed):
+        self.world.context.replicated(self, changed)
+
     def handle_announce(self, sender, number):
         self.world.context.handled(self, number)
 
@@ -105,6 +111,15 @@ class Player:
             "level": ledger.level,
             "items": list(ledger.items),
         }
+        state = state_of(ledger)
+        assert all(ledger.known[n] == state[n] for n in PUBLIC), "on_replicated is due"
+
+    def replicated(self, ledger, changed):
+        before, ledger.known = ledger.known, state_of(ledger)
+        differing = {name for name in PUBLIC if before[name] != ledger.known[name]}
+        assert changed and changed - set(PRIVATE) == differing
+        assert ledger.is_autonomous or changed == differing
+        assert self.ticks_like(ledger), "the update is whole"
 
     def check_final_values(self, entity, reason):
         self.check_events(entity)

@@ -66,10 +66,14 @@ class EntityMigration:
     ) -> None:
         """Give a proxy some of these values, and an owner."""
         present = proxy.values
-        proxy.begin_update()
-        for slot in slots:
-            if present[slot] is not values[slot]:
-                proxy.store(slot, values[slot])
+        differing = [
+            slot
+            for slot in slots
+            if present[slot] is not values[slot] and present[slot] != values[slot]
+        ]
+        proxy.begin_update(differing)
+        for slot in differing:
+            proxy.store(slot, values[slot])
         if proxy.owner != owner:
             self._ownership.change(proxy, owner)
 

@@ -14,7 +14,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def stub(hook: F) -> F:
     """Mark a hook that does nothing. The runtime skips it, and calls only an override."""
-    vars(hook)["_is_stub_"] = True
+    # The mark is the function itself, as `functools.wraps` copies it to an override.
+    vars(hook)["_stub_"] = hook
     return hook
 
 
@@ -64,14 +65,16 @@ class PredictionHooks:
         """Called on the owner's controller after each predicted input or RPC.
 
         Return a copy of the state. It is also called before an input or RPC if no earlier
-        one is unconfirmed, so that a replay always has a state to start from.
+        one is unconfirmed, so that a replay always has a state to start from. An entity
+        with no predictable property is never replayed, and so never saved.
         """
 
     @stub
     def on_restore_prediction(self, state: Any) -> None:
         """Called on the owner's controller before a replay, with the state to start from.
 
-        The properties already have the server's values.
+        The properties already have the server's values. Don't edit `state`: a later
+        replay may start from it again.
         """
 
 
@@ -86,13 +89,24 @@ HOOKS: dict[str, tuple[type, str]] = {
 """Each hook's mixin, and the side of a networked component that it is called on."""
 
 
-def overridden_hooks(cls: type, side: str | None) -> Iterator[str]:
-    """Yield the hooks that a class overrides. A LocalComponent's side is None."""
+def overridden_hooks(
+    cls: type, side: str | None, other: type = object
+) -> Iterator[str]:
+    """Yield the hooks that a class overrides, and refuse one that would never be called.
+
+    A LocalComponent's side is None. `other` is the class on a networked one's other side.
+    """
     for name, (mixin, called_on) in HOOKS.items():
-        if issubclass(cls, mixin) and not hasattr(getattr(cls, name), "_is_stub_"):
-            if side not in (None, called_on):
-                raise PrefabError(
-                    f"{cls.__name__}.{name} would never be called: "
-                    f"it is called on the {called_on}"
-                )
+        hook = getattr(cls, name, None)
+        if hook is None or getattr(hook, "_stub_", None) is hook:
+            continue
+        if not (issubclass(cls, mixin) or issubclass(other, mixin)):
+            continue  # The component did not ask for this group, so the name is free.
+        if side not in (None, called_on):
+            problem = f"it is called on the {called_on}"
+        elif not issubclass(cls, mixin):
+            problem = f"add {mixin.__name__} to the bases of {cls.__name__}"
+        else:
             yield name
+            continue
+        raise PrefabError(f"{cls.__name__}.{name} would never be called: {problem}")

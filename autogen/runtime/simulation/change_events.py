@@ -56,8 +56,10 @@ class ChangeEvents:
             return
         changed = [
             (layout.part_of[slot].position, prop.name)
-            for slot, prop in enumerate(layout.properties)
-            if before[slot] != entity.values[slot] and entity.roles & prop.readers
+            for slot, old in before.items()
+            if old != (new := entity.values[slot])
+            and entity.roles & (prop := layout.properties[slot]).readers
+            and prop.type.round(old) != prop.type.round(new)
         ]
         for position in layout.hooks["on_replicated"]:
             is_local = layout.entries[position].definition is None

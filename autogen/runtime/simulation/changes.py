@@ -31,8 +31,8 @@ class ChangeLog(Generic[E]):
         """
         self.unread: list[E] = []
         """Every entity that has changed in any way since `read_new`, with repeats."""
-        self.received: dict[E, list[Any]] = {}
-        """Those that are owed an `on_replicated`, with their values from before the update."""
+        self.received: dict[E, dict[int, Any]] = {}
+        """Those that are owed an `on_replicated`, with each updated slot's earlier value."""
 
     def read_new(self) -> list[E]:
         """Return what has changed since the last call, for a reader in mid-tick."""

@@ -5,7 +5,7 @@ definition generates, such as RPC handlers and `process_input`. The hooks that a
 asks for with `Hooks` are declared in `prefabs/hook_mixins.py`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from ..schema.roles import Role
@@ -47,24 +47,28 @@ def controller_hooks(entity: EntityState, name: str) -> list[Any]:
     ]
 
 
-def save_prediction(dispatcher: Dispatcher, entity: EntityState) -> dict[int, Any]:
+def save_prediction(
+    dispatcher: Dispatcher, entity: EntityState, skip: Container[int] = ()
+) -> dict[int, Any]:
     """Call `on_save_prediction`, and return each state by the `id` of its keeper."""
     saved = {}
     for member in controller_hooks(entity, "on_save_prediction"):
-        try:
-            saved[id(member)] = member.on_save_prediction()
-        except Exception as error:
-            dispatcher.report(error)
-            saved[id(member)] = _FAILED
+        if id(member) not in skip and getattr(member, "_active_", False):
+            try:
+                saved[id(member)] = member.on_save_prediction()
+            except Exception as error:
+                dispatcher.report(error)
+                saved[id(member)] = _FAILED
     return saved
 
 
 def restore_prediction(
     dispatcher: Dispatcher, entity: EntityState, saved: Mapping[int, Any]
 ) -> None:
-    """Call `on_restore_prediction`, except where saving failed."""
+    """Call `on_restore_prediction`, except where a state should be there and is not."""
+    savers = {id(each) for each in controller_hooks(entity, "on_save_prediction")}
     for member in controller_hooks(entity, "on_restore_prediction"):
-        state = saved.get(id(member))
+        state = saved.get(id(member), _FAILED if id(member) in savers else None)
         if state is not _FAILED and entity.alive:
             dispatcher.call(member.on_restore_prediction, state)
 

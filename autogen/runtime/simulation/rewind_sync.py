@@ -9,7 +9,6 @@ time, so a game asks for that where it needs it. Two rules hold for every compon
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
 
 from ..rewind.scope import RewindScope
 from ..values import Vector3
@@ -31,8 +30,8 @@ class RewindSync:
         self._proximity = proximity
         self._dispatcher = dispatcher
         self._moments: dict[EntityState, _Moment] = {}
-        self._begun: dict[EntityState, list[Any]] = {}
-        """For each entity that is in the past, the components that are owed an end."""
+        self._begun: dict[EntityState, list[int]] = {}
+        """For each entity in the past, the positions of the components owed an end."""
 
     def sync(self, point: Vector3, radius: float) -> None:
         """Move the entities near a point to the moment that is being read."""
@@ -57,7 +56,7 @@ class RewindSync:
         self._moments.pop(entity, None)
         begun = self._begun.get(entity)
         while begun:
-            self._dispatcher.call(begun.pop().on_rewind_end)
+            self._call(entity, begun.pop(), "on_rewind_end", None)
         self._begun.pop(entity, None)
 
     def _move(self, moves: Mapping[EntityState, _Moment]) -> None:
@@ -68,11 +67,19 @@ class RewindSync:
                     self._begin(entity, moment)
 
     def _begin(self, entity: EntityState, moment: tuple[float, int | None]) -> None:
-        self._moments[entity], self._begun[entity] = moment, []
-        with self._scope.at(*moment):
-            for position in entity.layout.rewinders:
-                component = entity.components[position]
-                # A hook may have removed the entity, which has ended it.
-                if entity in self._begun and getattr(component, "_active_", False):
-                    self._begun[entity].append(component)
-                    self._dispatcher.call(component.on_rewind_begin)
+        begun: list[int] = []
+        self._moments[entity], self._begun[entity] = moment, begun
+        for position in entity.layout.rewinders:
+            if self._begun.get(entity) is not begun:
+                return  # A hook has removed the entity, or has begun it again.
+            if getattr(entity.components[position], "_active_", False):
+                begun.append(position)
+                self._call(entity, position, "on_rewind_begin", moment)
+
+    def _call(
+        self, entity: EntityState, position: int, hook: str, moment: _Moment
+    ) -> None:
+        if position in entity.layout.hooks[hook]:
+            # In a scope of its own, so that what the hook syncs is undone as it returns.
+            with self._scope.at(*moment or (None, None)):
+                self._dispatcher.call(getattr(entity.components[position], hook))

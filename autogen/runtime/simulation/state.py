@@ -131,10 +131,17 @@ class EntityState:
         """Have a slot sent at the end of the tick, to those who may see it."""
         self.dirty |= 1 << slot
 
-    def begin_update(self) -> None:
-        """Prepare for values from another peer, which `on_replicated` will hear of."""
+    def begin_update(self, slots: Iterable[int] | None = None) -> None:
+        """Prepare for values from another peer, which `on_replicated` will hear of.
+
+        A server names the slots, so that its own writes to the others are left out.
+        """
         if self.layout.hooks["on_replicated"]:
-            self.environment.changes.received.setdefault(self, self.values.copy())
+            properties = self.layout.properties
+            before = self.environment.changes.received.setdefault(self, {})
+            for slot in range(len(properties)) if slots is None else slots:
+                if self.roles & properties[slot].readers:
+                    before.setdefault(slot, self.values[slot])
 
     def begin_change(self, is_write: bool = False) -> list[Any]:
         """Save the past and log the change. Return the values, to be changed."""

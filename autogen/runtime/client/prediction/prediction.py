@@ -49,6 +49,8 @@ class Prediction:
         self._clock = clock
         self._dispatcher = dispatcher
         self.processed = processed
+        self._checked = processed
+        """What `processed` was at the last check."""
         self.steps: deque[Step] = deque()
         self._slots = slots_in(layout.predictable)
         self._unpredicted = slots_in(layout.private & ~layout.predictable)
@@ -56,14 +58,22 @@ class Prediction:
         self._expected: list[Any] | None = self._predictable(self.entity.confirmed)
         """The state before the first step, or None if steps have been forgotten."""
         self._saved: dict[int, Any] = {}
-        """What the prediction hooks saved before the first step."""
+        """What the prediction hooks saved after the last step that was confirmed."""
+        self._forgotten: Step | None = None
+        """The last step that was dropped unconfirmed, since the last check."""
         self._smoothing: tuple[float, list[Any], list[Any]] | None = None
         """When the last correction came, and the values drawn before and right after it."""
 
     def prepare(self) -> None:
         """Get ready for a step. With none before it, a replay would start from here."""
-        if self._slots and not self.steps:
-            self._saved = self._save()
+        if not (self._slots and self.entity.layout.hooks["on_save_prediction"]):
+            return
+        if not (self.steps or self._forgotten):
+            self._saved = {}
+        # An RPC from `on_activate` is a step that later controllers were not ready for.
+        if first := hooks.save_prediction(self._dispatcher, self.entity, self._saved):
+            for saved in (self._saved, *(step.saved for step in self.steps)):
+                saved.update(first)
 
     def remember(self, step: Step) -> None:
         """Keep a step that has just been run."""
@@ -77,7 +87,7 @@ class Prediction:
     def forget_before(self, tick: int) -> None:
         """Drop the steps that are too old for the server still to run them."""
         while self.steps and self.steps[0].command.tick < tick:
-            self._saved = self.steps.popleft().saved
+            self._forgotten = self.steps.popleft()
             self._expected = None
 
     def adopt_confirmed(self) -> None:
@@ -93,6 +103,11 @@ class Prediction:
             entity.store(slot, self.entity.confirmed[slot])
         was_predicting = bool(steps)
         expected = self._expected
+        forgotten, self._forgotten = self._forgotten, None
+        if forgotten and self.processed > self._checked:
+            # The server is running the forgotten steps, so they are not to be undone.
+            self._saved = forgotten.saved
+        self._checked = self.processed
         while steps and steps[0].command.serial <= self.processed:
             step = steps.popleft()
             expected, self._saved = step.outcome, step.saved
@@ -103,11 +118,8 @@ class Prediction:
             return None
         wrong = entity.values.copy()
         self.adopt_confirmed()
-        if was_predicting:
-            hooks.restore_prediction(self._dispatcher, entity, self._saved)
-        for step in steps:
-            replay(entity, step)
-            step.outcome, step.saved = self._predictable(entity.values), self._save()
+        if was_predicting or forgotten:
+            self._replay_steps(replay)
         self._start_smoothing(wrong)
         if not was_predicting:
             return None  # The server moved something that nobody was predicting.
@@ -120,6 +132,19 @@ class Prediction:
             if predicted != real
         )
         return Correction(self._clock.tick, entity.id, differences, len(steps))
+
+    def _replay_steps(self, replay: Callable[[Replica, Step], None]) -> None:
+        entity = self.entity
+        # The hooks are part of the replay, so an RPC that they call adds no step.
+        self._clock.replaying = True
+        try:
+            hooks.restore_prediction(self._dispatcher, entity, self._saved)
+            for step in self.steps:
+                replay(entity, step)
+                step.outcome = self._predictable(entity.values)
+                step.saved = self._save()
+        finally:
+            self._clock.replaying = False
 
     def _save(self) -> dict[int, Any]:
         if not (self.entity.layout.hooks["on_save_prediction"] and self.entity.alive):

@@ -141,21 +141,23 @@ class Predictor:
 
     def _predict(self, entity: Replica, step: Step) -> None:
         prediction = self.owned.get(entity)
-        if prediction is not None and entity.alive:
+        if prediction is None or not entity.alive:
+            return
+        self._is_stepping = True
+        try:
             prediction.prepare()
-            self._run(entity, step)
-            prediction.remember(step)
+            if entity.alive:  # A hook may have closed the client.
+                self._run(entity, step)
+                prediction.remember(step)
+        finally:
+            self._is_stepping = False
 
     def _replay(self, entity: Replica, step: Step) -> None:
         if not entity.alive:  # An earlier step closed the client.
             return
         # What the step did to the player's other entities has been done once already.
         others = [(e, e.values.copy()) for e in self.owned if e is not entity]
-        self._clock.replaying = True
-        try:
-            self._run(entity, step)
-        finally:
-            self._clock.replaying = False
+        self._run(entity, step)
         for other, values in others:
             if other.dirty:
                 for slot in slots_in(other.layout.predictable):
@@ -163,7 +165,7 @@ class Predictor:
 
     def _run(self, entity: Replica, step: Step) -> None:
         clock, command = self._clock, step.command
-        clock.input_tick, self._is_stepping = command.tick, True
+        clock.input_tick = command.tick
         try:
             with clock.rewind.at(command.view, self.player):
                 if command.rpc is None:
@@ -171,4 +173,4 @@ class Predictor:
                 else:
                     hooks.predict_rpc(self._dispatcher, entity, command.rpc, step.args)
         finally:
-            clock.input_tick, self._is_stepping = None, False
+            clock.input_tick = None

@@ -101,7 +101,7 @@ class RemoteClient:
             return
         if link.meter.running:
             link.meter.count_values(layout, values)
-        entity.begin_update()
+        entity.begin_update(slot for slot, _ in values)
         for slot, value in values:
             entity.store(slot, value)
 
