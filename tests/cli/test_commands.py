@@ -38,7 +38,9 @@ def edit(path, old, new):
 def test_a_new_project_runs_and_mypy_sees_its_controller():
     autogen("init")
     autogen("generate")
-    assert "rower 8.00 m, server 8.00 m, onlooker 8.00 m" in python("play.py")
+    output = python("play.py")
+    assert "rower 8.00 m, server 8.00 m, onlooker 8.00 m" in output
+    assert "has finished: True" in output
     with open("play.py", "a") as script:
         script.write("reveal_type(on_rower.controller)\n")
     report = python("-m", "mypy", "--strict", "--follow-imports=silent", "play.py")
