@@ -172,8 +172,8 @@ class Layout:
         for position, cls in enumerate(self.classes):
             if position in controllers:
                 names = [
-                    *overridden_hooks(cls, "component"),
-                    *overridden_hooks(controllers[position], "controller"),
+                    *overridden_hooks(cls, "component", controllers[position]),
+                    *overridden_hooks(controllers[position], "controller", cls),
                 ]
             else:
                 names = list(overridden_hooks(cls, None))
