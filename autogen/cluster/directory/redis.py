@@ -1,4 +1,4 @@
-"""The directory in Redis or Valkey. Each exchange is one run of `exchange.lua`.
+"""The directory in Redis or Valkey. Each exchange is one run of the Lua in `script.py`.
 
 Encoding, the call and decoding all happen on one thread, so a request must not change
 once it is submitted. A failed exchange is never repeated: it may have taken effect, and
@@ -12,7 +12,6 @@ import struct
 import sys
 import time
 from collections.abc import Iterable
-from importlib.resources import files
 from itertools import count
 from queue import SimpleQueue
 from threading import Thread
@@ -29,6 +28,7 @@ from .exchange import (
     Reply,
     Request,
 )
+from .script import SCRIPT
 
 if TYPE_CHECKING:
     from redis import ConnectionPool
@@ -57,7 +57,6 @@ class RedisDirectory:
         self._pool = _make_pool(url)
         # The braces keep all of them in one hash slot, as a script's keys must be.
         self._keys = [f"autogen:{{{name}}}:{key}" for key in _KEYS]
-        self._script = files(__package__).joinpath("exchange.lua").read_bytes()
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
         self._results: SimpleQueue[Reply | Exception] = SimpleQueue()
         self._thread = Thread(target=self._work, name="autogen-redis", daemon=True)
@@ -94,7 +93,7 @@ class RedisDirectory:
     def _work(self) -> None:
         from redis import Redis  # It comes with the `cluster` extra.
 
-        exchange = Redis(connection_pool=self._pool).register_script(self._script)
+        exchange = Redis(connection_pool=self._pool).register_script(SCRIPT)
         serials = count()
         while (request := self._requests.get()) is not None:
             seconds = request.lease / 1e6 * _TIMEOUT

@@ -1,3 +1,9 @@
+"""The Lua script that Redis runs for each exchange.
+
+It is in a module because PyInstaller and Nuitka leave other files out of a frozen game.
+"""
+
+SCRIPT = r"""
 -- One exchange with the directory: MemoryStore.exchange in memory.py, step for step.
 --
 -- Lua's numbers are doubles. Those hold times, fences and epochs exactly, but cjson and
@@ -204,3 +210,4 @@ for zone, lease in pairs(leases) do
 end
 
 return { number, now, origin, born, live_members, live_leases, granted, refused, mismatched }
+"""
