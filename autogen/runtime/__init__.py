@@ -10,6 +10,10 @@ from .schema.roles import Role
 from .transport import Cause, Closed, Disconnect, Opened, Received, Transport
 from .values import INVALID_ENTITY_ID, Quaternion, Transform, Vector2, Vector3, Vector4
 
+if lazy.BUNDLING:
+    # `v2` loads it by name, and cannot show the import itself: `v1` is the higher layer.
+    from . import v1  # noqa: F401
+
 if TYPE_CHECKING or lazy.BUNDLING:
     from .client.client import Client
     from .facades.component import Component, Configured, Controller, LocalComponent
