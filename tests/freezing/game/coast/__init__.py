@@ -1,0 +1,1 @@
+"""A game to freeze. No module of it imports `lamp` or `horn`."""

@@ -1,0 +1,5 @@
+from coast.generated.coast import HornComponentBase
+
+
+class HornComponent(HornComponentBase):
+    sound = "honk"

@@ -1,0 +1,2 @@
+<Component Name="HornComponent" Namespace="Coast"
+           OverrideComponent="true" OverrideInclude="coast/horn.py"/>
