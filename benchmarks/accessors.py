@@ -5,7 +5,6 @@ from time import process_time
 from timeit import Timer
 from typing import Any
 
-from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, Server, Vector3
 from benchmarks.game.generated.bench import Gauge
 from benchmarks.timing import report
@@ -75,28 +74,19 @@ def least_times(prefab: Prefab) -> dict[str, float]:
     return {name: seconds - least["loop"] for name, seconds in least.items()}
 
 
-def compare(prefab: Prefab) -> None:
-    times = least_times(prefab)
+def main() -> None:
+    times = least_times(Prefab("gauge", Gauge))
     read, write = times["bare read"], times["bare write"]
     report(
-        "  A bare property",
+        "A bare property",
         f"reads in {read / COUNT * 1e9:.0f} ns, writes in {write / COUNT * 1e9:.0f}",
     )
     for name, _ in READS:
-        report(f"  {name}", f"{times[name] / read:.2f} times")
+        report(name, f"{times[name] / read:.2f} times")
     for name, _, _ in WRITES:
         later, first = times[name] / write, times[f"first {name}"] / write
         figure = f"{later:.1f} times; {first:.1f} as an entity's first in a tick"
-        report(f"  {name}", figure)
-
-
-def main() -> None:
-    alone = Prefab("alone", Gauge)
-    print("A component that has the same place in every prefab")
-    compare(alone)
-    Prefab("second", NetworkTransformComponent, Gauge)
-    print("One that has different places")
-    compare(alone)
+        report(name, figure)
 
 
 if __name__ == "__main__":

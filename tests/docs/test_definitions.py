@@ -1,6 +1,7 @@
 """docs/definitions.md, and what docs/generated-code.md says that it becomes."""
 
 from importlib import import_module
+from textwrap import indent
 
 from autogen.runtime import Prefab
 from autogen.testing import Session
@@ -50,3 +51,14 @@ def test_a_namespace_exports_its_classes_and_types(
     assert arena.MAX_WEAPONS == 2
     assert arena.Buffs.HASTE | arena.Buffs.SHIELD == 3
     assert arena.Hit().replace(victims=[4]) == arena.Hit(point=(0, 0, 0), victims=[4])
+
+
+@runs(PAGE, component='<Component Name="HealthComponent"')
+@runs("docs/generated-code.md", setter="@hit_points.setter")
+def test_the_setter_that_is_shown_is_the_one_that_is_generated(
+    folder, component, setter
+):
+    component.save("definitions/HealthComponent.AutoComponent.xml")
+    autogen("generate")
+    module = folder / "generated/arena/_health_component.py"
+    assert indent(setter.text, "    ") in module.read_text()

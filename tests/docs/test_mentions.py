@@ -25,10 +25,10 @@ def flags_in_help(program, folder):
 
 def takes(command, words):
     """Return whether a click command has these flags, and the values that they choose."""
+    # A command remembers its help option, so this must be the one that it really has.
+    context = click.Context(command, help_option_names=["-h", "--help"])
     options = {
-        name: option
-        for option in command.get_params(click.Context(command))
-        for name in option.opts
+        name: option for option in command.get_params(context) for name in option.opts
     }
     for word, value in pairwise([*words, ""]):
         if not re.fullmatch(FLAG, word):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
+from autogen.runtime import Prefab, Server
 from tests.docs.pages import read, runs
 from tests.docs.shell import shell
 from tests.tooling.support import SETTINGS, add_component, append, autogen, edit
@@ -80,6 +81,19 @@ def test_templates_extend_a_module_and_add_one(replacing, adding):
     autogen("generate")
     assert not Path("generated/game/names.py").exists()
     assert "SOURCE" not in Path(module.__file__).read_text()
+
+
+@runs(PAGE, template="templates/@autogen/property.jinja")
+def test_a_template_adds_a_method_to_each_property(template):
+    template.save(re.match(r"{# (\S+) #}", template.text)[1])
+    autogen("generate", "--templates", "templates")
+    boat = import_module("generated.game").BoatComponent
+    prefab = Prefab("boat", boat)
+    with Server([prefab]) as server:
+        controller = server.spawn(prefab).get(boat).controller
+        controller.progress = 3.0
+        controller.reset_progress()
+        assert controller.progress == 0
 
 
 @runs(PAGE, levels="[tool.autogen.rules]", element="autogen: ignore[")

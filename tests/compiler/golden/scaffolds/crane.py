@@ -56,7 +56,7 @@ class CraneController(CraneControllerBase):
     def on_save_prediction(self) -> Any:
         """Return a copy of the predicted state that is not in properties.
 
-        It is called on the owner after each predicted input.
+        It is called on the owner after each predicted input or RPC.
         """
 
     def on_restore_prediction(self, state: Any) -> None:

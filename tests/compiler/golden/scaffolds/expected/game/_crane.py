@@ -196,7 +196,7 @@ class CraneControllerBase(
     def on_save_prediction(self) -> rt.Any:
         """Return a copy of the predicted state that is not in properties.
 
-        It is called on the owner after each predicted input.
+        It is called on the owner after each predicted input or RPC.
         """
 
     @rt.stub
