@@ -26,7 +26,9 @@ def docstring(paragraphs: Iterable[str], depth: int) -> str:
     width = WIDTH - len(INDENT) * depth - 6
     lines: list[str] = []
     for paragraph in filter(None, paragraphs):
-        text = re.sub(r'"(?=""|$)|^"', r'\\"', _escaped(paragraph))
+        text = _escaped(paragraph)
+        if '"' in text:
+            text = re.sub(r'"(?=""|$)|^"', r'\\"', text)
         if lines:
             lines.append("")
         if len(text) <= width:

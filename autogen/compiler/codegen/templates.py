@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from textwrap import indent
@@ -36,7 +37,7 @@ _WHOLE_FILES = {
 
 # ruff flags names and characters that look like others, such as l and I. They come from
 # the user's definitions, so a module that has any switches those rules off.
-_LOOKALIKE_NAME = re.compile(r"[ (\n][lIO](?:[:(]| =)")
+_LOOKALIKE_NAME = re.compile(r"[lIO](?<=[ (\n].)(?:[:(]| =)")
 _LOOKALIKE_RULES = "# ruff: noqa: E741, E742, E743, RUF001, RUF002, RUF003, RUF100\n"
 
 
@@ -153,7 +154,12 @@ def _docstring(text: str, depth: int, parameters: Iterable[Any] = ()) -> str:
 
 @cache
 def _our_environment() -> jinja2.Environment:
-    return _environment(None)
+    environment = _environment(None)
+    # Compiling the templates takes a quarter of a small project's run, so Jinja keeps
+    # the result in the user's temporary folder. It raises if that is not safe to use.
+    with suppress(OSError, RuntimeError):
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
+    return environment
 
 
 def _environment(folder: Path | None) -> jinja2.Environment:
