@@ -1,6 +1,7 @@
 """The recipe for one kind of entity."""
 
 import math
+from collections.abc import Iterable
 from copy import copy
 
 from ..errors import PrefabError
@@ -15,6 +16,7 @@ class Prefab:
 
     Each component is a class, or the result of its `configure`. `always_relevant` and
     `priority` are the starting values of the entity's attributes of those names.
+    `former_names` are those by which older clients and saves know the prefab.
     """
 
     def __init__(
@@ -24,10 +26,14 @@ class Prefab:
         *components: type[Component] | type[LocalComponent] | Configured,
         always_relevant: bool = False,
         priority: float = 1.0,
+        former_names: Iterable[str] = (),
     ) -> None:
         if not isinstance(name, str) or not name:
             raise PrefabError(f"a prefab's first argument is its name, not {name!r}")
         self.name = name
+        if isinstance(former_names, str):
+            raise TypeError(f"former_names is a list: write [{former_names!r}]")
+        self.former_names = tuple(former_names)
         self.always_relevant = always_relevant
         self.priority = checked_priority(priority)
         try:

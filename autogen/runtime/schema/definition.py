@@ -36,10 +36,13 @@ class Definition:
         archetypes: Sequence[Archetype] = (),
         properties: Sequence[Property] = (),
         rpcs: Sequence[Rpc] = (),
+        former_names: Sequence[str] = (),
     ) -> None:
         self.name = name
         self.namespace = namespace
         self.qualified_name = f"{namespace}::{name}"
+        self.former_names = tuple(former_names)
+        """Its earlier qualified names."""
         self.description = description
         self.override_module = override_module
         self.override_component = override_component

@@ -57,6 +57,7 @@ class Archetype(Field):
         suffix: str = "",
         expose_to_editor: bool = True,
         expose_to_script: bool = False,
+        former_names: Sequence[str] = (),
     ) -> None:
         super().__init__(
             name,
@@ -64,6 +65,7 @@ class Archetype(Field):
             init=init,
             description=description,
             expose_to_script=expose_to_script,
+            former_names=former_names,
         )
         self.suffix = suffix
         self.expose_to_editor = expose_to_editor
@@ -88,6 +90,8 @@ class Property(Field):
         description: str = "",
         expose_to_editor: bool = False,
         expose_to_script: bool = False,
+        former_names: Sequence[str] = (),
+        saved: bool = True,
     ) -> None:
         super().__init__(
             name,
@@ -95,7 +99,9 @@ class Property(Field):
             init=init,
             description=description,
             expose_to_script=expose_to_script,
+            former_names=former_names,
         )
+        self.saved = saved
         self.replicate_from = replicate_from
         self.replicate_to = replicate_to
         self.audience = PROPERTY_AUDIENCES[replicate_from, replicate_to]
@@ -127,8 +133,10 @@ class Rpc:
         events: bool = False,
         public: bool = True,
         description: str = "",
+        former_names: Sequence[str] = (),
     ) -> None:
         self.name = name
+        self.former_names = tuple(former_names)
         self.invoke_from = invoke_from
         self.handle_on = handle_on
         self.params = tuple(params)

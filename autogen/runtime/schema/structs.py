@@ -1,5 +1,6 @@
 """Immutable records: declared structs and components' inputs."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar, Final, Generic, NoReturn, Self, TypeVar
 
@@ -33,12 +34,14 @@ class Field:
         init: object = DEFAULT,
         description: str = "",
         expose_to_script: bool = False,
+        former_names: Sequence[str] = (),
     ) -> None:
         self.name = name
         self.type = type
         self.init = type.default if init is DEFAULT else type.checked(init, name)
         self.description = description
         self.expose_to_script = expose_to_script
+        self.former_names = tuple(former_names)
 
     def check(self, value: object, owner: str) -> Any:
         """Return a value in its checked form, or the Init for DEFAULT."""
