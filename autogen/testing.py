@@ -140,6 +140,7 @@ class Session:
         drift: float = 0.0,
         wait: bool = True,
         server: Server | None = None,
+        version: int | None = None,
         **conditions: Unpack[Conditions],
     ) -> Client:
         """Add a client and step until it is connected. Raise ConnectError if it is refused.
@@ -159,6 +160,7 @@ class Session:
             context=context,
             timeout=self._settings.get("timeout", _TIMEOUT),
             raise_errors=self._raise_errors,
+            version=version,
         )
         if not drift:
             run_in_lockstep(client)

@@ -1,6 +1,7 @@
 """What a game sees of a cluster."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from autogen import transport
 from autogen.runtime import (
@@ -12,7 +13,12 @@ from autogen.runtime import (
     Transport,
     UsageError,
 )
-from autogen.runtime.internal import parts_of, require_range, state_on
+from autogen.runtime.internal import (
+    checked_converters,
+    parts_of,
+    require_range,
+    state_on,
+)
 
 from .directory.exchange import Directory
 from .directory.redis import RedisDirectory
@@ -28,7 +34,7 @@ class Cluster:
     `home` names the zones that this server takes when they are free. Any server takes
     over a zone whose holder has died. All must be given the same `zones`, `redis`,
     `name` and `lease_seconds`. `address` is where players and other servers reach this
-    one, if not at the listener's join string.
+    one, if not at the listener's join string. `converters` are as for `Server.load`.
     """
 
     def __init__(
@@ -44,6 +50,7 @@ class Cluster:
         checkpoint_seconds: float = 1.0,
         hysteresis: float = 2.0,
         dial: Callable[[str], Transport] | None = None,
+        converters: Mapping[str, Callable[[Any], Any]] | None = None,
     ) -> None:
         named = by_name(zones)
         homes = (home,) if isinstance(home, str) else tuple(home)
@@ -67,6 +74,7 @@ class Cluster:
             RedisDirectory(redis, name) if isinstance(redis, str) else redis,
             dial or transport.connect,
             checkpoint_seconds,
+            checked_converters(converters, parts.catalog),
         )
         parts.join(node)
         self.zone_gained: Event[str, bool] = node.recovery.zone_gained

@@ -5,6 +5,7 @@ from functools import partial
 
 from autogen.runtime import Cause, Disconnect, Transport, UsageError
 from autogen.runtime.internal import (
+    Converters,
     Link,
     OutgoingCall,
     Player,
@@ -49,6 +50,7 @@ class Node:
         directory: Directory,
         dial: Callable[[str], Transport],
         checkpoint_seconds: float,
+        converters: Converters,
     ) -> None:
         catalog, clock, dispatcher = server.catalog, server.clock, server.dispatcher
         entities, links = server.entity_migration, server.player_migration
@@ -61,7 +63,11 @@ class Node:
         self.proxies = proxies = Proxies(entities, table, clock)
         self.players = players = PlayerMoves(links, membership, dispatcher)
         self.checkpoints = checkpoints = Checkpoints(
-            table, players, server.changes, records.stamp(catalog), checkpoint_seconds
+            table,
+            players,
+            server.changes,
+            records.RecordCodec(catalog),
+            checkpoint_seconds,
         )
         self.authority = authority = AuthorityTransitions(
             entities,
@@ -99,7 +105,13 @@ class Node:
             neighbours,
         )
         self.recovery = ZoneRecovery(
-            table, players, authority, self.handovers, dispatcher
+            table,
+            players,
+            authority,
+            self.handovers,
+            checkpoints,
+            converters,
+            dispatcher,
         )
         self.clock = ClusterClock(clock, directory.now)
         self.leases = Leases(

@@ -3,7 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from . import lazy
-from .errors import AutogenError, ConnectError, PrefabError, RoleError, UsageError
+from .errors import (
+    AutogenError,
+    ConnectError,
+    PrefabError,
+    RoleError,
+    SaveError,
+    UsageError,
+)
 from .events import Event
 from .limits import MAX_DATAGRAM, MAX_PARENT_DEPTH
 from .schema.roles import Role
@@ -22,10 +29,11 @@ if TYPE_CHECKING or lazy.BUNDLING:
     from .facades.references import EntityReference
     from .facades.world import World
     from .prefabs.hook_mixins import PredictionHooks, ReplicationHooks, RewindHooks
-    from .prefabs.mixins import Spatial, Validated
+    from .prefabs.mixins import Loadable, Spatial, Validated
     from .schema.definition import Definition
     from .server.network.traffic import Traffic
     from .server.players.connection import Connection
+    from .server.saving import Loaded
     from .server.server import Server
     from .simulation.lifecycle import Removal
     from .stats import ConnectionStats, Correction
@@ -51,10 +59,11 @@ else:
                 "ReplicationHooks",
                 "RewindHooks",
             ],
-            ".prefabs.mixins": ["Spatial", "Validated"],
+            ".prefabs.mixins": ["Loadable", "Spatial", "Validated"],
             ".schema.definition": ["Definition"],
             ".server.network.traffic": ["Traffic"],
             ".server.players.connection": ["Connection"],
+            ".server.saving": ["Loaded"],
             ".server.server": ["Server"],
             ".simulation.lifecycle": ["Removal"],
             ".stats": ["ConnectionStats", "Correction"],
@@ -90,6 +99,8 @@ __all__ = [
     "Entity",
     "EntityReference",
     "Event",
+    "Loadable",
+    "Loaded",
     "LocalComponent",
     "Opened",
     "PredictionHooks",
@@ -102,6 +113,7 @@ __all__ = [
     "RewindHooks",
     "Role",
     "RoleError",
+    "SaveError",
     "Server",
     "Spatial",
     "Traffic",

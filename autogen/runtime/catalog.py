@@ -1,22 +1,20 @@
-"""The prefabs that two peers share, and the hashes that prove it."""
+"""The prefabs that a game has given to a server or a client."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Final
+from collections.abc import Iterable
+from functools import cached_property
 
-from .errors import PrefabError, UsageError
+from .descriptions.description import Description
+from .descriptions.reader import read_description
+from .descriptions.writer import pack_description
+from .errors import PrefabError, ProtocolError, SaveError, UsageError
 from .facades.prefab import Prefab, layout_of
+from .limits import WIRE_VERSION
 from .prefabs.layout import Layout
+from .prefabs.values import ValueLayout
 from .schema.definition import digest
-from .schema.roles import Role
-from .wire import MAX_VALUE_BYTES, Reader, WireType
-
-WIRE_VERSION: Final = 1
-
-# More than the indices, lengths and ids that surround one message's values.
-_ENVELOPE = 1 << 16
 
 
-class Catalog:
+class Catalog(Description):
     """Numbers prefabs by name, so that the order of listing or importing never matters."""
 
     def __init__(self, prefabs: Iterable[Prefab]) -> None:
@@ -29,19 +27,29 @@ class Catalog:
             if self._by_name.setdefault(prefab.name, prefab) is not prefab:
                 raise PrefabError(f"two different prefabs are named {prefab.name!r}")
         self.prefabs = [self._by_name[name] for name in sorted(self._by_name)]
-        self._layouts = layouts = list(map(layout_of, self.prefabs))
-        self.number = {layout: number for number, layout in enumerate(layouts)}
-        content = dict(self._hashes())
-        self.content_hash = digest(sorted(map(str, content.items())))
-        """Of the game alone, so that what it has stored outlives a new packet format."""
-        self.manifest = {"the wire format": str(WIRE_VERSION)} | content
+        _require_distinct_former_names(self.prefabs)
+        self.own = list(map(layout_of, self.prefabs))
+        """The same as `layouts`, but known to have classes."""
+        super().__init__(self.own)
+        self.number = {layout: number for number, layout in enumerate(self.own)}
+        self.manifest = {"the wire format": str(WIRE_VERSION)} | self.hashes
         self.hash = digest([str(WIRE_VERSION), self.content_hash])
-        self.largest_from_server = _ENVELOPE + max(
-            (_largest_message(layout, Role.AUTHORITY) for layout in layouts), default=0
-        )
-        self.largest_from_client = _ENVELOPE + max(
-            (_largest_message(layout, Role.AUTONOMOUS) for layout in layouts), default=0
-        )
+
+    @cached_property
+    def for_clients(self) -> bytes:
+        """The description that a client of another build is sent."""
+        return pack_description(self.layouts, for_clients=True)
+
+    def describe(self, layouts: Iterable[ValueLayout]) -> bytes:
+        """Return the description to store with some prefabs' entities."""
+        data = pack_description(layouts, for_clients=False)
+        try:
+            read_description(data)
+        except ProtocolError as error:
+            raise SaveError(
+                f"it could never be loaded again: it would have {error}"
+            ) from None
+        return data
 
     def find(self, prefab: Prefab | str) -> Layout:
         """Return the layout of a prefab, or of a prefab's name, which must be listed."""
@@ -52,57 +60,13 @@ class Catalog:
             raise UsageError(f"{prefab!r} is not one of this server's prefabs: {known}")
         return layout_of(found)
 
-    def read(self, reader: Reader) -> Layout:
-        """Read a prefab's number from the wire, and return its layout."""
-        return self._layouts[reader.count(len(self.prefabs) - 1)]
 
-    def differences(self, server: Mapping[str, str]) -> str:
-        """Name the prefabs and components in which a server differs from this client."""
-        mine = self.manifest
-        groups = {
-            "changed": [n for n in mine if n in server and mine[n] != server[n]],
-            "only on the server": [n for n in server if n not in mine],
-            "only on the client": [n for n in mine if n not in server],
-        }
-        return "; ".join(
-            f"{kind}: {', '.join(sorted(names))}"
-            for kind, names in groups.items()
-            if names
-        )
-
-    def _hashes(self) -> Iterator[tuple[str, str]]:
-        seen: dict[str, str] = {}
-        for layout in self._layouts:
-            facts = []
-            for part in layout.parts:
-                definition = part.definition
-                name = definition.qualified_name
-                facts.append(name)
-                if definition.omit_from_handshake:
-                    continue
-                if seen.setdefault(name, definition.hash) != definition.hash:
-                    raise PrefabError(f"two different components are named {name}")
-                members = (*definition.archetypes, *definition.properties)
-                for member, value in zip(
-                    members, (*part.archetypes, *part.inits), strict=True
-                ):
-                    # A changed Init is blamed on its component, not on every prefab.
-                    if value != member.init:
-                        facts.append(f"{member.name}={member.type.pack(value).hex()}")
-            yield f"prefab {layout.prefab.name}", digest(facts)
-        yield from seen.items()
-
-
-def _largest_message(layout: Layout, sender: Role) -> int:
-    def size(kinds: Iterable[WireType[object]]) -> int:
-        return sum(min(kind.max_size, MAX_VALUE_BYTES) for kind in kinds)
-
-    sent = [p for p in layout.properties if p.replicate_from is sender]
-    indices = sum(3 * p.container.count for p in sent if p.container)
-    state = size(p.type for p in sent) + indices
-    calls = [
-        size(rpc.arguments.parts)
-        for rpc, _, _ in layout.procedures
-        if rpc.invoke_from is sender
-    ]
-    return max(state, size(layout.inputs.parts), *calls)
+def _require_distinct_former_names(prefabs: list[Prefab]) -> None:
+    bearers = {prefab.name: prefab for prefab in prefabs}
+    for prefab in prefabs:
+        for name in prefab.former_names:
+            if (other := bearers.setdefault(name, prefab)) is not prefab:
+                raise PrefabError(
+                    f"{prefab!r} and {other!r} both answer to {name!r}, so an older "
+                    "client or save could mean either"
+                )

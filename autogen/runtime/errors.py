@@ -32,6 +32,10 @@ class PrefabError(UsageError):
     """Refuses components that cannot form an entity as they are."""
 
 
+class SaveError(AutogenError):
+    """Says why a save cannot be made or loaded. The world is as it was."""
+
+
 class ConnectError(AutogenError):
     """Says that a connection which was waited for did not come about."""
 

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+WIRE_VERSION: Final = 1
+"""The first byte of every datagram."""
 MAX_DATAGRAM: Final = 1150
 """Bytes. It fits one QUIC packet on any path."""
 REWIND_TICKS: Final = 128
@@ -14,6 +16,8 @@ MAX_PARENT_DEPTH: Final = 16
 MAX_TOKEN_BYTES: Final = 4096
 MAX_REASON_LENGTH: Final = 200
 HANDSHAKE_SECONDS: Final = 5.0
+ADAPTING_SECONDS: Final = 15.0
+"""The same for a client of another build, besides the time to send the description."""
 MAX_HANDSHAKES: Final = 64
 """Unfinished ones. It bounds both QUIC's handshakes and the hellos that follow them."""
 
@@ -48,3 +52,10 @@ MAX_PARKED_CALLS: Final = 256
 """Unreliable RPCs that wait on a client for their entity's state."""
 PARKED_CALL_SECONDS: Final = 1.0
 CORRECTION_LOG: Final = 64
+
+# What a description or a save may hold, since either may come from a stranger.
+MAX_DESCRIPTION_BYTES: Final = 16 << 20
+"""Before it is compressed."""
+MAX_PREFAB_MEMBERS: Final = 10_000
+MAX_SAVE_BYTES: Final = 1 << 30
+MAX_SAVED_ENTITIES: Final = 1_000_000

@@ -6,7 +6,11 @@ reorder freely.
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import Final, NamedTuple, Protocol
+
+# What a player is told of a MISMATCH. The reason goes on, after a colon, for the developer.
+UPDATE_THE_GAME: Final = "update the game"
+SERVER_IS_OLDER: Final = "the server has an older version of the game"
 
 
 class Cause(Enum):
@@ -20,7 +24,7 @@ class Cause(Enum):
     """The server's accept hook said no."""
     FULL = 4
     MISMATCH = 5
-    """The definitions or prefabs differ."""
+    """The definitions or prefabs differ, or the client's version is too old."""
     OVERLOADED = 6
     """The peer sent, or left unread, more than the limits allow."""
     PROTOCOL = 7
@@ -36,6 +40,12 @@ class Disconnect(NamedTuple):
 
     cause: Cause
     reason: str = ""
+
+    @property
+    def for_player(self) -> str:
+        """The reason, without the details of a MISMATCH, which are for the developer."""
+        is_mismatch = self.cause is Cause.MISMATCH
+        return str(self).partition(": ")[0] if is_mismatch else str(self)
 
     def __str__(self) -> str:
         return self.reason or self.cause.name.lower().replace("_", " ")

@@ -1,12 +1,15 @@
-"""A cluster opens a checkpoint only if its stamp matches, so an upgrade must not move it."""
+"""A checkpoint of format 1 has only a hash, so what went into that hash must never move."""
 
-import importlib
+import json
 
+import autogen_stock._types as stock_types
 from autogen.cluster import records
+from autogen.cluster.upgrading import format_1_stock
+from autogen.cluster.upgrading.format_1 import first_release_description
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Component, Prefab, catalog
+from autogen.runtime import Prefab, catalog
+from autogen.runtime.descriptions.reader import DataReader
 
-FAMILIES = "transform", "mounting", "deformation", "swimming"
 RELEASED = {
     "NetworkTransformComponent": "6792e2a4bf2ea817",
     "MountableComponent": "a340b8dfa6c5d0a6",
@@ -24,33 +27,22 @@ RELEASED = {
 }
 
 
-def stock_hashes():
-    modules = [importlib.import_module(f"autogen.components.{f}") for f in FAMILIES]
-    exported = [getattr(module, name) for module in modules for name in module.__all__]
-    return {
-        cls.definition.name: cls.definition.hash
-        for cls in exported
-        if isinstance(cls, type)
-        and issubclass(cls, Component)
-        and hasattr(cls, "definition")
-    }
+def test_the_frozen_stock_definitions_have_the_hashes_of_the_first_release():
+    frozen = map(DataReader().component, json.loads(format_1_stock.COMPONENTS))
+    assert {each.name: each.hash for each in frozen} == RELEASED
 
 
-def test_the_stock_definitions_keep_their_hashes():
-    hashes = stock_hashes()
-    changed = [name for name in RELEASED if hashes.get(name) != RELEASED[name]]
-    assert not changed, "stored worlds that use these need a migration"
-    assert hashes.keys() == RELEASED.keys(), "add the new component to RELEASED"
+def test_the_frozen_stock_types_are_still_known_by_their_names():
+    for name in json.loads(format_1_stock.TYPES):
+        assert getattr(stock_types, name).__name__ == name
 
 
-def test_the_stamp_outlives_a_new_packet_format(monkeypatch):
+def test_the_stamps_outlive_a_new_packet_format(monkeypatch):
     prefabs = [Prefab("rock", NetworkTransformComponent.configure(scale=2.0))]
     before = catalog.Catalog(prefabs)
     monkeypatch.setattr(catalog, "WIRE_VERSION", catalog.WIRE_VERSION + 1)
     after = catalog.Catalog(prefabs)
     assert after.hash != before.hash
-    assert (
-        records.stamp(after)
-        == records.stamp(before)
-        == "format 1, protocol 11b4d817cefe8b82"
-    )
+    assert records.RecordCodec(after).stamp == records.RecordCodec(before).stamp
+    assert first_release_description(after, "format 1, protocol 11b4d817cefe8b82")
+    assert not first_release_description(after, "format 1, protocol 11b4d817cefe8b83")

@@ -5,4 +5,6 @@ from autogen.runtime.protocol.upstream import Hello
 def present_tickets(client, tickets, number):
     """Replace a new client's hello with that of a moved player, or of a server."""
     stream = client._loop_.link.endpoint.outgoing = StreamWriter()
-    stream.write(Hello(client._loop_._catalog.hash, "", tickets, number).pack())
+    stream.write(
+        Hello(client._loop_._translator.catalog.hash, "", tickets, number).pack()
+    )

@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from autogen.cluster import CheckpointError, Cluster, Zone, records
-from autogen.cluster.directory.memory import MemoryDirectory
+from autogen.cluster import Cluster, Zone, records
 from autogen.runtime import (
     Cause,
     Client,
@@ -403,41 +402,12 @@ def test_every_server_keeps_the_clusters_time():
         assert abs(late.time - session.servers["east"].time) < 0.07
 
 
-def test_a_checkpoint_of_another_build_is_refused_and_kept():
-    with cluster() as session:
-        _, _, crate = populated(session)
-        for server in session.servers.values():
-            server.close()
-        other = Server([BOOK], session._network.listen("other"))
-        errors = record(other.error)
-        joined = Cluster(
-            other,
-            TWO,
-            home="west",
-            redis=MemoryDirectory(session.redis),
-            address="other",
-        )
-        for _ in range(60):
-            session.step()
-            other.update(other.dt)
-        assert joined.zones == ()
-        assert [type(error) for error in errors] == [CheckpointError]
-        assert "zone west has a checkpoint of format 1" in str(errors[0])
-        other.close()
-        again = session.start_server("west")
-        session.run(2)
-        assert on(again, crate, Ledger).controller.plan == "kept"
-
-
 def test_the_first_checkpoint_format_still_opens():
     server = Server([BOOK])
-    entity = server.spawn(BOOK)
-    entity.get(Ledger).controller.label = "v1"
     player = records.PlayerRecord(9, "token", b"digest", 5, 60, (1.0, 2.0, 3.0))
     data = bytes.fromhex(
         "04626f6f6b00000000000000f03f01010400000000000000020000000000000001090000000000000005746f6b656e0664696765737405000000000000003c0003000000000000f03f000000000000004000000000000008400402027631"
     )
-    assert records.pack(entity._state, {4: 2}, player) == data
     opened = records.unpack(data, server._loop_.catalog)
     assert (opened.layout.prefab, opened.handled, opened.player, opened.values[1]) == (
         BOOK,

@@ -22,11 +22,10 @@ class Checkpoints:
         table: AuthorityTable,
         players: PlayerMoves,
         changes: ChangeLog[ServerEntity],
-        stamp: str,
+        codec: records.RecordCodec,
         seconds: float,
     ) -> None:
-        self.stamp = stamp
-        """Names the format and the game's prefabs, which a reader must share."""
+        self.codec = codec
         self._dirty: dict[ServerEntity, None] = {}
         self._unwritten: dict[int, Entry] = {}
         self.waiting: Waiting = []
@@ -40,7 +39,8 @@ class Checkpoints:
     def pack(self, entity: ServerEntity) -> bytes:
         """Encode an entity with its owner, for a checkpoint or a hand-over."""
         player = self._players.describe(entity.owner)
-        return records.pack(entity, self._table.states[entity].handled, player)
+        handled = self._table.states[entity].handled
+        return self.codec.pack(records.record_of(entity, handled, player))
 
     def mark(self, entities: Iterable[ServerEntity]) -> None:
         """Put entities in the next checkpoint."""

@@ -55,8 +55,9 @@ class AuthorityTransitions:
         taken = []
         for id, epoch, data, record in fresh:
             self.superseded(id, table.epoch_of(id))
+            layout = self._catalog.find(record.layout.name)
             entity = table.entities.get(id) or self._proxies.create(
-                id, record.layout, record.owner, record.values, AuthorityState(epoch)
+                id, layout, record.owner, record.values, AuthorityState(epoch)
             )
             if entity.alive:
                 self._checkpoints.write(id, epoch, zone, data)

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from autogen.runtime import AutogenError
+from autogen.runtime import AutogenError, SaveError
 from autogen.runtime.internal import Dispatcher, logger
 
 from ..authority.checkpoints import Checkpoints, Waiting
@@ -24,7 +24,7 @@ _SAFETY = 0.9
 
 
 class CheckpointError(AutogenError):
-    """Says that another build wrote a zone's checkpoint. It is kept, and the zone left alone."""
+    """Says why this build cannot take a zone's checkpoint. It is kept, and the zone left alone."""
 
 
 class _Exchange(NamedTuple):
@@ -64,6 +64,8 @@ class Leases:
         self._time_began = self._data_began = self._highest_fence = 0
         self._is_reachable = True
         self._mismatched: set[str] = set()
+        self._unreadable: dict[str, str] = {}
+        """The zones whose checkpoints this build cannot open, with their stamps."""
         self._ever_held: set[str] = set()
         """The zones that any server has held. The directory forgets that if it loses its data."""
 
@@ -120,7 +122,7 @@ class Leases:
         return Request(
             number=self._membership.number,
             member=self._membership.me,
-            stamp=self._checkpoints.stamp,
+            stamp=self._checkpoints.codec.stamp,
             lease=round(self._seconds * 1e6),
             origin=self._time_began,
             highest_fence=self._highest_fence,
@@ -128,6 +130,8 @@ class Leases:
             claims=claims,
             adopts=[zone for zone in free if zone not in claims],
             entries=self._checkpoints.take(self._held),
+            description=self._checkpoints.codec.description,
+            refuses=dict(self._unreadable),
         )
 
     def _fail(self, request: Request, error: Exception) -> None:
@@ -171,22 +175,34 @@ class Leases:
         for entry in request.entries if reply.refused else ():
             if entry.id in reply.refused:
                 self._recovery.superseded(entry.id, entry.epoch)
-        for zone, stamp in reply.mismatched.items():
-            self._refuse(zone, stamp, request.stamp)
-        if now < self._deadline:
-            for zone, entries in reply.granted.items():
-                self._held[zone] = reply.leases[zone].fence
-                self._recovery.gain(zone, entries)
-
-    def _refuse(self, zone: str, theirs: str, ours: str) -> None:
-        if zone not in self._mismatched:
+        for zone in reply.mismatched.keys() - self._mismatched:
             self._mismatched.add(zone)
-            self._dispatcher.report(
-                CheckpointError(
-                    f"zone {zone} has a checkpoint of {theirs}, and this server has {ours}. "
-                    "Run the build that wrote it, or give this cluster another name"
+            cause = "servers of another build are running. Stop them all for a patch"
+            self._report(zone, reply.mismatched[zone], cause)
+        if now < self._deadline:
+            for zone in reply.granted:
+                self._gain(zone, reply)
+
+    def _gain(self, zone: str, reply: Reply) -> None:
+        entries = reply.granted[zone]
+        if entries is not None:
+            stamp = reply.stamps[zone]
+            try:
+                entries = self._recovery.upgraded(
+                    zone, entries, stamp, reply.descriptions
                 )
-            )
+            except SaveError as error:
+                self._unreadable[zone] = stamp
+                self._report(zone, stamp, str(error))
+                return
+        self._held[zone] = reply.leases[zone].fence
+        self._recovery.gain(zone, entries)
+
+    def _report(self, zone: str, stamp: str, cause: str) -> None:
+        message = (
+            f"zone {zone} has a checkpoint of {stamp}, which is left as it is: {cause}"
+        )
+        self._dispatcher.report(CheckpointError(message))
 
     def _lose(self, zones: list[str]) -> None:
         for zone in zones:

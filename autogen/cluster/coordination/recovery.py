@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from autogen.runtime import Event
-from autogen.runtime.internal import Dispatcher
+from autogen.runtime.internal import Converters, Dispatcher
 
+from ..authority.checkpoints import Checkpoints
 from ..authority.players import PlayerMoves
 from ..authority.transitions import AuthorityTransitions
 from ..directory.exchange import Entry
 from ..state.authority_table import AuthorityTable
+from ..upgrading.upgrader import Upgrader
 from .handovers import Handovers
 
 
@@ -21,6 +23,8 @@ class ZoneRecovery:
         players: PlayerMoves,
         authority: AuthorityTransitions,
         handovers: Handovers,
+        checkpoints: Checkpoints,
+        converters: Converters,
         dispatcher: Dispatcher,
     ) -> None:
         self.zone_gained: Event[str, bool] = Event()
@@ -30,11 +34,29 @@ class ZoneRecovery:
         self._players = players
         self._authority = authority
         self._handovers = handovers
+        self._checkpoints = checkpoints
+        self._converters = converters
         self._dispatcher = dispatcher
+
+    def upgraded(
+        self,
+        zone: str,
+        entries: Sequence[Entry],
+        stamp: str,
+        descriptions: Sequence[bytes],
+    ) -> list[Entry]:
+        """Return a zone's checkpoint as this build would have written it, or raise SaveError."""
+        upgrader = Upgrader(
+            self._checkpoints.codec, self._converters, stamp, descriptions
+        )
+        return upgrader.convert(zone, entries)
 
     def gain(self, zone: str, entries: Sequence[Entry] | None) -> None:
         """Take on a zone's entities. `entries` is None if it was never held."""
         stored = [(id, epoch, data) for id, epoch, _, data in entries or () if data]
+        for id, epoch, _, data in entries or ():
+            if data is None:  # A patch has removed its prefab.
+                self._checkpoints.write(id, epoch, zone, None)
         self._authority.take_on(zone, stored, is_recovery=True)
         self._dispatcher.emit(self.zone_gained, zone, entries is not None)
 

@@ -6,6 +6,7 @@ Times and fencing numbers are microseconds on the directory's own clock.
 """
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 MEMBER_EPOCH = 1_760_000_000_000_000
@@ -47,7 +48,10 @@ class Request(NamedTuple):
     """The sender's member number, or 0 to ask for one."""
     member: Member
     stamp: str
-    """The checkpoint format and the protocol hash."""
+    """Names the sender's build: the checkpoint format and the protocol hash.
+
+    A zone takes it when its lease is first renewed, together with the converted entries.
+    """
     lease: int
     # What the sender remembers, in case the directory has lost its data.
     origin: int
@@ -61,6 +65,10 @@ class Request(NamedTuple):
     entries: Sequence[Entry]
     leaving: bool = False
     """Give up the leases and the membership, after writing the entries."""
+    description: bytes = b""
+    """What the entries were written with. The directory keeps each one that it has seen."""
+    refuses: Mapping[str, str] = MappingProxyType({})
+    """Zones that the sender gives back and does not want, while they have these stamps."""
 
 
 class Reply(NamedTuple):
@@ -81,7 +89,11 @@ class Reply(NamedTuple):
     refused: Sequence[int]
     """The ids of entries whose epoch was too old."""
     mismatched: Mapping[str, str]
-    """Zones not granted because their checkpoints have another stamp, with that stamp."""
+    """Zones of another stamp, with that stamp, withheld while another build holds a lease."""
+    stamps: Mapping[str, str]
+    """Those of the granted zones that were held before."""
+    descriptions: Sequence[bytes]
+    """All that are kept, if there is such a zone."""
 
 
 class Directory(Protocol):

@@ -27,7 +27,10 @@ class MemoryStore:
         self._born = self._origin = self._fence = self._last_number = 0
         self._members: dict[int, tuple[Member, int]] = {}
         self._leases: dict[str, tuple[Lease, int]] = {}
+        self._builds: dict[str, str] = {}
+        """For each lease, its holder's stamp."""
         self._stamps: dict[str, str] = {}
+        self._descriptions: set[bytes] = set()
         self._entries: dict[int, Entry] = {}
         self._tombstones: dict[int, tuple[int, int]] = {}
 
@@ -49,14 +52,22 @@ class MemoryStore:
             self._members[number] = request.member, expiry
             renewed = self._renew(request, number, expiry)
             refused = self._write(request.entries, renewed, now)
+            if renewed:
+                self._descriptions.add(request.description)
+            unwanted = self._give_back(request, number)
+            has_other_build = any(
+                until > now and self._builds[zone] != request.stamp
+                for zone, (_, until) in self._leases.items()
+            )
             for zone in (*request.claims, *request.adopts) if is_settled else ():
                 lease, until = self._leases.get(zone, (None, 0))
                 # A lease of the sender's that it does not know of is from a lost reply.
                 is_taken = lease and until > now and lease.holder != number
-                if zone in renewed or is_taken:
+                if zone in renewed or zone in unwanted or is_taken:
                     continue
-                if self._stamps.get(zone, request.stamp) != request.stamp:
-                    mismatched[zone] = self._stamps[zone]
+                stamp = self._stamps.get(zone, request.stamp)
+                if stamp != request.stamp and has_other_build:
+                    mismatched[zone] = stamp
                 elif zone in self._stamps or zone in request.claims:
                     entries = self._grant(zone, number, request.stamp, now, expiry)
                     granted[zone] = entries
@@ -65,6 +76,7 @@ class MemoryStore:
         leases = {
             zone: lease for zone, (lease, until) in self._leases.items() if until > now
         }
+        stamps = {z: self._stamps[z] for z in granted if granted[z] is not None}
         return Reply(
             number,
             now,
@@ -75,6 +87,8 @@ class MemoryStore:
             granted,
             refused,
             mismatched,
+            stamps,
+            sorted(self._descriptions) if stamps else [],
         )
 
     def _next_number(self, now: int) -> int:
@@ -90,9 +104,19 @@ class MemoryStore:
         for zone, fence in request.held.items():
             if zone not in self._leases or fence >= self._leases[zone][0].fence:
                 self._leases[zone] = Lease(number, fence), expiry
-                self._stamps.setdefault(zone, request.stamp)
+                self._stamps[zone] = self._builds[zone] = request.stamp
                 renewed.add(zone)
         return renewed
+
+    def _give_back(self, request: Request, number: int) -> set[str]:
+        """End the sender's leases on the zones that it refuses, and return those zones."""
+        zones = {
+            z for z, stamp in request.refuses.items() if self._stamps.get(z) == stamp
+        }
+        for zone in zones:
+            if (lease := self._leases[zone][0]).holder == number:
+                self._leases[zone] = lease, 0
+        return zones
 
     def _write(self, entries: Sequence[Entry], zones: set[str], now: int) -> list[int]:
         """Store the entries that are in `zones`, and return the ids of outdated ones."""
@@ -123,6 +147,7 @@ class MemoryStore:
         # The clock keeps fences rising even if the last one has been forgotten.
         self._fence = fence = max(self._fence + 1, now)
         self._leases[zone] = Lease(number, fence), expiry
+        self._builds[zone] = stamp
         if zone not in self._stamps:
             self._stamps[zone] = stamp
             return None

@@ -43,6 +43,7 @@ _KEYS = (
     "by_zone",
     "tombstones",
     "by_expiry",
+    "descriptions",
 )
 _TIMEOUT = 1 / 3
 """The share of a lease for which Redis may be silent, so that another try fits in it."""
@@ -101,7 +102,11 @@ class RedisDirectory:
                 socket_timeout=seconds, socket_connect_timeout=seconds
             )
             try:
-                arguments = _encode(request, next(serials)), _pack(request.entries)
+                arguments = (
+                    _encode(request, next(serials)),
+                    _pack(request.entries),
+                    request.description,
+                )
                 self._results.put(_decode(exchange(self._keys, arguments)))
             except Exception as error:
                 self._results.put(self._failure(error))
@@ -157,6 +162,7 @@ def _encode(request: Request, serial: int) -> str:
             "held": dict(request.held),
             "claims": list(request.claims),
             "adopts": list(request.adopts),
+            "refuses": dict(request.refuses),
             "leaving": request.leaving,
             "member_epoch": MEMBER_EPOCH,
             "member_step": MEMBER_STEP,
@@ -166,7 +172,8 @@ def _encode(request: Request, serial: int) -> str:
 
 
 def _decode(reply: Any) -> Reply:
-    number, now, origin, born, members, leases, granted, refused, mismatched = reply
+    number, now, origin, born, members, leases = reply[:6]
+    granted, refused, mismatched, descriptions = reply[6:]
     return Reply(
         number,
         now,
@@ -175,11 +182,13 @@ def _decode(reply: Any) -> Reply:
         {n: Member(address.decode(), key.decode()) for n, address, key in members},
         {zone.decode(): Lease(holder, fence) for zone, holder, fence in leases},
         {
-            zone.decode(): _unpack(entries) if was_held else None
-            for zone, was_held, entries in granted
+            zone.decode(): _unpack(entries) if stamp else None
+            for zone, stamp, entries in granted
         },
         [int.from_bytes(id) for id in refused],
         {zone.decode(): stamp.decode() for zone, stamp in mismatched},
+        {zone.decode(): stamp.decode() for zone, stamp, _ in granted if stamp},
+        sorted(descriptions),
     )
 
 

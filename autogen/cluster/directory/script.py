@@ -13,13 +13,14 @@ SCRIPT = r"""
 
 local STATE = KEYS[1] -- born, origin, fence, number
 local MEMBERS = KEYS[2] -- number: expiry, serial, address, key
-local LEASES = KEYS[3] -- zone: holder, fence, expiry
+local LEASES = KEYS[3] -- zone: holder, fence, expiry, the holder's stamp
 local STAMPS = KEYS[4] -- zone: stamp
 local PLACES = KEYS[5] -- id: epoch, zone
 local DATA = KEYS[6] -- id: checkpoint
 local BY_ZONE = KEYS[7] -- "zone id", sorted
 local TOMBSTONES = KEYS[8] -- id: epoch
 local BY_EXPIRY = KEYS[9] -- the tombstones' ids, sorted
+local DESCRIPTIONS = KEYS[10] -- a set
 
 local MEMBER, LEASE, PLACE = '>ddI4c0I4c0', '>ddd', '>dI2c0'
 local ENTRY = '>c8dI2c0BI4c0' -- id, epoch, zone, is alive, data
@@ -44,8 +45,9 @@ end
 
 local members, stamps, leases = read_hash(MEMBERS), read_hash(STAMPS), {}
 for zone, packed in pairs(read_hash(LEASES)) do
-  local holder, fence, ends = struct.unpack(LEASE, packed)
-  leases[zone] = { holder = holder, fence = fence, expiry = ends }
+  local holder, fence, ends, after = struct.unpack(LEASE, packed)
+  local build = string.sub(packed, after)
+  leases[zone] = { holder = holder, fence = fence, expiry = ends, build = build }
 end
 
 -- A request that timed out can still arrive, after its successor. Nobody awaits its reply,
@@ -76,12 +78,16 @@ if number == 0 then
   end
 end
 
-local renewed, granted, refused, mismatched = {}, {}, {}, {}
+local renewed, unwanted, granted, refused, mismatched = {}, {}, {}, {}, {}
+local descriptions
 
-local function hold(zone, fence)
-  leases[zone] = { holder = number, fence = fence, expiry = expiry }
-  call('HSET', LEASES, zone, struct.pack(LEASE, number, fence, expiry))
-  if not stamps[zone] then
+local function hold(zone, fence, ends)
+  leases[zone] = { holder = number, fence = fence, expiry = ends, build = request.stamp }
+  call('HSET', LEASES, zone, struct.pack(LEASE, number, fence, ends) .. request.stamp)
+end
+
+local function stamp(zone)
+  if stamps[zone] ~= request.stamp then
     stamps[zone] = request.stamp
     call('HSET', STAMPS, zone, request.stamp)
   end
@@ -90,10 +96,32 @@ end
 local function renew()
   for zone, fence in pairs(request.held) do
     if not leases[zone] or fence >= leases[zone].fence then
-      hold(zone, fence)
+      hold(zone, fence, expiry)
+      stamp(zone)
       renewed[zone] = true
     end
   end
+  if next(renewed) then
+    call('SADD', DESCRIPTIONS, ARGV[3])
+  end
+end
+
+local function give_back()
+  for zone, unreadable in pairs(request.refuses) do
+    unwanted[zone] = stamps[zone] == unreadable
+    if unwanted[zone] and leases[zone].holder == number then
+      hold(zone, leases[zone].fence, 0)
+    end
+  end
+end
+
+local function has_other_build()
+  for _, lease in pairs(leases) do
+    if lease.expiry > now and lease.build ~= request.stamp then
+      return true
+    end
+  end
+  return false
 end
 
 local function forget_tombstones()
@@ -143,9 +171,14 @@ local function write_entries()
 end
 
 local function grant(zone)
-  local was_held = stamps[zone] and 1 or 0
+  local old_stamp = stamps[zone] or ''
   highest_fence = math.max(highest_fence + 1, now)
-  hold(zone, highest_fence)
+  hold(zone, highest_fence, expiry)
+  if stamps[zone] then
+    descriptions = descriptions or call('SMEMBERS', DESCRIPTIONS)
+  else
+    stamp(zone)
+  end
   local place, found = struct.pack(PLACE, highest_fence, #zone, zone), {}
   -- '!' is the character after ' '.
   local names = call('ZRANGEBYLEX', BY_ZONE, '[' .. zone .. ' ', '(' .. zone .. '!')
@@ -155,15 +188,15 @@ local function grant(zone)
     call('HSET', PLACES, id, place)
     found[i] = struct.pack(ENTRY, id, highest_fence, #zone, zone, 1, #data, data)
   end
-  granted[#granted + 1] = { zone, was_held, table.concat(found) }
+  granted[#granted + 1] = { zone, old_stamp, table.concat(found) }
 end
 
-local function take(zones, may_be_new)
+local function take(zones, may_be_new, is_shared)
   for _, zone in ipairs(zones) do
     local lease = leases[zone]
     local is_taken = lease and lease.expiry > now and lease.holder ~= number
-    if not (renewed[zone] or is_taken) then
-      if stamps[zone] and stamps[zone] ~= request.stamp then
+    if not (renewed[zone] or unwanted[zone] or is_taken) then
+      if stamps[zone] and stamps[zone] ~= request.stamp and is_shared then
         mismatched[#mismatched + 1] = { zone, stamps[zone] }
       elseif stamps[zone] or may_be_new then
         grant(zone)
@@ -180,9 +213,11 @@ if number ~= 0 then
   renew()
   forget_tombstones()
   write_entries()
+  give_back()
   if is_settled then
-    take(request.claims, true)
-    take(request.adopts, false)
+    local is_shared = has_other_build()
+    take(request.claims, true, is_shared)
+    take(request.adopts, false, is_shared)
   end
 end
 
@@ -209,5 +244,8 @@ for zone, lease in pairs(leases) do
   end
 end
 
-return { number, now, origin, born, live_members, live_leases, granted, refused, mismatched }
+return {
+  number, now, origin, born, live_members, live_leases,
+  granted, refused, mismatched, descriptions or {},
+}
 """

@@ -8,7 +8,7 @@ from ..events import Event
 from ..facades.entity import Entity
 from ..facades.prefab import Prefab
 from ..facades.world import World
-from ..protocol.upstream import TOKEN
+from ..protocol.upstream import TOKEN, checked_version
 from ..stats import ConnectionStats, Correction
 from ..transport import Disconnect, Transport, require_transport
 from .loop import ClientLoop
@@ -17,7 +17,8 @@ from .loop import ClientLoop
 class Client(World):
     """Plays on a server, and holds what that player sees. It connects as `update` is called.
 
-    `token` goes to the server's accept hook. The tick rate is the server's.
+    `token` goes to the server's accept hook. The tick rate is the server's. With a
+    `version`, it can play on a server of another build that has one too.
     """
 
     _loop_: ClientLoop
@@ -31,6 +32,7 @@ class Client(World):
         context: Any = None,
         timeout: float = 10.0,
         raise_errors: bool = False,
+        version: int | None = None,
     ) -> None:
         if not timeout > 0:
             raise ValueError(
@@ -38,7 +40,10 @@ class Client(World):
             )
         require_transport(transport, "connect(join_string)")
         catalog, token = Catalog(prefabs), TOKEN.checked(token, "token")
-        loop = ClientLoop(self, catalog, transport, token, timeout, raise_errors)
+        version = checked_version("version", version)
+        loop = ClientLoop(
+            self, catalog, transport, token, version, timeout, raise_errors
+        )
         super().__init__(loop, context)
         self.connected: Event[()] = loop.connected
         self.disconnected: Event[Disconnect] = loop.disconnected

@@ -7,11 +7,11 @@ to all of them, and only the one that now has the player answers.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..catalog import Catalog
 from ..errors import ProtocolError
 from ..protocol import downstream, upstream
 from ..simulation.clock import Clock
 from ..transport import Cause, Disconnect, Offline, Transport
+from .adapting.translator import Translator
 from .link import ServerLink
 
 _REDIAL_SECONDS = 0.5
@@ -29,13 +29,13 @@ class Failover:
     def __init__(
         self,
         link: ServerLink,
-        catalog: Catalog,
+        translator: Translator,
         clock: Clock,
         dial: Callable[[str], Transport],
         roster: downstream.Roster,
     ) -> None:
         self._link = link
-        self._catalog = catalog
+        self._translator = translator
         self._clock = clock
         self._dial = dial
         self._roster = roster
@@ -121,8 +121,10 @@ class Failover:
         except (OSError, ValueError):
             transport = Offline()
         tickets = self._roster.ticket, self._previous_ticket
-        hello = upstream.Hello(self._catalog.hash, "", tickets, processed)
-        link = ServerLink(transport, self._catalog, self._clock, hello)
+        # All servers of a cluster are of one build, so what was adapted to still holds.
+        hash, full_hash = self._translator.hashes
+        hello = upstream.Hello(hash, "", tickets, processed, full_hash)
+        link = ServerLink(transport, self._translator.server, self._clock, hello)
         self._attempts[address] = _Attempt(link, self._clock.now)
 
     def _has_answered(self, attempt: ServerLink) -> bool:
@@ -140,7 +142,9 @@ class Failover:
     def _is_reliable(self, attempt: ServerLink) -> bool:
         datagram, stream = attempt.inbox[0][0], attempt.endpoint.incoming
         try:
-            sections = downstream.read_sections(datagram, self._catalog, stream)
+            sections = downstream.read_sections(
+                datagram, self._translator.server, stream
+            )
         except ProtocolError:
             return False
         return bool(sections.segments)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 from .. import limits
-from ..catalog import Catalog
+from ..descriptions.description import Description
 from ..protocol import upstream
 from ..protocol.endpoint import Endpoint
 from ..simulation.clock import Clock
@@ -24,7 +24,7 @@ class ServerLink:
     def __init__(
         self,
         transport: Transport,
-        catalog: Catalog,
+        prefabs: Description,
         clock: Clock,
         hello: upstream.Hello,
     ) -> None:
@@ -43,12 +43,18 @@ class ServerLink:
             self._send,
             self.stats,
             bytes_per_second=_BYTES_PER_TICK * HANDSHAKE_RATE,
-            largest_message=catalog.largest_from_server + limits.MAX_BACKLOG_BYTES,
+            largest_message=0,
             now=clock.now,
         )
         self.endpoint.outgoing.write(hello.pack())
         self._clock = clock
-        self._most_backlog = limits.MAX_BACKLOG_BYTES + catalog.largest_from_client
+        self.set_limits(prefabs)
+
+    def set_limits(self, prefabs: Description) -> None:
+        """Make room for the largest messages that the server's prefabs allow."""
+        backlog = limits.MAX_BACKLOG_BYTES
+        self.endpoint.incoming.largest = backlog + prefabs.largest_from_server
+        self._most_backlog = backlog + prefabs.largest_from_client
 
     def poll(self) -> None:
         """Take the transport's events."""

@@ -12,6 +12,7 @@ from ..simulation.lifecycle import Removal
 from ..simulation.loop import Loop
 from ..simulation.state import Environment
 from ..transport import Cause, Disconnect, Transport
+from .adapting.translator import Translator
 from .clock_sync import ClockSync
 from .drawing import ClientDrawing
 from .failover import Failover
@@ -37,6 +38,7 @@ class ClientLoop(Loop[Replica]):
         catalog: Catalog,
         transport: Transport,
         token: str,
+        version: int | None,
         timeout: float,
         raise_errors: bool,
     ) -> None:
@@ -45,13 +47,16 @@ class ClientLoop(Loop[Replica]):
         self.connected: Event[()] = Event()
         self.disconnected: Event[Disconnect] = Event()
 
-        hello = upstream.Hello(catalog.hash, token)
+        hello = upstream.Hello(
+            catalog.hash, token, full_hash=catalog.full_hash, version=version
+        )
+        self._translator = translator = Translator(catalog)
         self.link = link = ServerLink(transport, catalog, clock, hello)
         dispatcher, stats = self.dispatcher, link.stats
         self.sync = sync = ClockSync(clock)
-        self.outbox = Outbox(link.endpoint, clock)
+        self.outbox = Outbox(link.endpoint, translator, clock)
         self.predictor = predictor = Predictor(
-            self.outbox, clock, dispatcher, stats, sync.view_tick
+            self.outbox, translator, clock, dispatcher, stats, sync.view_tick
         )
         self.repairs = RepairRequests(clock, stats)
         self.replicas = replicas = ReplicaStore(
@@ -82,16 +87,16 @@ class ClientLoop(Loop[Replica]):
         )
         self.receiver = Receiver(
             link,
-            catalog,
+            translator,
             replicas,
             on_welcome=self._start,
             on_message=self._route,
             on_unreliable_call=self.rpcs.park,
+            version=version,
         )
         self.failover: Failover | None = None
         self._world = world
         """The loop closes through this, since a game's subclass may override `close`."""
-        self._catalog = catalog
         self._timeout = timeout
 
     @property
@@ -219,7 +224,7 @@ class ClientLoop(Loop[Replica]):
             reason = "the player was handed over, and this transport cannot redial"
             link.ending = Disconnect(Cause.MOVED, reason)
         elif dial is not None:
-            self.failover = Failover(link, self._catalog, self.clock, dial, message)
+            self.failover = Failover(link, self._translator, self.clock, dial, message)
 
     def _follow_cluster(self, failover: Failover) -> None:
         processed = failover.update(self.outbox.serial)
@@ -227,4 +232,5 @@ class ClientLoop(Loop[Replica]):
             self.receiver.awaits_welcome = True
             self.outbox.restart(self.link.endpoint, processed)
             self.spawner.change_server()
+            self._translator.change_server()
             self.rpcs.clear()

@@ -6,11 +6,12 @@ first, because a record may be for an entity that the same packet spawns.
 
 from collections.abc import Callable
 
-from ..catalog import Catalog
 from ..errors import ProtocolError
-from ..protocol import downstream
+from ..protocol import downstream, upstream
 from ..protocol.packet import widen
 from ..transport import Cause, Disconnect
+from .adapting.handshake import BuildCheck
+from .adapting.translator import Translator
 from .link import ServerLink
 from .replicas.records import ReplicaStore
 
@@ -21,28 +22,28 @@ class Receiver:
     def __init__(
         self,
         link: ServerLink,
-        catalog: Catalog,
+        translator: Translator,
         replicas: ReplicaStore,
         *,
         on_welcome: Callable[[downstream.Welcome, int, float], None],
         on_message: Callable[[downstream.Message], None],
         on_unreliable_call: Callable[[downstream.Call, int], None],
-        is_server: bool = False,
+        version: int | None = None,
     ) -> None:
         """`on_welcome` gets the first welcome, its packet's tick and its time of arrival.
 
-        `on_message` may raise ProtocolError. `is_server` says that another server reads.
+        `on_message` may raise ProtocolError. `version` is the game's.
         """
         self.awaits_welcome = True
         self.has_failed = False
         """Whether nothing more can be read. The link's `ending` says why."""
         self._link = link
-        self._catalog = catalog
+        self._translator = translator
+        self._build_check = BuildCheck(translator, version)
         self._replicas = replicas
         self._on_welcome = on_welcome
         self._on_message = on_message
         self._on_unreliable_call = on_unreliable_call
-        self._is_server = is_server
         self._has_started = False
         self._early_tick = 0
         """The latest tick of the packets that overtook the first welcome."""
@@ -64,8 +65,8 @@ class Receiver:
             header = endpoint.inspect(datagram)
             if header is None:
                 return
-            sections = downstream.read_sections(
-                datagram, self._catalog, endpoint.incoming, self._is_server
+            sections = self._translator.read_sections(
+                datagram, endpoint.incoming, link.stats.drops
             )
         except ProtocolError:
             link.stats.drops["malformed packet"] += 1
@@ -81,8 +82,9 @@ class Receiver:
                 and not (link.is_closed or self.has_failed)
                 and (data := endpoint.incoming.next_message()) is not None
             ):
-                message = downstream.read_message(data, self._catalog, self._is_server)
-                self._receive_message(message, header.tick, arrived)
+                message = self._translator.read_message(data, link.stats.drops)
+                if message is not None:
+                    self._receive_message(message, header.tick, arrived)
         except ProtocolError as error:
             link.stats.drops["malformed message"] += 1
             self._fail(Cause.PROTOCOL, f"the server sent a malformed message: {error}")
@@ -101,9 +103,11 @@ class Receiver:
         self, message: downstream.Message, packet_tick: int, arrived: float
     ) -> None:
         if isinstance(message, downstream.Mismatch):
-            names = self._catalog.differences(message.manifest)
-            reason = f"the definitions differ ({names}): generate both sides from the same files"
-            self._fail(Cause.MISMATCH, reason)
+            self._fail(Cause.MISMATCH, self._build_check.explain(message))
+        elif isinstance(message, downstream.Described):
+            if self._has_started:
+                raise ProtocolError("a description after the welcome")
+            self._adapt(message)
         elif isinstance(message, downstream.Welcome) != self.awaits_welcome:
             raise ProtocolError("the welcome must come first, and once")
         elif isinstance(message, downstream.Welcome):
@@ -114,6 +118,13 @@ class Receiver:
                 self._start(message, widen(packet_tick, message.tick), arrived)
         else:
             self._on_message(message)
+
+    def _adapt(self, message: downstream.Described) -> None:
+        if reason := self._build_check.take(message):
+            self._fail(Cause.MISMATCH, reason)
+        elif message.may_adapt:
+            self._link.set_limits(self._translator.server)
+            self._link.endpoint.outgoing.write(upstream.Adapted().pack())
 
     def _start(self, welcome: downstream.Welcome, tick: int, arrived: float) -> None:
         self._has_started = True

@@ -76,7 +76,7 @@ class RpcInbox:
 
 
 def _can_handle(entity: Replica, call: Call) -> bool:
-    rpc = call.layout.procedures[call.number].rpc
+    rpc = call.layout.rpcs[call.number]
     return entity.layout is call.layout and (
         rpc.handle_on is Role.CLIENT or entity.is_predicted
     )

@@ -4,7 +4,8 @@ from typing import Any
 
 from ..errors import ProtocolError
 from ..events import Event
-from ..prefabs.layout import SPAN, slots_in
+from ..prefabs.layout import SPAN
+from ..prefabs.values import slots_in
 from ..protocol import downstream
 from ..protocol.downstream import Owner, Remove, State
 from ..rewind.snapshots import snapshot_codec

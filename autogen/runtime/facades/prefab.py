@@ -6,7 +6,7 @@ from copy import copy
 
 from ..errors import PrefabError
 from ..prefabs.entry import Entry
-from ..prefabs.layout import Layout, Part
+from ..prefabs.layout import Layout
 from ..prefabs.mixins import Validated
 from .component import Component, Configured, LocalComponent
 
@@ -38,8 +38,7 @@ class Prefab:
         self.priority = checked_priority(priority)
         try:
             self._layout_ = Layout(self, [_entry(each) for each in components])
-            for part in self._layout_.parts:
-                _check_settings(part)
+            check_settings(self._layout_)
         except PrefabError as error:
             raise PrefabError(f"prefab {name!r}: {error}") from error.__cause__
 
@@ -67,13 +66,14 @@ def checked_priority(priority: float) -> float:
     return priority
 
 
-def _check_settings(part: Part) -> None:
-    """Let a derived component refuse its settings now, and not at the first spawn."""
-    if issubclass(part.cls, Validated) and issubclass(part.cls, Component):
-        try:
-            part.cls._sample_(part).check_settings()
-        except ValueError as error:
-            raise PrefabError(f"{part.definition.name}: {error}") from error
+def check_settings(layout: Layout) -> None:
+    """Let derived components refuse their settings now, and not at the first spawn."""
+    for part in layout.parts:
+        if issubclass(part.cls, Validated) and issubclass(part.cls, Component):
+            try:
+                part.cls._sample_(part).check_settings()
+            except ValueError as error:
+                raise PrefabError(f"{part.definition.name}: {error}") from error
 
 
 def _entry(entry: object) -> Entry:

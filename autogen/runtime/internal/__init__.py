@@ -11,12 +11,23 @@ server's own loop leaves out: other servers, and players who are on their way.
 
 from ..catalog import Catalog
 from ..client.replicas.replica import Replica
+from ..descriptions.comparison import pairs
+from ..descriptions.conversion import conversion
+from ..descriptions.description import Description
+from ..descriptions.reader import DataReader, read_description
 from ..errors import ProtocolError
 from ..limits import CHANGE_WINDOW
 from ..prefabs.layout import Layout
+from ..prefabs.ordering import activation_order
+from ..prefabs.values import ValueLayout
 from ..protocol.downstream import MAX_ROSTER_ADDRESSES, SEARCH_LEASES, Peer, Roster
-from ..protocol.fields import pack_state, read_state
+from ..protocol.fields import read_state
+from ..saves.file import FORMAT_VERSION
+from ..saves.state import pack_values, read_values
+from ..saves.upgrade import Converters, Upgrade, checked_converters
+from ..schema.members import Constraint, Relation
 from ..schema.roles import AUTHORITY_BIT
+from ..schema.structs import Field, StructOf, struct_class
 from ..server.network.link import Link
 from ..server.players.connection import Player
 from ..server.players.remote_client import RemoteClient
@@ -38,15 +49,21 @@ from .session import public_values, run_in_lockstep, transport_of
 __all__ = [
     "AUTHORITY_BIT",
     "CHANGE_WINDOW",
+    "FORMAT_VERSION",
     "MAX_ROSTER_ADDRESSES",
     "SEARCH_LEASES",
     "Catalog",
     "ChangeLog",
     "ClientView",
     "Clock",
+    "Constraint",
+    "Converters",
+    "DataReader",
+    "Description",
     "Dispatcher",
     "EntityMigration",
     "Feed",
+    "Field",
     "Interest",
     "Layout",
     "Link",
@@ -55,18 +72,29 @@ __all__ = [
     "Player",
     "PlayerMigration",
     "ProtocolError",
+    "Relation",
     "RemoteClient",
     "Replica",
     "Roster",
     "ServerEntity",
     "ServerParts",
+    "StructOf",
+    "Upgrade",
+    "ValueLayout",
+    "activation_order",
+    "checked_converters",
+    "conversion",
     "logger",
-    "pack_state",
+    "pack_values",
+    "pairs",
     "parts_of",
     "public_values",
+    "read_description",
     "read_state",
+    "read_values",
     "require_range",
     "run_in_lockstep",
     "state_on",
+    "struct_class",
     "transport_of",
 ]

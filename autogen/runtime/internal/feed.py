@@ -6,6 +6,7 @@ A feed keeps bare copies: values and an owner, with no components, hooks or pred
 from typing import NoReturn, Protocol
 
 from ..catalog import Catalog
+from ..client.adapting.translator import Translator
 from ..client.link import ServerLink
 from ..client.receiver import Receiver
 from ..client.replicas.records import ReplicaStore
@@ -57,7 +58,9 @@ class Feed:
         require_transport(transport, "connect(join_string)")
         # Its own clock counts only the ticks that ran, so a stall here is no timeout.
         self._clock = clock = Clock(tick_rate)
-        hello = Hello(catalog.hash, "", credentials[:1], credentials[1])
+        hello = Hello(
+            catalog.hash, "", credentials[:1], credentials[1], catalog.full_hash
+        )
         self._link = link = ServerLink(transport, catalog, clock, hello)
         self._changes = ChangeLog[Replica]()
         self._environment = Environment(
@@ -67,12 +70,11 @@ class Feed:
         self._replicas = ReplicaStore(repairs, link.stats.drops, _refuse)
         self._receiver = Receiver(
             link,
-            catalog,
+            Translator(catalog, is_server=True),
             self._replicas,
             on_welcome=lambda welcome, tick, arrived: clock.jump_to(tick),
             on_message=self._apply,
             on_unreliable_call=lambda call, tick: None,
-            is_server=True,
         )
         self._listener = listener
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..client.client import Client
 from ..facades.entity import Entity, state_of
-from ..prefabs.layout import slots_in
+from ..prefabs.values import slots_in
 from ..transport import Transport
 
 

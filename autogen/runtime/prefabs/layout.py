@@ -1,25 +1,18 @@
-"""A prefab, flattened for speed.
-
-Every network property of every component gets a slot in one list of values, and a
-set of slots is an int with one bit for each. RPCs are numbered across components in
-the same way.
-"""
+"""A prefab's components: their classes, their hooks, and where each finds its values."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
 from ..errors import PrefabError
-from ..schema.definition import Definition
-from ..schema.members import Property, Rpc
+from ..schema.members import Rpc
 from ..schema.roles import Role
 from ..values import Vector2, Vector3
-from ..wire import TupleOf
 from .entry import Entry
 from .hook_mixins import HOOKS, overridden_hooks
 from .mixins import Spatial
 from .ordering import activation_order, find_related
 from .overrides import overrides, resolve
+from .values import Placement, ValueLayout, slots_in
 
 # Two entries follow the slots in a list of values, so that a copy dates itself.
 SINCE: Final = -1
@@ -28,44 +21,24 @@ SPAN: Final = -2
 """Over how many ticks they were reached: 1, unless a client missed some."""
 
 
-@lru_cache(maxsize=1024)
-def slots_in(mask: int) -> tuple[int, ...]:
-    """Return the slots whose bits are set in a mask, in order."""
-    slots = []
-    while mask:
-        lowest = mask & -mask
-        slots.append(lowest.bit_length() - 1)
-        mask ^= lowest
-    return tuple(slots)
-
-
 class Part:
-    """Places one networked component in its prefab, with that prefab's settings."""
+    """Gives one networked component of a prefab its classes, values and relations."""
 
     def __init__(
         self,
         position: int,
         entry: Entry,
-        base: int,
-        rpc_base: int,
+        placement: Placement,
         related: tuple[int | None, ...],
     ) -> None:
         self.cls, self.controller_cls = resolve(entry.cls, entry.controller)
-        definition: Definition = self.cls.definition
+        definition, base, self.rpc_base, self.archetypes, self.inits = placement
         self.definition = definition
+        self.base = base
         self.position = position
         """Its place among the entity's components."""
-        self.base = base
-        """The slot of its first property."""
-        self.rpc_base = rpc_base
-        """The number of its first RPC."""
         self.related = related
         """For each relation, the position of the other component."""
-        settings = entry.settings
-        self.archetypes = tuple(
-            settings.get(a.name, a.init) for a in definition.archetypes
-        )
-        self.inits = [settings.get(p.name, p.init) for p in definition.properties]
         self.slots = {name: base + i for name, i in definition.property_index.items()}
         self.snaps: tuple[int, ...] = ()
         """The slots whose change means a teleport, which is never blended."""
@@ -89,40 +62,32 @@ class Procedure(NamedTuple):
     predicted: bool
 
 
-class Layout:
+class Layout(ValueLayout):
     """Says where each of a prefab's components, properties and RPCs is."""
 
     def __init__(self, prefab: Any, entries: Sequence[Entry]) -> None:
         self.prefab = prefab
         """The Prefab that the game holds."""
+        self.listed = entries
+        """Its components in the game's order. `entries` has them in activation order."""
         self.entries = [entries[position] for position in activation_order(entries)]
+        networked = [(e.definition, e.settings) for e in self.entries if e.definition]
+        super().__init__(prefab.name, prefab.former_names, networked)
         self.parts: list[Part] = []
-        self.properties: list[Property] = []
         self.part_of: list[Part] = []
         """For each slot, the component that it belongs to."""
         self.procedures: list[Procedure] = []
         self.classes = [entry.cls for entry in self.entries]
         for position, entry in enumerate(self.entries):
             if entry.definition:
-                self._add_part(position, entry, entry.definition)
-        self.defaults: list[Any] = [init for part in self.parts for init in part.inits]
+                self._add_part(position, entry, self.placements[len(self.parts)])
 
-        self.public = self._mask(lambda p: Role.CLIENT in p.audience)
-        """All that every client receives."""
-        self.hidden = self._mask(lambda p: Role.CLIENT not in p.audience)
-        """All the others."""
-        self.private = self._mask(lambda p: Role.AUTONOMOUS in p.audience)
-        """All that an owner receives, the public slots included."""
-        self.proxied = self._mask(lambda p: Role.SERVER in p.audience)
-        """All that another server receives."""
         self.proxied_slots = slots_in(self.proxied)
-        self.owner_written = self._mask(lambda p: p.replicate_from is Role.AUTONOMOUS)
-        self.predictable = self._mask(lambda p: p.predictable)
-        self.containers = self._mask(lambda p: p.container is not None)
-        self.rewindable = self._mask(lambda p: p.rewindable)
-        self.announced = slots_in(self._mask(lambda p: p.events))
+        self.predictable = self.mask(lambda p: p.predictable)
+        self.rewindable = self.mask(lambda p: p.rewindable)
+        self.announced = slots_in(self.mask(lambda p: p.events))
         """The slots that have change events."""
-        self.rounded = [
+        self.rounded: list[tuple[int, Callable[[Any], Any]]] = [
             (slot, p.type.round)
             for slot, p in enumerate(self.properties)
             if p.predictable and not p.type.exact
@@ -130,9 +95,6 @@ class Layout:
         """The predictable slots that lose precision on the wire, and how each rounds."""
 
         self.input_parts = [part for part in self.parts if part.definition.input]
-        self.inputs = TupleOf(*filter(None, [p.definition.input for p in self.parts]))
-        self.codecs: dict[tuple[int, int], Any] = {}
-        """The protocol keeps its encoders here, so that they go when the prefab does."""
 
         self.spatial: Part | None = None
         self.position: int | None = None
@@ -151,14 +113,12 @@ class Layout:
             {*self.hooks["on_rewind_begin"], *self.hooks["on_rewind_end"]}
         )
 
-    def _add_part(self, position: int, entry: Entry, definition: Definition) -> None:
+    def _add_part(self, position: int, entry: Entry, placement: Placement) -> None:
+        definition = placement.definition
         related = tuple(find_related(r, self.entries) for r in definition.relations)
-        part = Part(
-            position, entry, len(self.properties), len(self.procedures), related
-        )
+        part = Part(position, entry, placement, related)
         self.parts.append(part)
         self.classes[position] = part.cls
-        self.properties += definition.properties
         self.part_of += [part] * len(definition.properties)
         for rpc in definition.rpcs:
             predicted = rpc.invoke_from is Role.AUTONOMOUS and overrides(
@@ -180,9 +140,6 @@ class Layout:
             for name in names:
                 hooks[name].append(position)
         return hooks
-
-    def _mask(self, wanted: Callable[[Property], bool]) -> int:
-        return sum(1 << slot for slot, p in enumerate(self.properties) if wanted(p))
 
     def _place(self, part: Part, cls: type[Spatial]) -> None:
         name = part.definition.name

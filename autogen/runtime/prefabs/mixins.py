@@ -1,4 +1,4 @@
-"""The mixins by which a derived component takes part in building its prefab."""
+"""The mixins by which a derived component takes part in building and loading entities."""
 
 from typing import Any, ClassVar
 
@@ -15,6 +15,19 @@ class Validated:
 
         There is no entity yet. It can read archetype properties, and the starting
         values of the network properties that go to every client.
+        """
+
+
+class Loadable:
+    """Lets a controller or a component adjust to being loaded from a save."""
+
+    __slots__ = ()
+
+    def on_load(self, time_offset: float) -> None:
+        """Called with the saved values in place, before the entity is activated.
+
+        `time_offset` is `world.time` minus the time of saving. Add it to every time that
+        the component keeps in a property.
         """
 
 

@@ -7,25 +7,39 @@ that many clients share the work. It is read back as values.
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from ..catalog import Catalog
+from ..descriptions.description import Description
 from ..errors import ProtocolError
-from ..prefabs.layout import Layout
+from ..limits import MAX_DESCRIPTION_BYTES
+from ..prefabs.values import ValueLayout
 from ..schema.roles import Role
 from ..simulation.lifecycle import Removal
-from ..wire import DOUBLE, STRING, Bytes, Reader, TupleOf, VectorOf, varint
+from ..wire import (
+    BOOL,
+    DOUBLE,
+    STRING,
+    UINT64,
+    Bytes,
+    Reader,
+    Text,
+    TupleOf,
+    VectorOf,
+    varint,
+)
 from . import packet
 from .fields import Fields, read_fields, read_mask
 from .records import Run, read_run
 from .stream import StreamReader
 
-WELCOME, MISMATCH, SPAWN, UPDATE, OWNERSHIP, OWNER, REMOVE, CALL, ROSTER, MOVE, PEER = (
-    range(11)
-)
+WELCOME, MISMATCH, SPAWN, UPDATE, OWNERSHIP, OWNER, REMOVE, CALL = range(8)
+ROSTER, MOVE, PEER, DESCRIBED = range(8, 12)
 
 SEARCH_LEASES: Final = 8
 """A client searches for its server, and that waits for it, for this many lease periods."""
 MAX_ROSTER_ADDRESSES: Final = 64
 _ROSTER: Final = TupleOf(Bytes(32), DOUBLE, VectorOf(STRING, MAX_ROSTER_ADDRESSES))
+_DESCRIBED: Final = TupleOf(
+    BOOL, UINT64, Text(64), Text(64), Bytes(MAX_DESCRIPTION_BYTES)
+)
 
 MIN_TICK_RATE: Final = 1
 MAX_TICK_RATE: Final = 1000
@@ -50,7 +64,7 @@ class Welcome(NamedTuple):
 
 
 class Mismatch(NamedTuple):
-    """Gives the server's hashes, from which the client names what differs."""
+    """Refuses a client, and gives the hashes from which it names what differs."""
 
     manifest: Mapping[str, str]
 
@@ -63,6 +77,21 @@ class Mismatch(NamedTuple):
         return _numbers(MISMATCH, len(pairs)) + b"".join(pairs)
 
 
+class Described(NamedTuple):
+    """Gives a client of another build the server's description."""
+
+    may_adapt: bool
+    """If false, it only explains the Mismatch that follows."""
+    version: int
+    hash: str
+    full_hash: str
+    data: bytes
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return varint(DESCRIBED) + _DESCRIBED.pack(self)
+
+
 class State(NamedTuple):
     """Carries an entity's values reliably.
 
@@ -72,7 +101,7 @@ class State(NamedTuple):
 
     kind: int
     id: int
-    layout: Layout
+    layout: ValueLayout
     tick: int
     owner: int | None
     processed: int
@@ -119,7 +148,7 @@ class Call(NamedTuple):
     """Carries an RPC from the authority."""
 
     id: int
-    layout: Layout
+    layout: ValueLayout
     number: int
     args: tuple[object, ...]
     age: int = 0
@@ -173,20 +202,22 @@ class Peer(NamedTuple):
 
 
 EntityMessage = State | Owner | Remove
-Message = Welcome | Mismatch | EntityMessage | Call | Roster | Move | Peer
+Message = Welcome | Mismatch | Described | EntityMessage | Call | Roster | Move | Peer
 
 
-def read_message(data: bytes, catalog: Catalog, is_server: bool = False) -> Message:
+def read_message(data: bytes, prefabs: Description, is_server: bool = False) -> Message:
     """Decode a reliable message. `is_server` says that the reader is another server."""
     reader = Reader(data)
-    message = _read_body(reader.byte(), reader, catalog, is_server)
+    message = _read_body(reader.byte(), reader, prefabs, is_server)
     reader.finish()
     return message
 
 
-def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> Message:
+def _read_body(
+    kind: int, reader: Reader, prefabs: Description, is_server: bool
+) -> Message:
     if kind in (SPAWN, UPDATE, OWNERSHIP):
-        id, layout = reader.varint(), catalog.read(reader)
+        id, layout = reader.varint(), prefabs.read(reader)
         tick, owner, processed = (
             reader.varint(),
             reader.varint() or None,
@@ -198,7 +229,7 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> 
         fields = read_fields(reader, layout, mask)
         return State(kind, id, layout, tick, owner, processed, mask, fields)
     if kind == CALL:
-        return _read_call(reader, catalog, 0)
+        return _read_call(reader, prefabs, 0)
     if kind == OWNER:
         return Owner(reader.varint(), reader.varint() or None)
     if kind == REMOVE:
@@ -216,6 +247,8 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> 
         return Mismatch(
             {STRING.read(reader): STRING.read(reader) for _ in range(reader.varint())}
         )
+    if kind == DESCRIBED:
+        return Described(*_DESCRIBED.read(reader))
     if kind == ROSTER:
         return Roster(*_ROSTER.read(reader))
     if kind == MOVE:
@@ -225,11 +258,10 @@ def _read_body(kind: int, reader: Reader, catalog: Catalog, is_server: bool) -> 
     raise ProtocolError("an unknown message")
 
 
-def _read_call(reader: Reader, catalog: Catalog, age: int) -> Call:
-    id, layout = reader.varint(), catalog.read(reader)
-    procedures = layout.procedures
-    number = reader.count(len(procedures) - 1)
-    rpc = procedures[number].rpc
+def _read_call(reader: Reader, prefabs: Description, age: int) -> Call:
+    id, layout = reader.varint(), prefabs.read(reader)
+    number = reader.count(len(layout.rpcs) - 1)
+    rpc = layout.rpcs[number]
     if rpc.invoke_from is not Role.AUTHORITY:
         raise ProtocolError("an RPC in the wrong direction")
     return Call(id, layout, number, rpc.arguments.read(reader), age)
@@ -245,7 +277,7 @@ class Sections(NamedTuple):
 
 def read_sections(
     datagram: bytes,
-    catalog: Catalog,
+    prefabs: Description,
     stream: StreamReader | None,
     is_server: bool = False,
 ) -> Sections:
@@ -255,12 +287,12 @@ def read_sections(
     while reader.position < len(datagram):
         tag = reader.byte()
         if tag >= packet.RUN:
-            found.runs.append(read_run(reader, tag, catalog, is_server=is_server))
+            found.runs.append(read_run(reader, tag, prefabs, is_server=is_server))
         elif tag == packet.PRIVATE:
             processed = reader.varint()
-            found.runs.append(read_run(reader, reader.byte(), catalog, processed))
+            found.runs.append(read_run(reader, reader.byte(), prefabs, processed))
         elif tag == packet.CALL:
-            found.calls.append(_read_call(reader, catalog, reader.varint()))
+            found.calls.append(_read_call(reader, prefabs, reader.varint()))
         elif tag != packet.SEGMENT:
             raise ProtocolError("an unknown section")
         elif stream is None:

@@ -13,9 +13,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
-from ..catalog import WIRE_VERSION
 from ..errors import ProtocolError
-from ..limits import LOST_AFTER_SECONDS, MAX_DATAGRAM
+from ..limits import LOST_AFTER_SECONDS, MAX_DATAGRAM, WIRE_VERSION
 from ..stats import ConnectionStats
 from .budget import Budget
 from .packet import ACK_MASK, COUNTER_MASK, HEADER, MAX_BODY, Header, read_header, widen

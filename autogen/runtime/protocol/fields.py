@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import ProtocolError
-from ..prefabs.layout import Layout, slots_in
+from ..prefabs.values import ValueLayout, slots_in
 from ..wire import Reader, SequenceOf, varint
 
 Fields = Sequence[Any]
@@ -29,7 +29,7 @@ class Patch(NamedTuple):
 
 
 def pack_fields(
-    layout: Layout,
+    layout: ValueLayout,
     values: Sequence[Any],
     mask: int,
     elements: Mapping[int, Sequence[int]] | None = None,
@@ -46,7 +46,7 @@ def pack_fields(
     return b"".join(parts)
 
 
-def pack_state(layout: Layout, values: Sequence[Any], audience: int) -> bytes:
+def pack_state(layout: ValueLayout, values: Sequence[Any], audience: int) -> bytes:
     """Encode a mask and the slots of an audience that differ from the prefab's defaults."""
     defaults = layout.defaults
     mask = sum(
@@ -55,7 +55,7 @@ def pack_state(layout: Layout, values: Sequence[Any], audience: int) -> bytes:
     return varint(mask) + pack_fields(layout, values, mask)
 
 
-def read_state(data: bytes, layout: Layout, audience: int) -> list[Any]:
+def read_state(data: bytes, layout: ValueLayout, audience: int) -> list[Any]:
     """Decode what `pack_state` made, as a value for every slot."""
     reader, values = Reader(data), list(layout.defaults)
     mask = read_mask(reader, layout, audience)
@@ -64,7 +64,7 @@ def read_state(data: bytes, layout: Layout, audience: int) -> list[Any]:
     return values
 
 
-def read_mask(reader: Reader, layout: Layout, audience: int) -> int:
+def read_mask(reader: Reader, layout: ValueLayout, audience: int) -> int:
     """Decode a mask, and refuse one with a slot outside `audience`."""
     mask = reader.varint(len(layout.properties))
     if mask & ~audience:
@@ -72,7 +72,7 @@ def read_mask(reader: Reader, layout: Layout, audience: int) -> int:
     return mask
 
 
-def read_fields(reader: Reader, layout: Layout, mask: int) -> list[Any]:
+def read_fields(reader: Reader, layout: ValueLayout, mask: int) -> list[Any]:
     """Decode the values of the slots in `mask`."""
     properties = map(layout.properties.__getitem__, slots_in(mask))
     return [

@@ -3,9 +3,8 @@
 from struct import Struct
 from typing import Final, NamedTuple
 
-from ..catalog import WIRE_VERSION
 from ..errors import ProtocolError
-from ..limits import MAX_DATAGRAM
+from ..limits import MAX_DATAGRAM, WIRE_VERSION
 
 HEADER: Final = Struct("<BHIIQHI")
 MAX_BODY: Final = MAX_DATAGRAM - HEADER.size
@@ -46,6 +45,17 @@ def read_header(datagram: bytes) -> Header:
     if fields[0] != WIRE_VERSION or fields[1] != len(datagram):
         raise ProtocolError("a wrong version or length")
     return tuple.__new__(Header, fields[2:])
+
+
+def other_version(datagram: bytes) -> int | None:
+    """Return the version of a datagram that is of another wire, and not just noise.
+
+    A datagram of any version begins with that version and with its own length.
+    """
+    is_packet = len(datagram) > 3 and int.from_bytes(datagram[1:3], "little") == len(
+        datagram
+    )
+    return datagram[0] if is_packet and datagram[0] != WIRE_VERSION else None
 
 
 def widen(low_bits: int, near: int) -> int:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from struct import Struct
 from typing import Any, Final, NamedTuple
 
-from ..catalog import Catalog
+from ..descriptions.description import Description
 from ..errors import ProtocolError
-from ..prefabs.layout import Layout, slots_in
+from ..prefabs.values import ValueLayout, slots_in
 from ..wire import Reader, varint
 from . import packet
 from .compiled import compile_run
@@ -38,7 +38,7 @@ def id_width(id: int) -> int:
 class RunCodec:
     """Encodes and decodes the records of one prefab, mask and id width."""
 
-    def __init__(self, layout: Layout, mask: int, width: int) -> None:
+    def __init__(self, layout: ValueLayout, mask: int, width: int) -> None:
         self.layout = layout
         self.mask = mask
         self.width = width
@@ -91,7 +91,7 @@ class RunCodec:
                 )
 
 
-def codec_for(layout: Layout, mask: int, width: int) -> RunCodec:
+def codec_for(layout: ValueLayout, mask: int, width: int) -> RunCodec:
     """Return the shared codec for a prefab, a mask and an id width."""
     codec: RunCodec | None = layout.codecs.get((mask, width))
     if codec is None:
@@ -114,7 +114,7 @@ class Run(NamedTuple):
 def read_run(
     reader: Reader,
     tag: int,
-    catalog: Catalog,
+    prefabs: Description,
     processed: int | None = None,
     *,
     is_server: bool = False,
@@ -123,7 +123,7 @@ def read_run(
     width = tag >> 1 & 3
     if tag & ~7 != packet.RUN or width >= len(_ID_CODES):
         raise ProtocolError("an unknown section")
-    layout = catalog.read(reader)
+    layout = prefabs.read(reader)
     audience = layout.public if processed is None else layout.private
     mask = read_mask(reader, layout, layout.proxied if is_server else audience)
     codec = codec_for(layout, mask, width)

@@ -16,13 +16,14 @@ from ..wire import UINT64, Bytes, Reader, Text, TupleOf, VectorOf, sized, varint
 from . import packet
 from .stream import StreamReader
 
-HELLO, COMMAND, WRITE = range(3)
+HELLO, COMMAND, WRITE, ADAPTED = range(4)
 
 MAX_SERIAL: Final = 1 << 60
 VIEW_STEPS: Final = 64
 """The moment that a player was seeing is given in this fraction of a tick."""
 TOKEN: Final = Text(MAX_TOKEN_BYTES)
 _HELLO: Final = TupleOf(Text(64), TOKEN, VectorOf(Bytes(32), 2), UINT64)
+_BUILD: Final = TupleOf(Text(64), VectorOf(UINT64, 1))
 
 
 class Hello(NamedTuple):
@@ -34,10 +35,37 @@ class Hello(NamedTuple):
     """In a cluster: what shows this to be a player who has moved, or another server."""
     number: int = 0
     """With tickets: the player's last processed command, or the server's number."""
+    full_hash: str = ""
+    """The first release sends none."""
+    version: int | None = None
+    """The game's version, if it has one."""
 
     def pack(self) -> bytes:
         """Encode the message."""
-        return varint(HELLO) + _HELLO.pack(self)
+        versions = () if self.version is None else (self.version,)
+        build = _BUILD.pack((self.full_hash, versions))
+        return varint(HELLO) + _HELLO.pack(self[:4]) + build
+
+
+def _read_hello(reader: Reader) -> Hello:
+    hello = Hello(*_HELLO.read(reader))
+    if not reader.remaining:
+        return hello
+    full_hash, versions = _BUILD.read(reader)  # A later release may say more.
+    return hello._replace(full_hash=full_hash, version=next(iter(versions), None))
+
+
+class Adapted(NamedTuple):
+    """Says that a client has taken the server's description, and can play."""
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return varint(ADAPTED)
+
+
+def checked_version(name: str, version: int | None) -> int | None:
+    """Return a game's version, or raise an error that names the setting."""
+    return None if version is None else UINT64.checked(version, name)
 
 
 class Command(NamedTuple):
@@ -105,7 +133,7 @@ def pack_command_message(command: Command) -> bytes:
     return varint(COMMAND) + varint(command.serial) + command.pack()
 
 
-def read_message(data: bytes) -> Hello | Command | Write:
+def read_message(data: bytes) -> Hello | Adapted | Command | Write:
     """Decode a reliable message."""
     reader = Reader(data)
     kind = reader.byte()
@@ -114,8 +142,9 @@ def read_message(data: bytes) -> Hello | Command | Write:
     if kind == WRITE:
         return Write(reader.varint(), reader.take(reader.remaining))
     if kind == HELLO:
-        # A later release may say more. Its hash differs, and it is told so.
-        return Hello(*_HELLO.read(reader))
+        return _read_hello(reader)
+    if kind == ADAPTED:
+        return Adapted()
     raise ProtocolError("an unknown message")
 
 

@@ -13,9 +13,10 @@ from weakref import WeakKeyDictionary
 
 from ..prefabs.layout import Layout
 from ..wire import Integer, WireType
+from ..wire.choices import EnumOf, FlagsOf
 from ..wire.codegen import define, part_names
 from ..wire.geometry import Coordinates
-from ..wire.numbers import Boolean, EnumOf, FlagsOf, Real
+from ..wire.numbers import Boolean, Real
 
 Snapshot = bytes | tuple[Any, ...]
 

@@ -1,6 +1,6 @@
 """Immutable records: declared structs and components' inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar, Final, Generic, NoReturn, Self, TypeVar
 
@@ -102,6 +102,16 @@ def fields(*declared: Field) -> tuple[Field, ...]:
     return declared
 
 
+def struct_class(declared: Iterable[Field]) -> type[Struct]:
+    """Return a class for another build's struct. Its fields are not attributes."""
+
+    class Described(Struct):
+        __slots__ = ()
+
+    Described._fields_ = tuple(declared)
+    return Described
+
+
 def _refuse_write(name: str, struct: Struct, value: object) -> NoReturn:
     raise AttributeError(
         f"{type(struct).__name__} is immutable: use .replace({name}=...) for a changed copy"
@@ -114,9 +124,11 @@ S = TypeVar("S", bound=Struct)
 class StructOf(WireType[S], Generic[S]):
     """Sends a struct, which always travels whole."""
 
+    kind = "struct"
+
     def __init__(self, cls: type[S]) -> None:
         self.cls = cls
-        fields = cls._fields_
+        self.fields = fields = cls._fields_
         self._tuple = parts = TupleOf(*[field.type for field in fields])
         self.signature = f"struct<{','.join(f'{f.name}:{f.type}' for f in fields)}>"
         self.default = cls._from_checked_(tuple(field.init for field in fields))

@@ -26,6 +26,7 @@ from .replication import encoding
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
 from .rpc_router import RpcRouter
+from .saving import Saver
 from .settings import Settings
 from .spawner import Spawner
 
@@ -87,6 +88,7 @@ class ServerLoop(Loop[ServerEntity]):
             self.ownership,
             self.rpcs,
         )
+        self.saver = Saver(catalog, entities, clock, self.spawner)
         self.connections = Connections(
             players,
             links,
@@ -97,7 +99,9 @@ class ServerLoop(Loop[ServerEntity]):
             settings,
             self.spawner.release_owned,
         )
-        self.admission = Admission(links, self.connections, dispatcher, catalog, accept)
+        self.admission = Admission(
+            links, self.connections, dispatcher, catalog, settings, accept
+        )
         if host_plays:
             players.host = self.connections.add_local("host", "")
         self._unannounced_host = players.host

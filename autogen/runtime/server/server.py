@@ -11,6 +11,7 @@ from ..facades.prefab import Prefab
 from ..facades.registry import Registry
 from ..facades.world import World
 from ..protocol.upstream import TOKEN
+from ..saves.upgrade import checked_converters
 from ..schema.roles import AUTHORITY_BIT
 from ..simulation.lifecycle import Removal
 from ..simulation.state import OnDisconnect
@@ -20,6 +21,7 @@ from .loop import ServerLoop
 from .network.traffic import Traffic
 from .players.connection import Connection
 from .replication.entity import ServerEntity
+from .saving import Loaded
 from .settings import Settings
 from .spawner import require_open
 
@@ -48,6 +50,8 @@ class Server(World):
         max_connections: int = 256,
         timeout: float = 10.0,
         raise_errors: bool = False,
+        version: int | None = None,
+        oldest_client: int | None = None,
     ) -> None:
         settings = Settings(
             tick_rate,
@@ -56,6 +60,8 @@ class Server(World):
             max_rewind,
             max_connections,
             timeout,
+            version,
+            oldest_client,
         ).checked()
         catalog = Catalog(prefabs)
         transport = Offline() if transport is None else transport
@@ -137,6 +143,41 @@ class Server(World):
         _require_authority(state, "handed over")
         if self._loop_.cluster and state.alive and target.alive:
             self._loop_.cluster.follow(state, target)
+
+    def save(self, entities: Iterable[Entity] | None = None) -> bytes:
+        """Return the world as bytes for `load`, or only some entities with their children."""
+        require_open(self._loop_.dispatcher)
+        if isinstance(entities, Entity):
+            raise TypeError(f"expected a list of entities: write [{entities!r}]")
+        chosen = None if entities is None else [state_on(self, e) for e in entities]
+        for state in chosen or ():
+            if not state.alive:
+                raise UsageError(f"{state!r} was despawned, so it cannot be saved")
+            _require_authority(state, "saved")
+        return self._loop_.saver.save(chosen)
+
+    def load(
+        self,
+        data: bytes,
+        *,
+        owners: Mapping[int, int] | None = None,
+        converters: Mapping[str, Callable[[Any], Any]] | None = None,
+    ) -> Loaded:
+        """Spawn all the entities of a save, with fresh ids, or raise SaveError and spawn none.
+
+        `owners` maps the connection ids of then to those of now. Other entities load
+        unowned. `converters` has a function for each property whose type has changed.
+        """
+        loop = self._loop_
+        require_open(loop.dispatcher)
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise TypeError(
+                f"load() takes the bytes of a save, not a {type(data).__name__}"
+            )
+        for owner in (owners or {}).values():
+            loop.players.require_owner(owner)
+        converters = checked_converters(converters, loop.catalog)
+        return loop.saver.load(bytes(data), owners or {}, converters)
 
     def add_bot(self, token: str = "") -> Connection:
         """Add a player who is played by code on this server, and fire `connected`.

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, Self
 
 from ..protocol.downstream import MAX_TICK_RATE, MIN_TICK_RATE
+from ..protocol.upstream import checked_version
 
 MIN_BYTES_PER_SECOND = 2000
 
@@ -26,6 +27,8 @@ class Settings(NamedTuple):
     max_rewind: float
     max_connections: int
     timeout: float
+    version: int | None
+    oldest_client: int | None
 
     def checked(self) -> Self:
         """Return these settings, or raise ValueError for one that is out of range."""
@@ -36,4 +39,10 @@ class Settings(NamedTuple):
         require_range("max_rewind", self.max_rewind, 0)
         require_range("max_connections", self.max_connections, 0)
         require_range("timeout", self.timeout, 2 / self.tick_rate)
+        version = checked_version("version", self.version)
+        oldest = checked_version("oldest_client", self.oldest_client)
+        if oldest is not None and (version is None or oldest > version):
+            raise ValueError(
+                f"oldest_client={oldest} needs a version of {oldest} or more, not {version}"
+            )
         return self

@@ -1,10 +1,12 @@
 """Spawning entities on a server, and removing them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from ..errors import UsageError
 from ..facades.entity import Entity
 from ..prefabs.layout import Layout
+from ..prefabs.mixins import Loadable
+from ..prefabs.values import slots_in
 from ..simulation.dispatcher import Dispatcher
 from ..simulation.lifecycle import Lifecycle, Removal
 from ..simulation.state import Environment, OnDisconnect
@@ -43,9 +45,10 @@ class Spawner:
         self._rpcs = rpcs
 
     def create(
-        self, id: int, layout: Layout, owner: int | None, roles: int
+        self, id: int, layout: Layout, owner: int | None, roles: int | None = None
     ) -> ServerEntity:
-        """Return an entity that has no components yet, and is in no cell."""
+        """Return an entity with no components and no cell. By default it is the authority."""
+        roles = self._ownership.roles_for(owner) if roles is None else roles
         number, cell = self._numbers[layout], self._interest.nowhere
         return ServerEntity(self._environment, id, layout, number, owner, roles, cell)
 
@@ -58,22 +61,45 @@ class Spawner:
     ) -> ServerEntity:
         """Create an entity with the next id, let `init` set its values, and activate it."""
         self._players.require_owner(owner)
-        if self.cluster:
-            self.cluster.check_spawn(self.last_id + 1)
-        self.last_id += 1
-        roles = self._ownership.roles_for(owner)
-        entity = self.create(self.last_id, layout, owner, roles)
+        entity = self.create(self.take_ids(1)[0], layout, owner)
         if on_disconnect is not None:
             entity.facade.on_disconnect = on_disconnect
         with self._dispatcher.operation():
             self._lifecycle.construct(entity)
-            self._initialise(entity, init)
-            self._interest.place_later(entity)
-            if self.cluster:
-                self.cluster.spawned(entity)
-            self._ownership.give(entity)
+            self._initialise([entity], init)
+            self._register(entity)
             self._lifecycle.activate(entity)
         return entity
+
+    def spawn_loaded(
+        self, loaded: Sequence[tuple[ServerEntity, int]], time_offset: float
+    ) -> None:
+        """Activate entities from a save, each given with the slots that the save has filled.
+
+        They refer to each other, so all are in the world before any is activated. As in a
+        cluster, controllers are told that they are migrating, and children's go first.
+        """
+        lifecycle, entities = self._lifecycle, [entity for entity, _ in loaded]
+        with self._dispatcher.operation():
+            for entity, slots in loaded:
+                self._construct_loaded(entity, slots, time_offset)
+            self._initialise(entities, None)
+            for entity in entities:
+                self._register(entity)
+                lifecycle.enter(entity)
+            for entity in entities:
+                lifecycle.start(entity, [c for c in entity.components if c is not None])
+            for entity in sorted(entities, key=self._depth, reverse=True):
+                lifecycle.start(entity, entity.controllers(), migrating=True)
+            for entity in entities:
+                lifecycle.announce(entity)
+
+    def take_ids(self, count: int) -> range:
+        """Return ids for new entities."""
+        if self.cluster and count:
+            self.cluster.check_spawn(self.last_id + count)
+        self.last_id += count
+        return range(self.last_id - count + 1, self.last_id + 1)
 
     def remove(self, entity: ServerEntity, reason: Removal) -> None:
         """Deactivate an entity. Its clients are told at the end of the tick."""
@@ -96,19 +122,42 @@ class Spawner:
                     world.set_owner(entity.facade, None)
         player.owned.clear()
 
-    def _initialise(
-        self, entity: ServerEntity, init: Callable[[Entity], object] | None
+    def _construct_loaded(
+        self, entity: ServerEntity, slots: int, time_offset: float
     ) -> None:
-        """Run `init`. If the spawn cannot go on, take back the entity's calls."""
+        saved = entity.values.copy()
+        self._lifecycle.construct(entity)
+        # An `__init__` that sets a starting value must not undo what was saved.
+        for slot in slots_in(entity.dirty & slots):
+            entity.values[slot] = saved[slot]
+        for member in entity.members():
+            if isinstance(member, Loadable):
+                self._dispatcher.call(member.on_load, time_offset)
+
+    def _initialise(
+        self, entities: Sequence[ServerEntity], init: Callable[[Entity], object] | None
+    ) -> None:
+        """Run `init`. If the spawn cannot go on, take back the entities' calls."""
         try:
-            if init is not None:
-                init(entity.facade)
-            require_open(self._dispatcher)
-            self._players.require_owner(entity.owner)
+            for entity in entities:
+                if init is not None:
+                    init(entity.facade)
+                require_open(self._dispatcher)
+                self._players.require_owner(entity.owner)
         except BaseException:
-            entity.alive, entity.is_retired = False, True
-            self._rpcs.withdraw(entity)
+            for entity in entities:
+                entity.alive, entity.is_retired = False, True
+                self._rpcs.withdraw(entity)
             raise
+
+    def _register(self, entity: ServerEntity) -> None:
+        self._interest.place_later(entity)
+        if self.cluster:
+            self.cluster.spawned(entity)
+        self._ownership.give(entity)
+
+    def _depth(self, entity: ServerEntity) -> int:
+        return len(list(self._interest.ancestors(entity)))
 
 
 def require_open(dispatcher: Dispatcher) -> None:

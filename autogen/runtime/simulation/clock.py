@@ -64,6 +64,11 @@ class Clock:
         """Go on from another tick, as if that one had just ended."""
         self.tick, self.writing = tick, tick + 1
 
+    def set_time(self, seconds: float) -> None:
+        """Go on from a time, which may lie between two ticks."""
+        self.tick, self.fraction = 0, 0.0
+        self.jump_to(self.advance(seconds, seconds + self.dt))
+
     def begin_tick(self) -> None:
         """Start the next tick."""
         self.tick += 1

@@ -81,11 +81,19 @@ class Lifecycle:
 
     def activate(self, entity: EntityState) -> None:
         """Put a constructed entity in the world. From here on its writes are changes."""
+        self.enter(entity)
+        self.start(entity, entity.members())
+        self.announce(entity)
+
+    def enter(self, entity: EntityState) -> None:
+        """Take the first step of `activate`, which runs none of the game's code."""
         entity.mark_clean()
         self._entities.add(entity)
         self._proximity.add(entity)
         self.find_tickers(entity)
-        self.start(entity, entity.members())
+
+    def announce(self, entity: EntityState) -> None:
+        """Take the last step of `activate`: tell the game, if the entity still lives."""
         if entity.alive:
             entity.was_announced = True
             self._dispatcher.emit(self.entity_added, entity.facade)

@@ -1,6 +1,7 @@
 """The wire types: how each kind of value is checked, encoded and blended."""
 
 from .base import MAX_VALUE_BYTES, WireType
+from .choices import EnumOf, FlagsOf
 from .composites import DEFAULT_VECTOR_LIMIT, ArrayOf, SequenceOf, TupleOf, VectorOf
 from .geometry import (
     PACKED_QUATERNION,
@@ -25,8 +26,6 @@ from .numbers import (
     UINT32,
     UINT64,
     Bitset,
-    EnumOf,
-    FlagsOf,
     Integer,
 )
 from .quantized import Quantized, QuantizedVector

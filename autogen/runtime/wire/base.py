@@ -4,7 +4,7 @@ import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Final, Generic, Literal, TypeVar
 
 from .reader import Reader
 
@@ -12,6 +12,29 @@ T = TypeVar("T")
 
 MAX_VALUE_BYTES: Final = 1 << 20
 """The most that one property, parameter or field may take on the wire."""
+
+Kind = Literal[
+    "bool",
+    "integer",
+    "entity_id",
+    "bitset",
+    "float",
+    "string",
+    "bytes",
+    "uuid",
+    "vector2",
+    "vector3",
+    "vector4",
+    "quaternion",
+    "transform",
+    "enum",
+    "flags",
+    "array",
+    "vector",
+    "tuple",
+    "struct",
+]
+"""What a value is, however it is sent: a half and a quantized number are both floats."""
 
 
 class WireType(ABC, Generic[T]):
@@ -21,6 +44,7 @@ class WireType(ABC, Generic[T]):
     would accept. Rounding a value twice gives what rounding it once gives.
     """
 
+    kind: Kind
     signature: str
     """Names the type and all that shapes its bytes. It feeds the handshake's hash."""
     default: T

@@ -78,6 +78,7 @@ class SequenceOf(WireType[tuple[T, ...]]):
 class ArrayOf(SequenceOf[T]):
     """Sends exactly `count` elements."""
 
+    kind = "array"
     resizable = False
 
     def __init__(self, element: WireType[T], count: int) -> None:
@@ -91,6 +92,7 @@ class ArrayOf(SequenceOf[T]):
 class VectorOf(SequenceOf[T]):
     """Sends from none to `count` elements."""
 
+    kind = "vector"
     resizable = True
 
     def __init__(self, element: WireType[T], count: int = DEFAULT_VECTOR_LIMIT) -> None:
@@ -103,6 +105,8 @@ class VectorOf(SequenceOf[T]):
 
 class TupleOf(WireType[tuple[Any, ...]]):
     """Sends one value of each type in turn: a pair, a struct's fields, an RPC's arguments."""
+
+    kind = "tuple"
 
     def __init__(self, *parts: WireType[Any]) -> None:
         self.parts = parts

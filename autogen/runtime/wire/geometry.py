@@ -22,6 +22,7 @@ class Coordinates(WireType[V]):
     exact = False
 
     def __init__(self, cls: Any, low: float, high: float) -> None:
+        self.kind = cls.__name__.lower()
         self.cls: type[V] = cls
         self.length = len(cls._fields)
         self.low, self.high = low, high
@@ -167,6 +168,7 @@ PACKED_QUATERNION: Final = PackedQuaternion()
 class TransformType(WireType[Transform]):
     """Sends a Transform as 32-bit floats."""
 
+    kind = "transform"
     signature = "Transform"
     default = Transform()
     min_size = max_size = 32

@@ -1,19 +1,14 @@
-"""Booleans, integers, floats and the integers that stand for names."""
+"""Booleans, integers and floats."""
 
 import operator
 from collections.abc import Callable
-from enum import Enum, IntEnum, IntFlag
-from functools import reduce
 from struct import Struct
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 from ..errors import ProtocolError
 from ..values import INVALID_ENTITY_ID
-from .base import WireType, wrong_type
+from .base import Kind, WireType, wrong_type
 from .reader import Reader
-
-E = TypeVar("E", bound=IntEnum)
-F = TypeVar("F", bound=IntFlag)
 
 
 def as_int(value: Any) -> int:
@@ -53,6 +48,7 @@ def _range_checker(kind: Any, usual: type, label: str) -> Callable[[Any], Any]:
 class Boolean(WireType[bool]):
     """Sends True or False in one byte."""
 
+    kind = "bool"
     signature = "bool"
     default = False
     min_size = max_size = 1
@@ -77,6 +73,8 @@ class Boolean(WireType[bool]):
 
 class Integer(WireType[int]):
     """Sends a whole number in 8, 16, 32 or 64 bits. An id's default is all ones."""
+
+    kind: Kind = "integer"
 
     def __init__(self, bits: int, *, signed: bool = False, default: int = 0) -> None:
         code = {8: "B", 16: "H", 32: "I", 64: "Q"}[bits]
@@ -111,9 +109,16 @@ class Integer(WireType[int]):
         return number
 
 
+class EntityId(Integer):
+    """Sends the id of an entity. Loading a save replaces it with the entity's new one."""
+
+    kind = "entity_id"
+
+
 class Real(WireType[float]):
     """Checks and blends a fractional number. A subclass gives it its bytes."""
 
+    kind = "float"
     blends = True
     low: float
     high: float
@@ -168,6 +173,7 @@ class Float(Real):
 class Bitset(WireType[int]):
     """Sends a fixed number of bits, held as an int whose lowest bit is bit 0."""
 
+    kind = "bitset"
     default = 0
 
     def __init__(self, bits: int) -> None:
@@ -194,87 +200,6 @@ class Bitset(WireType[int]):
         return number
 
 
-def _narrowest(low: int, high: int) -> Integer:
-    for bits in (8, 16, 32, 64):
-        storage = Integer(bits, signed=low < 0)
-        if storage.low <= low and high <= storage.high:
-            return storage
-    raise ValueError(f"no 64-bit integer holds both {low} and {high}")
-
-
-def _spell_out(cls: type[Enum]) -> str:
-    members = sorted(cls.__members__.items())
-    return ",".join(f"{name}={member.value}" for name, member in members)
-
-
-def _as_member_value(value: object, cls: type[Enum]) -> int:
-    if isinstance(value, Enum) or not hasattr(value, "__index__"):
-        raise wrong_type(f"a {cls.__name__}", value)
-    return as_int(value)
-
-
-class EnumOf(WireType[E]):
-    """Sends a member of an IntEnum, in as few bytes as its values need."""
-
-    def __init__(self, cls: type[E]) -> None:
-        self.cls = cls
-        self._members = {int(member): member for member in cls}
-        self._storage = _narrowest(min(self._members), max(self._members))
-        self.code = self._storage.code
-        self.signature = f"enum<{_spell_out(cls)}>"
-        self.default = next(iter(cls))
-        self.min_size = self.max_size = self._storage.max_size
-
-    def check(self, value: object) -> E:
-        """Return a member, given itself or its number."""
-        if isinstance(value, self.cls):
-            return value
-        return self.cls(_as_member_value(value, self.cls))
-
-    def pack(self, value: E) -> bytes:
-        """Encode the member's number."""
-        return self._storage.pack(value)
-
-    def read(self, reader: Reader) -> E:
-        """Decode a number, which must be a member's."""
-        try:
-            return self._members[self._storage.read(reader)]
-        except KeyError:
-            raise ProtocolError(f"not a {self.cls.__name__}") from None
-
-
-class FlagsOf(WireType[F]):
-    """Sends any combination of an IntFlag's members."""
-
-    def __init__(self, cls: type[F]) -> None:
-        self.cls = cls
-        self._known = reduce(operator.or_, map(int, cls.__members__.values()), 0)
-        self._storage = _narrowest(0, self._known)
-        self.code = self._storage.code
-        self.signature = f"flags<{_spell_out(cls)}>"
-        self.default = cls(0)
-        self.min_size = self.max_size = self._storage.max_size
-
-    def check(self, value: object) -> F:
-        """Return flags, given themselves or their number."""
-        own = isinstance(value, self.cls)
-        number = as_int(value) if own else _as_member_value(value, self.cls)
-        if number & ~self._known:
-            raise ValueError(f"{number:#x} has bits that {self.cls.__name__} lacks")
-        return self.cls(number)
-
-    def pack(self, value: F) -> bytes:
-        """Encode the flags' number."""
-        return self._storage.pack(value)
-
-    def read(self, reader: Reader) -> F:
-        """Decode a number, which must have no unknown bit."""
-        number = self._storage.read(reader)
-        if number & ~self._known:
-            raise ProtocolError(f"not a {self.cls.__name__}")
-        return self.cls(number)
-
-
 BOOL: Final = Boolean()
 INT8: Final = Integer(8, signed=True)
 INT16: Final = Integer(16, signed=True)
@@ -284,7 +209,7 @@ UINT8: Final = Integer(8)
 UINT16: Final = Integer(16)
 UINT32: Final = Integer(32)
 UINT64: Final = Integer(64)
-ENTITY_ID: Final = Integer(64, default=INVALID_ENTITY_ID)
+ENTITY_ID: Final = EntityId(64, default=INVALID_ENTITY_ID)
 HALF: Final = Float("half", "e", 65504.0)
 FLOAT: Final = Float("float", "f", 3.4028234663852886e38)
 DOUBLE: Final = Float("double", "d", 1.7976931348623157e308)

@@ -14,6 +14,7 @@ DEFAULT_BYTES_LIMIT: Final = 65535
 class Text(WireType[str]):
     """Sends a string of at most `limit` bytes of UTF-8."""
 
+    kind = "string"
     default = ""
     min_size = 1
 
@@ -51,6 +52,7 @@ class Text(WireType[str]):
 class Bytes(WireType[bytes]):
     """Sends at most `limit` bytes."""
 
+    kind = "bytes"
     default = b""
     min_size = 1
 
@@ -80,6 +82,7 @@ class Bytes(WireType[bytes]):
 class Uuid(WireType[str]):
     """Sends sixteen bytes, held as lower-case text in the usual five groups."""
 
+    kind = "uuid"
     signature = "uuid"
     default = "00000000-0000-0000-0000-000000000000"
     min_size = max_size = 16

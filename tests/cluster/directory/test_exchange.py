@@ -145,7 +145,7 @@ def other(store, west):
 
 def test_nothing_is_decided_in_the_first_lease_of_empty_data(store):
     first = exchange(store.open(), claims=["west"])
-    assert first == Reply(0, first.now, 0, first.now, {}, {}, {}, [], {})
+    assert first == Reply(0, first.now, 0, first.now, {}, {}, {}, [], {}, {}, [])
     server = Server(store)
     reply = server.ask(claims=["west"])
     assert (reply.origin, reply.granted) == (0, {})
@@ -253,15 +253,38 @@ def test_thousands_of_entries_keep_every_bit(west):
     assert west.take("öst") == data
 
 
-def test_a_checkpoint_with_another_stamp_is_refused_and_kept(west, other):
+def test_a_checkpoint_is_withheld_while_another_build_runs(west, other):
     west.write(Entry(1, 1, "west", b"a"))
     west.leave()
-    reply = other.ask(
-        stamp="2:abc", claims=["west"], entries=[Entry(1, 9, "west", None)]
-    )
-    assert reply.mismatched == {"west": "1:abc"}
-    assert reply.granted == reply.leases == {}
+    other.ask(claims=["east"])
+    reply = west.ask(stamp="2:abc", claims=["west"])
+    assert (reply.mismatched, reply.granted) == ({"west": "1:abc"}, {})
     assert other.take("west") == {1: b"a"}
+
+
+def test_a_zone_changes_its_stamp_only_when_its_new_holder_renews(west, other):
+    west.ask(entries=[Entry(1, 1, "west", b"a")], description=b"old")
+    west.leave()
+    patched = {"stamp": "2:abc", "description": b"new"}
+
+    def take_afresh():
+        other.held = {}
+        reply = other.ask(claims=["west"], **patched)
+        return reply.stamps["west"], {b"old", b"new"} & set(reply.descriptions)
+
+    assert take_afresh() == take_afresh() == ("1:abc", {b"old"})
+    other.ask(**patched)
+    assert take_afresh() == ("2:abc", {b"old", b"new"})
+
+
+def test_a_zone_that_is_refused_is_given_back_and_not_granted_again(west, other):
+    west.write(Entry(1, 1, "west", b"a"))
+    west.leave()
+    other.ask(stamp="2:abc", claims=["west"])
+    other.held = {}
+    reply = other.ask(stamp="2:abc", claims=["west"], refuses={"west": "1:abc"})
+    assert reply.granted == reply.leases == {}
+    assert west.take("west") == {1: b"a"}
 
 
 def test_a_restart_with_the_data_changes_nothing(store, west, other):
@@ -274,7 +297,6 @@ def test_a_restart_with_the_data_changes_nothing(store, west, other):
     assert after._replace(now=before.now, number=west.number) == before
     assert west.write(Entry(1, 4, "west", b"stale")) == [1]
     west.leave()
-    assert other.ask(stamp="2:abc", adopts=["west"]).mismatched == {"west": "1:abc"}
     assert other.take("west") == {1: b"a"}
 
 
@@ -338,6 +360,8 @@ def test_random_requests_get_the_same_replies_from_both(in_redis):
                 for _ in range(4)
             ],
             leaving=random.random() < 0.2,
+            description=random.choice([b"one", b"two"]),
+            refuses={random.choice(zones): random.choice("xyz")},
         )
         reply = exchange(directory, **request._asdict())
         expected = model.exchange(request)

@@ -7,11 +7,10 @@ from ... import limits
 from ...errors import UsageError
 from ...protocol import upstream
 from ...protocol.endpoint import Endpoint
-from ...protocol.fields import pack_fields
 from ...protocol.packet import MAX_BODY
 from ...protocol.upstream import Command
 from ...simulation.clock import Clock
-from ...wire import varint
+from ..adapting.translator import Translator
 from ..replicas.replica import Replica
 
 # Room in a packet for an inputs section's own numbers.
@@ -24,7 +23,10 @@ _BUSY_BYTES = 16_000
 class Outbox:
     """Numbers a player's commands, and sends each frame until it has arrived."""
 
-    def __init__(self, endpoint: Endpoint[list[int]], clock: Clock) -> None:
+    def __init__(
+        self, endpoint: Endpoint[list[int]], translator: Translator, clock: Clock
+    ) -> None:
+        self._translator = translator
         self._endpoint = endpoint
         self._clock = clock
         self.serial = self._last_reliable = self._last_frame = 0
@@ -145,7 +147,7 @@ class Outbox:
 
     def _write_properties(self) -> None:
         for entity, mask in self._writes.items():
-            state = varint(mask) + pack_fields(entity.layout, entity.values, mask)
+            state = self._translator.pack_properties(entity.layout, entity.values, mask)
             self._endpoint.outgoing.write(upstream.Write(entity.id, state).pack())
         self._writes.clear()
 

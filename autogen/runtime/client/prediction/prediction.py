@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from ...prefabs.layout import slots_in
+from ...prefabs.values import slots_in
 from ...protocol.upstream import Command
 from ...rewind.history import snaps_between
 from ...simulation import hooks

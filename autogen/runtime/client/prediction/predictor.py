@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterator
 
 from ... import limits
 from ...events import Event
-from ...prefabs.layout import SINCE, slots_in
+from ...prefabs.layout import SINCE
+from ...prefabs.values import slots_in
 from ...simulation import hooks
 from ...simulation.clock import Clock
 from ...simulation.dispatcher import Dispatcher
 from ...simulation.state import Recipients
 from ...stats import ConnectionStats, Correction
+from ..adapting.translator import Translator
 from ..replicas.replica import Replica
 from .outbox import Outbox
 from .prediction import Prediction, Step
@@ -26,6 +28,7 @@ class Predictor:
     def __init__(
         self,
         outbox: Outbox,
+        translator: Translator,
         clock: Clock,
         dispatcher: Dispatcher,
         stats: ConnectionStats,
@@ -37,6 +40,7 @@ class Predictor:
         self.corrected: Event[Correction] = Event()
         self.corrections: deque[Correction] = deque(maxlen=limits.CORRECTION_LOG)
         self._outbox = outbox
+        self._translator = translator
         self._clock = clock
         self._dispatcher = dispatcher
         self._stats = stats
@@ -86,10 +90,11 @@ class Predictor:
     def run_inputs(self) -> None:
         """Create this tick's inputs, queue them for the server, and predict them."""
         clock, dispatcher = self._clock, self._dispatcher
+        pack = self._translator.pack_inputs
         made = [
-            (e, e.layout.inputs.pack(hooks.create_inputs(dispatcher, e, clock.dt)))
+            (e, *pack(e.layout, hooks.create_inputs(dispatcher, e, clock.dt)))
             for e in list(self.owned)
-            if e.layout.input_parts and e.alive
+            if self._translator.takes_inputs(e.layout) and e.alive
         ]
         oldest = clock.tick - 2 * clock.ticks(limits.INPUT_SECONDS)
         for prediction in self.owned.values():
@@ -97,10 +102,9 @@ class Predictor:
         # A predicted call may be lost. An empty frame after it still gets confirmed,
         # which shows that the call did not run.
         if made or any(prediction.steps for prediction in self.owned.values()):
-            payloads = [(entity.id, payload) for entity, payload in made]
+            payloads = [(entity.id, payload) for entity, payload, _ in made]
             command = self._outbox.add_frame(self._view_tick(), payloads)
-            for entity, payload in made:
-                inputs = entity.layout.inputs.unpack(payload)
+            for entity, _, inputs in made:
                 self._predict(entity, Step(command, inputs))
         self._release_calls()
 
@@ -133,11 +137,16 @@ class Predictor:
         while self._held_calls:
             entity, number, payload = self._held_calls.popleft()
             rpc, _, predicted = entity.layout.procedures[number]
+            packed = self._translator.pack_call(entity.layout, number, payload)
+            if packed is None:
+                self._stats.drops["unknown RPC"] += 1
+                continue
+            number_there, payload, args = packed
             command = self._outbox.add_call(
-                self._view_tick(), entity.id, number, payload, rpc.reliable
+                self._view_tick(), entity.id, number_there, payload, rpc.reliable
             )
             if predicted:
-                self._predict(entity, Step(command, rpc.arguments.unpack(payload)))
+                self._predict(entity, Step(command._replace(rpc=number), args))
 
     def _predict(self, entity: Replica, step: Step) -> None:
         prediction = self.owned.get(entity)

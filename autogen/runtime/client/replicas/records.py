@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from ...errors import ProtocolError
-from ...prefabs.layout import SINCE, SPAN
+from ...prefabs.layout import SINCE, SPAN, Layout
 from ...protocol.downstream import Call, Owner, Remove, State
 from ...protocol.fields import merged
 from ...protocol.records import Run
@@ -68,6 +68,7 @@ class ReplicaStore:
             return
         entities, codec, continuing = self.by_id, run.codec, run.continuing
         layout, has_containers, store = codec.layout, codec.has_containers, codec.store
+        assert isinstance(layout, Layout)
         has_hooks = layout.hooks["on_replicated"]
         for row in run.rows:
             entity = entities.get(row[0])

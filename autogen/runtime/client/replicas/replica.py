@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...facades.entity import Entity
-from ...prefabs.layout import SINCE
+from ...prefabs.layout import SINCE, Layout
 from ...protocol.downstream import State
 from ...protocol.fields import merged
 from ...simulation.state import EntityState, Environment
@@ -18,6 +18,7 @@ class Replica(EntityState):
 
     def __init__(self, environment: Environment, spawn: State, roles: int) -> None:
         id, layout, owner, tick = spawn.id, spawn.layout, spawn.owner, spawn.tick
+        assert isinstance(layout, Layout)  # It has been translated, if it had to be.
         super().__init__(environment, id, layout, owner, roles, tick)
         self.facade = Entity(self)
         self.values = self.confirmed = whole_state(spawn)

@@ -12,9 +12,10 @@ from ...catalog import Catalog
 from ...errors import ProtocolError
 from ...protocol import upstream
 from ...protocol.endpoint import Endpoint
+from ...protocol.packet import other_version
 from ...simulation.clock import Clock
 from ...stats import ConnectionStats
-from ...transport import Cause, Disconnect, Transport
+from ...transport import SERVER_IS_OLDER, UPDATE_THE_GAME, Cause, Disconnect, Transport
 from .traffic import TrafficMeter
 
 _LARGEST_HELLO = 2 * limits.MAX_TOKEN_BYTES
@@ -68,6 +69,8 @@ class Link:
         )
         self.opened_at = clock.now
         self.hello: upstream.Hello | None = None
+        self.has_adapted = False
+        """Whether the peer has said that it can play by the server's description."""
         self.handler: LinkHandler | None = None
         """None until the peer is admitted."""
         self.on_end: Callable[[Disconnect], object] = lambda disconnect: None
@@ -153,6 +156,8 @@ class Link:
             sections = upstream.Sections(datagram, endpoint.incoming, is_new)
         except ProtocolError:
             self.stats.drops["malformed packet"] += 1
+            if self.hello is None and (version := other_version(datagram)):
+                self.fault = _wrong_wire(version)
             return
         endpoint.accept(header, len(datagram), arrived)
         if sections.segments:
@@ -187,13 +192,26 @@ class Link:
                 self.fault = Disconnect(Cause.PROTOCOL, f"a malformed message: {error}")
 
     def _receive_message(
-        self, message: upstream.Hello | upstream.Command | upstream.Write
+        self,
+        message: upstream.Hello | upstream.Adapted | upstream.Command | upstream.Write,
     ) -> None:
         if isinstance(message, upstream.Hello):
             if self.hello is not None:
                 raise ProtocolError("a second hello")
             self.hello = message
+        elif isinstance(message, upstream.Adapted):
+            if self.has_adapted or self.handler:
+                raise ProtocolError("an answer to no description")
+            self.has_adapted = True
         elif self.handler is None:
             raise ProtocolError("sent before the welcome")
         else:
             self.fault = self.handler.receive_message(message)
+
+
+def _wrong_wire(version: int) -> Disconnect:
+    """Return a refusal that any release can read, since the transport carries it."""
+    ours = limits.WIRE_VERSION
+    advice = UPDATE_THE_GAME if version < ours else SERVER_IS_OLDER
+    detail = f"its wire format is version {version}, and the server's is {ours}"
+    return Disconnect(Cause.MISMATCH, f"{advice}: {detail}")

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from ...catalog import Catalog
-from ...prefabs.layout import Layout, Part, slots_in
+from ...prefabs.layout import Layout, Part
+from ...prefabs.values import ValueLayout, slots_in
 from ...protocol import downstream
 from ...protocol.fields import Patch
 
@@ -82,8 +83,11 @@ class TrafficMeter:
         elif isinstance(message, downstream.Call):
             self.count_call(message.layout, message.number, message.args)
 
-    def count_values(self, layout: Layout, values: Iterable[tuple[int, Any]]) -> None:
+    def count_values(
+        self, layout: ValueLayout, values: Iterable[tuple[int, Any]]
+    ) -> None:
         """Count properties' values, each given with its slot."""
+        assert isinstance(layout, Layout)
         for slot, value in values:
             prop = layout.properties[slot]
             if prop.container:
@@ -93,8 +97,11 @@ class TrafficMeter:
                 size = len(prop.type.pack(value))
             self._add("properties", layout.label(slot), layout.part_of[slot], size)
 
-    def count_call(self, layout: Layout, number: int, args: tuple[Any, ...]) -> None:
+    def count_call(
+        self, layout: ValueLayout, number: int, args: tuple[Any, ...]
+    ) -> None:
         """Count an RPC's arguments."""
+        assert isinstance(layout, Layout)
         rpc, part, _ = layout.procedures[number]
         # The byte that names the RPC counts, so that one without arguments shows.
         size = 1 + len(rpc.arguments.pack(args))

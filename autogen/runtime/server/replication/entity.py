@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from ...facades.entity import Entity
 from ...limits import CHANGE_WINDOW
-from ...prefabs.layout import Layout, slots_in
+from ...prefabs.layout import Layout
+from ...prefabs.values import slots_in
 from ...protocol.fields import pack_fields
 from ...protocol.records import MAX_AGE, RunCodec, codec_for, id_width
 from ...schema.roles import AUTHORITY_BIT

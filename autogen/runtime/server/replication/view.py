@@ -15,7 +15,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from ...prefabs.layout import slots_in
+from ...prefabs.values import slots_in
 from ...protocol import downstream
 from ...protocol.fields import pack_fields, pack_state
 from ...protocol.packet import MAX_BODY

@@ -1,0 +1,252 @@
+"""The stock components and types as the first release had them. Never edit this.
+
+They are JSON, in the form that a description has, and each component has its relations too.
+They are in a module because PyInstaller and Nuitka leave other files out of a frozen game.
+"""
+
+COMPONENTS = """[
+{"name":"Deformation::BreakableComponent",
+ "archetypes":[
+  {"name":"unit_count","type":["integer",16,false,0],"init":"0100"},
+  {"name":"max_level","type":["integer",8,false,0],"init":"01"},
+  {"name":"max_recent_breaks","type":["integer",8,false,0],"init":"10"}],
+ "properties":[
+  {"name":"levels","type":["vector",["integer",8,false,0],4096],"from":"Authority","to":"Client","container":true},
+  {"name":"breaks","type":["vector",["struct",[{"name":"order","type":["integer",32,false,0]},{"name":"unit","type":["integer",16,false,0]},{"name":"level","type":["integer",8,false,0]},{"name":"point","type":["Vector3"]},{"name":"velocity","type":["Vector3"]},{"name":"time","type":["double"]}]],64],"from":"Authority","to":"Client","container":true}],
+ "relations":[]},
+{"name":"Deformation::FelledTreesComponent",
+ "archetypes":[
+  {"name":"tree_count","type":["integer",16,false,0],"init":"0100"},
+  {"name":"fall_duration","type":["float"],"init":"0000000000000040"}],
+ "properties":[
+  {"name":"falls","type":["vector",["struct",[{"name":"tree","type":["integer",16,false,0]},{"name":"heading","type":["float"]},{"name":"time","type":["double"]}]],4096],"from":"Authority","to":"Client","container":true}],
+ "relations":[]},
+{"name":"Deformation::HistoryDeformationComponent",
+ "archetypes":[
+  {"name":"bounds_min","type":["Vector3"],"init":"66666666666602c0000000000000f0bf0000000000000000"},
+  {"name":"bounds_max","type":["Vector3"],"init":"6666666666660240000000000000f03f000000000000f83f"},
+  {"name":"resolution","type":["array",["integer",8,false,0],3],"init":"20100c"},
+  {"name":"min_speed","type":["float"],"init":"0000000000000040"},
+  {"name":"depth_per_speed","type":["float"],"init":"7b14ae47e17a943f"},
+  {"name":"max_depth","type":["float"],"init":"9a9999999999d93f"},
+  {"name":"dent_radius","type":["float"],"init":"666666666666e63f"},
+  {"name":"section_counts","type":["array",["integer",8,false,0],3],"init":"040202"},
+  {"name":"hardening","type":["float"],"init":"9a9999999999c93f"},
+  {"name":"max_resistance","type":["float"],"init":"000000000000e83f"},
+  {"name":"zones","type":["vector",["struct",[{"name":"low","type":["Vector3"]},{"name":"high","type":["Vector3"]},{"name":"resistance","type":["float"]}]],32]},
+  {"name":"replicates","type":["bool"],"init":"01"},
+  {"name":"max_hit_history","type":["integer",16,false,0],"init":"2c01"},
+  {"name":"max_damage_deltas","type":["integer",16,false,0],"init":"2c01"},
+  {"name":"snapshot_every_hits","type":["integer",16,false,0],"init":"2000"},
+  {"name":"max_reports_per_batch","type":["integer",8,false,0],"init":"08"},
+  {"name":"max_reports_per_second","type":["float"],"init":"0000000000004e40"},
+  {"name":"server_burst_factor","type":["float"],"init":"000000000000f83f"},
+  {"name":"max_plausible_speed","type":["float"],"init":"0000000000004440"},
+  {"name":"ram_allowance","type":["float"],"init":"0000000000002e40"},
+  {"name":"peak_speed_window","type":["float"],"init":"0000000000000040"}],
+ "properties":[
+  {"name":"generation","type":["integer",8,false,0],"from":"Authority","to":"Client"},
+  {"name":"repaired_after","type":["integer",32,false,0],"from":"Authority","to":"Client"},
+  {"name":"snapshot","type":["struct",[{"name":"order","type":["integer",32,false,0]},{"name":"sections","type":["vector",["struct",[{"name":"damage","type":["integer",32,false,0]},{"name":"resistance","type":["integer",16,false,0]},{"name":"shear","type":["array",["integer",32,true,0],3]}]],64]}]],"from":"Authority","to":"Client"},
+  {"name":"hits","type":["vector",["struct",[{"name":"order","type":["integer",32,false,0]},{"name":"impact","type":["struct",[{"name":"point","type":["array",["integer",16,true,0],3]},{"name":"direction","type":["array",["integer",8,true,0],3]},{"name":"speed","type":["integer",16,false,0]},{"name":"duration","type":["integer",16,false,0]}]]},{"name":"resistance","type":["integer",16,false,0]}]],300],"from":"Authority","to":"Client","container":true}],
+ "rpcs":[
+  {"name":"report_impacts","params":[{"name":"generation","type":["integer",8,false,0]},{"name":"impacts","type":["vector",["struct",[{"name":"point","type":["array",["integer",16,true,0],3]},{"name":"direction","type":["array",["integer",8,true,0],3]},{"name":"speed","type":["integer",16,false,0]},{"name":"duration","type":["integer",16,false,0]}]],64]}],"from":"Autonomous","to":"Authority"}],
+ "relations":[]},
+{"name":"Deformation::LatticeDeformationComponent",
+ "archetypes":[
+  {"name":"bounds_min","type":["Vector3"],"init":"66666666666602c0000000000000f0bf0000000000000000"},
+  {"name":"bounds_max","type":["Vector3"],"init":"6666666666660240000000000000f03f000000000000f83f"},
+  {"name":"resolution","type":["array",["integer",8,false,0],3],"init":"100806"},
+  {"name":"min_speed","type":["float"],"init":"0000000000000040"},
+  {"name":"depth_per_speed","type":["float"],"init":"7b14ae47e17a943f"},
+  {"name":"max_depth","type":["float"],"init":"9a9999999999d93f"},
+  {"name":"dent_radius","type":["float"],"init":"666666666666e63f"},
+  {"name":"scratch_radius","type":["float"],"init":"cdccccccccccdc3f"},
+  {"name":"scratch_per_metre","type":["float"],"init":"000000000000e03f"},
+  {"name":"authority","type":["enum",[["SERVER",0],["OWNING_CLIENT",1]]]},
+  {"name":"max_reports_per_batch","type":["integer",8,false,0],"init":"08"},
+  {"name":"max_reports_per_second","type":["float"],"init":"0000000000004e40"},
+  {"name":"server_burst_factor","type":["float"],"init":"000000000000f83f"},
+  {"name":"max_plausible_speed","type":["float"],"init":"0000000000004440"},
+  {"name":"ram_allowance","type":["float"],"init":"0000000000002e40"},
+  {"name":"peak_speed_window","type":["float"],"init":"0000000000000040"},
+  {"name":"pending_timeout","type":["float"],"init":"0000000000002440"},
+  {"name":"scrape_interval","type":["float"],"init":"9a9999999999b93f"},
+  {"name":"max_scrape_duration","type":["float"],"init":"000000000000d03f"}],
+ "properties":[
+  {"name":"generation","type":["integer",8,false,0],"from":"Authority","to":"Client"},
+  {"name":"wash_count","type":["integer",8,false,0],"from":"Authority","to":"Client"},
+  {"name":"source","type":["integer",32,false,0],"from":"Authority","to":"Client"},
+  {"name":"chunks","type":["vector",["struct",[{"name":"index","type":["integer",16,false,0]},{"name":"generation","type":["integer",8,false,0]},{"name":"source","type":["integer",32,false,0]},{"name":"report","type":["integer",32,false,0]},{"name":"nodes","type":["bytes",64]}]],1024],"from":"Authority","to":"Client","container":true}],
+ "rpcs":[
+  {"name":"report_impacts","params":[{"name":"source","type":["integer",32,false,0]},{"name":"generation","type":["integer",8,false,0]},{"name":"first","type":["integer",32,false,0]},{"name":"impacts","type":["vector",["struct",[{"name":"point","type":["array",["integer",16,true,0],3]},{"name":"direction","type":["array",["integer",8,true,0],3]},{"name":"speed","type":["integer",16,false,0]},{"name":"duration","type":["integer",16,false,0]}]],64]}],"from":"Autonomous","to":"Authority"},
+  {"name":"answer_reports","params":[{"name":"source","type":["integer",32,false,0]},{"name":"accepted","type":["vector",["struct",[{"name":"report","type":["integer",32,false,0]},{"name":"chunks","type":["vector",["integer",16,false,0],1024]}]],64]},{"name":"refused","type":["vector",["struct",[{"name":"report","type":["integer",32,false,0]},{"name":"reason","type":["enum",[["NOT_SOURCE",1],["GENERATION",2],["BATCH_TOO_LARGE",3],["OVER_BUDGET",4],["MALFORMED",5],["OUTSIDE",6],["TOO_FAST",7],["SLIDE_TOO_FAST",8],["SCRAPE_TOO_LONG",9],["SCRAPE_TOO_OFTEN",10],["ABOVE_PEAK_SPEED",11],["VETOED",12]]]}]],64]}],"from":"Authority","to":"Client"},
+  {"name":"refuse_unanswered","params":[{"name":"source","type":["integer",32,false,0]}],"from":"Authority","to":"Client"},
+  {"name":"relay_impact","params":[{"name":"impact","type":["struct",[{"name":"point","type":["array",["integer",16,true,0],3]},{"name":"direction","type":["array",["integer",8,true,0],3]},{"name":"speed","type":["integer",16,false,0]},{"name":"duration","type":["integer",16,false,0]}]]},{"name":"reporter","type":["integer",32,false,4294967295]}],"from":"Authority","to":"Client"}],
+ "relations":[
+  ["VehiclePartsComponent","Optional","Deformation"],
+  ["HistoryDeformationComponent","Incompatible","Deformation"]]},
+{"name":"Deformation::VehiclePartsComponent",
+ "archetypes":[
+  {"name":"parts","type":["vector",["string",64],64]},
+  {"name":"panes","type":["vector",["string",64],32]},
+  {"name":"max_cracks_per_pane","type":["integer",8,false,0],"init":"04"}],
+ "properties":[
+  {"name":"states","type":["vector",["enum",[["ATTACHED",0],["SWINGING",1],["DETACHED",2]]],64],"from":"Authority","to":"Client","container":true},
+  {"name":"glass_cracks","type":["vector",["struct",[{"name":"pane","type":["integer",8,false,0]},{"name":"point","type":["Vector3"]},{"name":"radius","type":["float"]}]],256],"from":"Authority","to":"Client","container":true}],
+ "rpcs":[
+  {"name":"report_part","params":[{"name":"generation","type":["integer",8,false,0]},{"name":"part","type":["integer",8,false,0]},{"name":"state","type":["enum",[["ATTACHED",0],["SWINGING",1],["DETACHED",2]]]}],"from":"Autonomous","to":"Authority"},
+  {"name":"answer_part","params":[{"name":"part","type":["integer",8,false,0]},{"name":"state","type":["enum",[["ATTACHED",0],["SWINGING",1],["DETACHED",2]]]},{"name":"refusal","type":["integer",8,false,0]}],"from":"Authority","to":"Autonomous"},
+  {"name":"report_crack","params":[{"name":"generation","type":["integer",8,false,0]},{"name":"crack","type":["struct",[{"name":"pane","type":["integer",8,false,0]},{"name":"point","type":["Vector3"]},{"name":"radius","type":["float"]}]]}],"from":"Autonomous","to":"Authority"},
+  {"name":"answer_crack","params":[{"name":"refusal","type":["integer",8,false,0]}],"from":"Authority","to":"Autonomous"}],
+ "relations":[
+  ["LatticeDeformationComponent","Required","Deformation"]]},
+{"name":"Mounting::MountableComponent",
+ "archetypes":[
+  {"name":"seats","type":["vector",["struct",[{"name":"position","type":["Vector3"]},{"name":"doors","type":["vector",["struct",[{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"position","type":["Vector3"]},{"name":"opens_at","type":["double"],"init":"9a9999999999c93f"},{"name":"closes_at","type":["double"],"init":"cdccccccccccec3f"}]],4]},{"name":"drives","type":["bool"]},{"name":"rotation","type":["Quaternion"]},{"name":"name","type":["string",32]},{"name":"allowed_tags","type":["vector",["string",32],8]},{"name":"mount_seconds","type":["double"],"init":"000000000000f03f"},{"name":"dismount_seconds","type":["double"],"init":"9a9999999999e93f"},{"name":"change_seconds","type":["double"],"init":"333333333333e33f"}]],64]},
+  {"name":"control_mode","type":["enum",[["KEEP_RIDER",0],["POSSESS_MOUNT",1]]]}],
+ "properties":[
+  {"name":"occupancy","type":["vector",["struct",[{"name":"rider","type":["entity_id"]},{"name":"seated","type":["bool"]},{"name":"mode","type":["enum",[["KEEP_RIDER",0],["POSSESS_MOUNT",1]]]}]],64],"from":"Authority","to":"Client","container":true}],
+ "rpcs":[
+  {"name":"ask_for_driver","params":[{"name":"ticket","type":["integer",8,false,0]},{"name":"wanted","type":["struct",[{"name":"mount","type":["entity_id"]},{"name":"seat","type":["integer",8,false,0],"init":"ff"},{"name":"previous_seat","type":["integer",8,false,0],"init":"ff"},{"name":"phase","type":["enum",[["ON_FOOT",0],["MOUNTING",1],["SEATED",2],["CHANGING_SEAT",3],["DISMOUNTING",4]]]},{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"sequence","type":["integer",8,false,0]},{"name":"start_time","type":["double"]}]]}],"from":"Autonomous","to":"Authority"}],
+ "relations":[
+  ["NetworkTransformComponent","Required","Multiplayer"]]},
+{"name":"Mounting::RiderComponent",
+ "archetypes":[
+  {"name":"reach","type":["float"],"init":"0000000000000040"},
+  {"name":"reach_tolerance","type":["float"],"init":"666666666666d63f"},
+  {"name":"predict_transitions","type":["bool"],"init":"01"},
+  {"name":"prediction_timeout","type":["float"],"init":"0000000000000040"},
+  {"name":"tags","type":["vector",["string",32],8]}],
+ "properties":[
+  {"name":"server_state","type":["struct",[{"name":"mount","type":["entity_id"]},{"name":"seat","type":["integer",8,false,0],"init":"ff"},{"name":"previous_seat","type":["integer",8,false,0],"init":"ff"},{"name":"phase","type":["enum",[["ON_FOOT",0],["MOUNTING",1],["SEATED",2],["CHANGING_SEAT",3],["DISMOUNTING",4]]]},{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"sequence","type":["integer",8,false,0]},{"name":"start_time","type":["double"]}]],"from":"Authority","to":"Client"}],
+ "rpcs":[
+  {"name":"ask","params":[{"name":"ticket","type":["integer",8,false,0]},{"name":"wanted","type":["struct",[{"name":"mount","type":["entity_id"]},{"name":"seat","type":["integer",8,false,0],"init":"ff"},{"name":"previous_seat","type":["integer",8,false,0],"init":"ff"},{"name":"phase","type":["enum",[["ON_FOOT",0],["MOUNTING",1],["SEATED",2],["CHANGING_SEAT",3],["DISMOUNTING",4]]]},{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"sequence","type":["integer",8,false,0]},{"name":"start_time","type":["double"]}]]}],"from":"Autonomous","to":"Authority"},
+  {"name":"refuse","params":[{"name":"ticket","type":["integer",8,false,0]},{"name":"reason","type":["enum",[["NO_SEAT",1],["TAKEN",2],["OUT_OF_REACH",3],["NOT_ALLOWED",4],["BUSY",5],["TIMED_OUT",6]]]}],"from":"Authority","to":"Client"}],
+ "relations":[
+  ["NetworkTransformComponent","Required","Multiplayer"]]},
+{"name":"Mounting::VehicleComponent",
+ "archetypes":[
+  {"name":"top_speed","type":["float"],"init":"0000000000003940"},
+  {"name":"reverse_speed","type":["float"],"init":"0000000000001840"},
+  {"name":"acceleration","type":["float"],"init":"0000000000002040"},
+  {"name":"braking","type":["float"],"init":"0000000000003040"},
+  {"name":"drag","type":["float"],"init":"0000000000000040"},
+  {"name":"grip","type":["float"],"init":"0000000000002840"},
+  {"name":"wheelbase","type":["float"],"init":"cdcccccccccc0440"},
+  {"name":"steering_angle","type":["float"],"init":"333333333333e33f"},
+  {"name":"input_timeout","type":["float"],"init":"000000000000e03f"}],
+ "properties":[
+  {"name":"controls","type":["struct",[{"name":"throttle","type":["quantized","float",1,-1.0,1.0]},{"name":"steering","type":["quantized","float",1,-1.0,1.0]},{"name":"brake","type":["quantized","float",1,0.0,1.0]}]],"from":"Authority","to":"Client","predictable":true},
+  {"name":"velocity","type":["Vector3"],"from":"Authority","to":"Client","predictable":true},
+  {"name":"angular_velocity","type":["Vector3"],"from":"Authority","to":"Autonomous","predictable":true}],
+ "inputs":[
+  {"name":"controls","type":["struct",[{"name":"throttle","type":["quantized","float",1,-1.0,1.0]},{"name":"steering","type":["quantized","float",1,-1.0,1.0]},{"name":"brake","type":["quantized","float",1,0.0,1.0]}]]}],
+ "relations":[
+  ["NetworkTransformComponent","Required","Multiplayer"],
+  ["MountableComponent","Required","Mounting"]]},
+{"name":"Multiplayer::NetworkTransformComponent",
+ "properties":[
+  {"name":"translation","type":["Vector3"],"from":"Authority","to":"Client","rewindable":true,"predictable":true},
+  {"name":"rotation","type":["Quaternion"],"from":"Authority","to":"Client","rewindable":true,"predictable":true},
+  {"name":"scale","type":["float"],"init":"000000000000f03f","from":"Authority","to":"Client","rewindable":true,"predictable":true},
+  {"name":"parent_entity_id","type":["entity_id"],"from":"Authority","to":"Client","rewindable":true,"predictable":true},
+  {"name":"reset_count","type":["integer",8,false,0],"from":"Authority","to":"Client","rewindable":true,"predictable":true}],
+ "relations":[]},
+{"name":"Swimming::CharacterComponent",
+ "archetypes":[
+  {"name":"walk_speed","type":["float"],"init":"0000000000001040"},
+  {"name":"wade_speed","type":["float"],"init":"0000000000000440"},
+  {"name":"swim_speed","type":["float"],"init":"0000000000000040"},
+  {"name":"sprint_swim_speed","type":["float"],"init":"0000000000000c40"},
+  {"name":"float_speed","type":["float"],"init":"000000000000e03f"},
+  {"name":"jump_speed","type":["float"],"init":"0000000000001240"},
+  {"name":"walk_acceleration","type":["float"],"init":"0000000000003e40"},
+  {"name":"air_acceleration","type":["float"],"init":"0000000000001440"},
+  {"name":"swim_acceleration","type":["float"],"init":"0000000000001040"},
+  {"name":"gravity","type":["float"],"init":"1f85eb51b89e2340"},
+  {"name":"step_height","type":["float"],"init":"000000000000e03f"},
+  {"name":"ground_level","type":["float"]}],
+ "properties":[
+  {"name":"mode","type":["enum",[["FALLING",0],["WALKING",1],["WADING",2],["SWIMMING",3],["SUSPENDED",4]]],"from":"Authority","to":"Client","predictable":true},
+  {"name":"velocity","type":["Vector3"],"from":"Authority","to":"Autonomous","predictable":true}],
+ "inputs":[
+  {"name":"forward","type":["quantized","float",1,-1.0,1.0]},
+  {"name":"right","type":["quantized","float",1,-1.0,1.0]},
+  {"name":"up","type":["quantized","float",1,-1.0,1.0]},
+  {"name":"yaw","type":["quantized","float",2,-3.141592653589793,3.141592653589793]},
+  {"name":"jump","type":["bool"]}],
+ "relations":[
+  ["NetworkTransformComponent","Required","Multiplayer"],
+  ["SwimmingComponent","Optional","Swimming"]]},
+{"name":"Swimming::SeaComponent",
+ "properties":[
+  {"name":"primary_waves","type":["struct",[{"name":"source","type":["enum",[["GERSTNER",0],["SPECTRAL_GERSTNER",1],["FFT",2]]]},{"name":"trains","type":["vector",["struct",[{"name":"length","type":["double"],"init":"0000000000003440"},{"name":"amplitude","type":["double"],"init":"000000000000d03f"},{"name":"direction","type":["double"]},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"phase","type":["double"]}]],32]},{"name":"spectrum","type":["struct",[{"name":"significant_height","type":["double"],"init":"000000000000f03f"},{"name":"peak_period","type":["double"],"init":"0000000000001440"},{"name":"direction","type":["double"]},{"name":"spread","type":["double"],"init":"000000000000e03f"},{"name":"peakedness","type":["double"],"init":"6666666666660a40"},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"seed","type":["integer",32,false,0]}]]},{"name":"count","type":["integer",16,false,0]},{"name":"tile_size","type":["double"]}]],"from":"Authority","to":"Client"},
+  {"name":"breaking_waves","type":["struct",[{"name":"source","type":["enum",[["GERSTNER",0],["SPECTRAL_GERSTNER",1],["FFT",2]]]},{"name":"trains","type":["vector",["struct",[{"name":"length","type":["double"],"init":"0000000000003440"},{"name":"amplitude","type":["double"],"init":"000000000000d03f"},{"name":"direction","type":["double"]},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"phase","type":["double"]}]],32]},{"name":"spectrum","type":["struct",[{"name":"significant_height","type":["double"],"init":"000000000000f03f"},{"name":"peak_period","type":["double"],"init":"0000000000001440"},{"name":"direction","type":["double"]},{"name":"spread","type":["double"],"init":"000000000000e03f"},{"name":"peakedness","type":["double"],"init":"6666666666660a40"},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"seed","type":["integer",32,false,0]}]]},{"name":"count","type":["integer",16,false,0]},{"name":"tile_size","type":["double"]}]],"from":"Authority","to":"Client"}],
+ "relations":[
+  ["WaterBodyComponent","Required","Swimming"]]},
+{"name":"Swimming::SwimmingComponent",
+ "archetypes":[
+  {"name":"wade_depth","type":["float"],"init":"333333333333d33f"},
+  {"name":"swim_depth","type":["float"],"init":"333333333333f33f"},
+  {"name":"float_depth","type":["float"],"init":"9a9999999999f53f"},
+  {"name":"submerge_depth","type":["float"],"init":"000000000000fc3f"},
+  {"name":"depth_margin","type":["float"],"init":"333333333333c33f"},
+  {"name":"breath_seconds","type":["float"],"init":"0000000000003440"},
+  {"name":"recovery_seconds","type":["float"],"init":"0000000000001040"},
+  {"name":"drown_seconds","type":["float"],"init":"0000000000001440"}],
+ "properties":[
+  {"name":"state_tags","type":["flags",[["DRY",1],["WADING",2],["SWIMMING",4],["SUBMERGED",8],["DROWNING",16],["DROWNED",32]]],"init":"01","from":"Authority","to":"Client"},
+  {"name":"control_tags","type":["flags",[["SPRINTING",1],["SURFACE_LOCKED",2],["RAGDOLL",4]]],"from":"Authority","to":"Client","predictable":true},
+  {"name":"breath","type":["float"],"init":"000000000000f03f","from":"Authority","to":"Client"},
+  {"name":"drown_counter","type":["float"],"from":"Authority","to":"Client"}],
+ "rpcs":[
+  {"name":"request_control","params":[{"name":"control","type":["flags",[["SPRINTING",1],["SURFACE_LOCKED",2],["RAGDOLL",4]]]},{"name":"enabled","type":["bool"]}],"from":"Autonomous","to":"Authority"},
+  {"name":"announce_revival","params":[{"name":"tick","type":["integer",64,false,0]}],"from":"Authority","to":"Client"}],
+ "relations":[
+  ["NetworkTransformComponent","Required","Multiplayer"]]},
+{"name":"Swimming::WaterBodyComponent",
+ "archetypes":[
+  {"name":"flow","type":["Vector2"]},
+  {"name":"priority","type":["integer",16,true,0]},
+  {"name":"wave_fade_depth","type":["float"],"init":"0000000000000040"}],
+ "properties":[
+  {"name":"bounds","type":["struct",[{"name":"min_x","type":["double"],"init":"0000000065cdcdc1"},{"name":"min_y","type":["double"],"init":"0000000065cdcdc1"},{"name":"max_x","type":["double"],"init":"0000000065cdcd41"},{"name":"max_y","type":["double"],"init":"0000000065cdcd41"}]],"from":"Authority","to":"Client"},
+  {"name":"level","type":["double"],"from":"Authority","to":"Client"},
+  {"name":"bottom","type":["double"],"init":"00000000000059c0","from":"Authority","to":"Client"}],
+ "relations":[]}
+]"""
+
+TYPES = """{
+"ImpactAuthority":["enum",[["SERVER",0],["OWNING_CLIENT",1]]],
+"Refusal":["enum",[["NOT_SOURCE",1],["GENERATION",2],["BATCH_TOO_LARGE",3],["OVER_BUDGET",4],["MALFORMED",5],["OUTSIDE",6],["TOO_FAST",7],["SLIDE_TOO_FAST",8],["SCRAPE_TOO_LONG",9],["SCRAPE_TOO_OFTEN",10],["ABOVE_PEAK_SPEED",11],["VETOED",12]]],
+"PartState":["enum",[["ATTACHED",0],["SWINGING",1],["DETACHED",2]]],
+"PackedImpact":["struct",[{"name":"point","type":["array",["integer",16,true,0],3]},{"name":"direction","type":["array",["integer",8,true,0],3]},{"name":"speed","type":["integer",16,false,0]},{"name":"duration","type":["integer",16,false,0]}]],
+"LatticeChunk":["struct",[{"name":"index","type":["integer",16,false,0]},{"name":"generation","type":["integer",8,false,0]},{"name":"source","type":["integer",32,false,0]},{"name":"report","type":["integer",32,false,0]},{"name":"nodes","type":["bytes",64]}]],
+"AcceptedReport":["struct",[{"name":"report","type":["integer",32,false,0]},{"name":"chunks","type":["vector",["integer",16,false,0],1024]}]],
+"RefusedReport":["struct",[{"name":"report","type":["integer",32,false,0]},{"name":"reason","type":["enum",[["NOT_SOURCE",1],["GENERATION",2],["BATCH_TOO_LARGE",3],["OVER_BUDGET",4],["MALFORMED",5],["OUTSIDE",6],["TOO_FAST",7],["SLIDE_TOO_FAST",8],["SCRAPE_TOO_LONG",9],["SCRAPE_TOO_OFTEN",10],["ABOVE_PEAK_SPEED",11],["VETOED",12]]]}]],
+"DamageZone":["struct",[{"name":"low","type":["Vector3"]},{"name":"high","type":["Vector3"]},{"name":"resistance","type":["float"]}]],
+"RecordedHit":["struct",[{"name":"order","type":["integer",32,false,0]},{"name":"impact","type":["struct",[{"name":"point","type":["array",["integer",16,true,0],3]},{"name":"direction","type":["array",["integer",8,true,0],3]},{"name":"speed","type":["integer",16,false,0]},{"name":"duration","type":["integer",16,false,0]}]]},{"name":"resistance","type":["integer",16,false,0]}]],
+"PackedSection":["struct",[{"name":"damage","type":["integer",32,false,0]},{"name":"resistance","type":["integer",16,false,0]},{"name":"shear","type":["array",["integer",32,true,0],3]}]],
+"DamageSnapshot":["struct",[{"name":"order","type":["integer",32,false,0]},{"name":"sections","type":["vector",["struct",[{"name":"damage","type":["integer",32,false,0]},{"name":"resistance","type":["integer",16,false,0]},{"name":"shear","type":["array",["integer",32,true,0],3]}]],64]}]],
+"GlassCrack":["struct",[{"name":"pane","type":["integer",8,false,0]},{"name":"point","type":["Vector3"]},{"name":"radius","type":["float"]}]],
+"BreakEvent":["struct",[{"name":"order","type":["integer",32,false,0]},{"name":"unit","type":["integer",16,false,0]},{"name":"level","type":["integer",8,false,0]},{"name":"point","type":["Vector3"]},{"name":"velocity","type":["Vector3"]},{"name":"time","type":["double"]}]],
+"FelledTree":["struct",[{"name":"tree","type":["integer",16,false,0]},{"name":"heading","type":["float"]},{"name":"time","type":["double"]}]],
+"MountPhase":["enum",[["ON_FOOT",0],["MOUNTING",1],["SEATED",2],["CHANGING_SEAT",3],["DISMOUNTING",4]]],
+"MountFailure":["enum",[["NO_SEAT",1],["TAKEN",2],["OUT_OF_REACH",3],["NOT_ALLOWED",4],["BUSY",5],["TIMED_OUT",6]]],
+"DoorSide":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]],
+"ControlMode":["enum",[["KEEP_RIDER",0],["POSSESS_MOUNT",1]]],
+"Door":["struct",[{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"position","type":["Vector3"]},{"name":"opens_at","type":["double"],"init":"9a9999999999c93f"},{"name":"closes_at","type":["double"],"init":"cdccccccccccec3f"}]],
+"Seat":["struct",[{"name":"position","type":["Vector3"]},{"name":"doors","type":["vector",["struct",[{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"position","type":["Vector3"]},{"name":"opens_at","type":["double"],"init":"9a9999999999c93f"},{"name":"closes_at","type":["double"],"init":"cdccccccccccec3f"}]],4]},{"name":"drives","type":["bool"]},{"name":"rotation","type":["Quaternion"]},{"name":"name","type":["string",32]},{"name":"allowed_tags","type":["vector",["string",32],8]},{"name":"mount_seconds","type":["double"],"init":"000000000000f03f"},{"name":"dismount_seconds","type":["double"],"init":"9a9999999999e93f"},{"name":"change_seconds","type":["double"],"init":"333333333333e33f"}]],
+"MountState":["struct",[{"name":"mount","type":["entity_id"]},{"name":"seat","type":["integer",8,false,0],"init":"ff"},{"name":"previous_seat","type":["integer",8,false,0],"init":"ff"},{"name":"phase","type":["enum",[["ON_FOOT",0],["MOUNTING",1],["SEATED",2],["CHANGING_SEAT",3],["DISMOUNTING",4]]]},{"name":"side","type":["enum",[["LEFT",0],["RIGHT",1],["FRONT",2],["BACK",3]]]},{"name":"sequence","type":["integer",8,false,0]},{"name":"start_time","type":["double"]}]],
+"Occupancy":["struct",[{"name":"rider","type":["entity_id"]},{"name":"seated","type":["bool"]},{"name":"mode","type":["enum",[["KEEP_RIDER",0],["POSSESS_MOUNT",1]]]}]],
+"DriveInput":["struct",[{"name":"throttle","type":["quantized","float",1,-1.0,1.0]},{"name":"steering","type":["quantized","float",1,-1.0,1.0]},{"name":"brake","type":["quantized","float",1,0.0,1.0]}]],
+"WaveSource":["enum",[["GERSTNER",0],["SPECTRAL_GERSTNER",1],["FFT",2]]],
+"GerstnerWave":["struct",[{"name":"length","type":["double"],"init":"0000000000003440"},{"name":"amplitude","type":["double"],"init":"000000000000d03f"},{"name":"direction","type":["double"]},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"phase","type":["double"]}]],
+"WaveSpectrum":["struct",[{"name":"significant_height","type":["double"],"init":"000000000000f03f"},{"name":"peak_period","type":["double"],"init":"0000000000001440"},{"name":"direction","type":["double"]},{"name":"spread","type":["double"],"init":"000000000000e03f"},{"name":"peakedness","type":["double"],"init":"6666666666660a40"},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"seed","type":["integer",32,false,0]}]],
+"Waves":["struct",[{"name":"source","type":["enum",[["GERSTNER",0],["SPECTRAL_GERSTNER",1],["FFT",2]]]},{"name":"trains","type":["vector",["struct",[{"name":"length","type":["double"],"init":"0000000000003440"},{"name":"amplitude","type":["double"],"init":"000000000000d03f"},{"name":"direction","type":["double"]},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"phase","type":["double"]}]],32]},{"name":"spectrum","type":["struct",[{"name":"significant_height","type":["double"],"init":"000000000000f03f"},{"name":"peak_period","type":["double"],"init":"0000000000001440"},{"name":"direction","type":["double"]},{"name":"spread","type":["double"],"init":"000000000000e03f"},{"name":"peakedness","type":["double"],"init":"6666666666660a40"},{"name":"choppiness","type":["double"],"init":"000000000000f03f"},{"name":"seed","type":["integer",32,false,0]}]]},{"name":"count","type":["integer",16,false,0]},{"name":"tile_size","type":["double"]}]],
+"WaterBounds":["struct",[{"name":"min_x","type":["double"],"init":"0000000065cdcdc1"},{"name":"min_y","type":["double"],"init":"0000000065cdcdc1"},{"name":"max_x","type":["double"],"init":"0000000065cdcd41"},{"name":"max_y","type":["double"],"init":"0000000065cdcd41"}]],
+"SwimState":["flags",[["DRY",1],["WADING",2],["SWIMMING",4],["SUBMERGED",8],["DROWNING",16],["DROWNED",32]]],
+"SwimControl":["flags",[["SPRINTING",1],["SURFACE_LOCKED",2],["RAGDOLL",4]]],
+"MovementMode":["enum",[["FALLING",0],["WALKING",1],["WADING",2],["SWIMMING",3],["SUSPENDED",4]]]
+}"""

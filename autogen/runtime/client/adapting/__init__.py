@@ -1,0 +1,1 @@
+"""Playing on a server of another build. The client does all the work."""

@@ -1,0 +1,183 @@
+"""One prefab as the server has it, joined to the same prefab as this client has it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ...descriptions.comparison import client_conflicts, may_differ, pairs
+from ...descriptions.conversion import Convert, conversion, fields_conversion
+from ...descriptions.matching import Conflict, Named, match
+from ...facades.prefab import check_settings
+from ...prefabs.layout import Layout
+from ...prefabs.values import Placement, ValueLayout, slots_in
+from ...protocol.fields import Fields, Patch
+from ...schema.roles import Role
+from ...wire import WireType
+
+
+class Route(NamedTuple):
+    """Leads from a slot, an RPC or an input in one build to the same in the other."""
+
+    to: int
+    convert: Convert
+    back: Convert
+    """It may raise ValueError, since the first build's type may be the narrower."""
+
+
+class _Shared(NamedTuple):
+    """Holds a component that both builds have in a prefab."""
+
+    theirs: Placement
+    mine: Placement
+    conflicts: list[Conflict]
+
+    @property
+    def is_omitted(self) -> bool:
+        """Whether the handshake lets it differ in any way. What conflicts is skipped."""
+        return may_differ(self.theirs.definition, self.mine.definition)
+
+    def members(
+        self, theirs: Sequence[Named], mine: Sequence[Named]
+    ) -> list[tuple[int, int]]:
+        """Return the indices of the members that pair up and have no conflict."""
+        skipped = {conflict.source_path[0] for conflict in self.conflicts}
+        return [(i, j) for i, j in match(theirs, mine) if theirs[i].name not in skipped]
+
+
+def _shared(server: ValueLayout, client: ValueLayout) -> list[_Shared]:
+    return [
+        _Shared(a, b, list(client_conflicts(a.definition, b.definition, a.archetypes)))
+        for a, b in pairs(server.placements, client.placements)
+    ]
+
+
+def conflicts(server: ValueLayout, client: Layout, omitted: bool) -> Iterator[str]:
+    """Yield a sentence for each conflict in the omitted components, or in the others."""
+    for each in _shared(server, client):
+        for conflict in each.conflicts if each.is_omitted == omitted else ():
+            named = conflict.within(each.theirs, each.mine)
+            yield named.sentence("on the server", "on the client")
+
+
+class PrefabAdapter:
+    """Carries one prefab's values between two builds that have no conflicts."""
+
+    def __init__(self, server: ValueLayout, client: Layout) -> None:
+        """Raise PrefabError if a component refuses the server's settings."""
+        self.server = server
+        self.client = layout = _with_settings_of(server, client)
+        """This client's own layout, with the server's settings. No Prefab has it."""
+        self.slots_down: dict[int, Route] = {}
+        self.slots_up: dict[int, Route] = {}
+        self.rpcs_down: dict[int, Route] = {}
+        self.rpcs_up: dict[int, Route] = {}
+        self._elements: dict[int, Convert] = {}
+        """For each of the server's containers, the conversion of one element."""
+        self._inputs: list[tuple[int, Route]] = []
+        for component in _shared(server, layout):
+            self._join(component)
+        layout.rounded = [(s, self._rounder(s)) for s in slots_in(layout.predictable)]
+        check_settings(layout)
+
+    def fields_down(self, mask: int, fields: Fields) -> tuple[int, list[Any]]:
+        """Return the server's mask and fields as this client's."""
+        found = {}
+        for slot, field in zip(slots_in(mask), fields, strict=True):
+            if route := self.slots_down.get(slot):
+                is_patch = type(field) is Patch
+                found[route.to] = (
+                    self._patch(slot, field) if is_patch else route.convert(field)
+                )
+        return sum(1 << slot for slot in found), [found[s] for s in sorted(found)]
+
+    def inputs_up(self, inputs: Sequence[Any]) -> tuple[bytes, tuple[Any, ...]]:
+        """Return a tick's inputs as the server's bytes, and as it will run them."""
+        kind = self.server.inputs
+        theirs = list(kind.default)
+        for index, route in self._inputs:
+            theirs[route.to] = route.convert(inputs[index])
+        payload = kind.pack(tuple(theirs))
+        seen, received = list(self.client.inputs.default), kind.unpack(payload)
+        for index, route in self._inputs:
+            seen[index] = back_or(inputs[index], route, received[route.to])
+        return payload, tuple(seen)
+
+    def _join(self, shared: _Shared) -> None:
+        theirs, mine, _ = shared
+        old, new = theirs.definition, mine.definition
+        for i, j in shared.members(old.properties, new.properties):
+            source, target = old.properties[i], new.properties[j]
+            down, up = _both_ways(source.type, target.type)
+            self.slots_down[theirs.base + i] = Route(mine.base + j, down, up)
+            self.slots_up[mine.base + j] = Route(theirs.base + i, up, down)
+            if source.container and target.container:
+                element = conversion(source.container.element, target.container.element)
+                self._elements[theirs.base + i] = element.convert
+        for i, j in shared.members(old.rpcs, new.rpcs):
+            down = fields_conversion(old.rpcs[i].params, new.rpcs[j].params).convert
+            up = fields_conversion(new.rpcs[j].params, old.rpcs[i].params).convert
+            self.rpcs_down[theirs.rpc_base + i] = Route(mine.rpc_base + j, down, up)
+            self.rpcs_up[mine.rpc_base + j] = Route(theirs.rpc_base + i, up, down)
+        if old.input and new.input and not conversion(new.input, old.input).conflicts:
+            down, up = _both_ways(old.input, new.input)
+            route = Route(self.server.inputs.parts.index(old.input), up, down)
+            self._inputs.append((self.client.inputs.parts.index(new.input), route))
+
+    def _patch(self, slot: int, patch: Patch) -> Patch:
+        convert = self._elements[slot]
+        return Patch(patch.length, {i: convert(e) for i, e in patch.elements.items()})
+
+    def _rounder(self, slot: int) -> Convert:
+        """Return what makes a predicted value the one that the server will send."""
+        route = self.slots_up.get(slot)
+        if route is None:
+            default = self.client.defaults[slot]
+            return lambda value: default
+        rounded = self.server.properties[route.to].type.round
+
+        def as_sent(value: Any) -> Any:
+            try:
+                return route.back(rounded(route.convert(value)))
+            except ValueError:  # The server cannot hold it, and will correct it.
+                return value
+
+        return as_sent
+
+
+def back_or(original: Any, route: Route, received: Any) -> Any:
+    """Return what the server has received in this client's terms, if they can say it."""
+    try:
+        return route.back(received)
+    except ValueError:  # Rounding has taken it just beyond this client's range.
+        return original
+
+
+def _both_ways(server: WireType[Any], client: WireType[Any]) -> tuple[Convert, Convert]:
+    return conversion(server, client).convert, conversion(client, server).convert
+
+
+def _with_settings_of(server: ValueLayout, client: Layout) -> Layout:
+    adopted = {
+        each.mine.definition: dict(_adopted(each)) for each in _shared(server, client)
+    }
+    entries = [
+        (
+            entry._replace(settings={**entry.settings, **adopted[entry.definition]})
+            if entry.definition in adopted
+            else entry
+        )
+        for entry in client.listed
+    ]
+    return Layout(client.prefab, entries)
+
+
+def _adopted(shared: _Shared) -> Iterator[tuple[str, Any]]:
+    """Yield the server's archetype values, and the starting values that records leave out."""
+    theirs, mine, _ = shared
+    old, new = theirs.definition, mine.definition
+    for i, j in () if shared.is_omitted else match(old.archetypes, new.archetypes):
+        convert = conversion(old.archetypes[i].type, new.archetypes[j].type).convert
+        yield new.archetypes[j].name, convert(theirs.archetypes[i])
+    for i, j in shared.members(old.properties, new.properties):
+        if Role.AUTONOMOUS in old.properties[i].audience:
+            convert = conversion(old.properties[i].type, new.properties[j].type).convert
+            yield new.properties[j].name, convert(theirs.inits[i])

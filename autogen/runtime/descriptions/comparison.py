@@ -1,0 +1,111 @@
+"""Which differences between two builds of a component refuse a client, or a save.
+
+This is the table in docs/patching.md. The handshake, loading and `autogen breaking` all
+ask here, so they agree.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+from ..schema.definition import Definition
+from ..schema.members import Property, Rpc
+from ..schema.roles import Role
+from .conversion import Conversion, conversion, fields_conversion, label, refusal
+from .matching import Conflict, Named, match
+
+N = TypeVar("N", bound=Named)
+
+
+def pairs(sources: Sequence[N], targets: Sequence[N]) -> list[tuple[N, N]]:
+    """Return each source that a target continues, with that target."""
+    return [(sources[i], targets[j]) for i, j in match(sources, targets)]
+
+
+def property_conversion(source: Property, target: Property) -> Conversion:
+    """Return how one property's value becomes the other's."""
+    if (source.container is None) != (target.container is None):
+        return refusal(_property_label(source), _property_label(target))
+    return conversion(source.type, target.type)
+
+
+def save_conflicts(saved: Definition, today: Definition) -> Iterator[Conflict]:
+    """Yield what keeps a saved component from loading without a converter."""
+    for old, new in pairs(saved.properties, today.properties):
+        if old.saved and new.saved:
+            for conflict in property_conversion(old, new).conflicts:
+                yield conflict.within(old, new)
+
+
+def client_conflicts(
+    server: Definition, client: Definition, archetypes: Sequence[Any]
+) -> Iterator[Conflict]:
+    """Yield what keeps a client from playing on a server, which is each one's source.
+
+    `archetypes` has the server's values. The client receives only those, so only they
+    must fit.
+    """
+    for i, j in match(server.archetypes, client.archetypes):
+        theirs, mine = server.archetypes[i], client.archetypes[j]
+        down = conversion(theirs.type, mine.type)
+        try:
+            down.convert(archetypes[i])
+        except ValueError:
+            yield from (conflict.within(theirs, mine) for conflict in down.conflicts)
+    for props in pairs(server.properties, client.properties):
+        yield from (each.within(*props) for each in _property_conflicts(*props))
+    for rpcs in pairs(server.rpcs, client.rpcs):
+        yield from (each.within(*rpcs) for each in _rpc_conflicts(*rpcs))
+    if server.input and client.input:
+        yield from _upstream(conversion(client.input, server.input))
+
+
+def may_differ(server: Definition, client: Definition) -> bool:
+    """Return whether a component's conflicts refuse no client, as the handshake omits it."""
+    return server.omit_from_handshake or client.omit_from_handshake
+
+
+def roles(member: Property | Rpc) -> str:
+    """Say where a property or an RPC goes."""
+    if isinstance(member, Rpc):
+        return f"from {member.invoke_from.value} to {member.handle_on.value}"
+    return f"from {member.replicate_from.value} to {member.replicate_to.value}"
+
+
+def _property_conflicts(server: Property, client: Property) -> Sequence[Conflict]:
+    if roles(server) != roles(client):
+        return [Conflict(roles(server), roles(client))]
+    if server.predictable != client.predictable:
+        return [_either("predictable", server.predictable)]
+    if server.replicate_from is Role.AUTONOMOUS:
+        return _upstream(property_conversion(client, server))
+    if Role.AUTONOMOUS in server.audience:
+        return property_conversion(server, client).conflicts
+    return ()
+
+
+def _rpc_conflicts(server: Rpc, client: Rpc) -> Sequence[Conflict]:
+    if roles(server) != roles(client):
+        return [Conflict(roles(server), roles(client))]
+    if server.invoke_from is Role.SERVER:
+        return ()  # No client makes it or gets it.
+    if server.reliable != client.reliable:
+        return [_either("reliable", server.reliable)]
+    if server.invoke_from is Role.AUTONOMOUS:
+        return _upstream(fields_conversion(client.params, server.params))
+    return fields_conversion(server.params, client.params).conflicts
+
+
+def _upstream(from_client: Conversion) -> list[Conflict]:
+    return [conflict.flipped() for conflict in from_client.conflicts]
+
+
+def _either(quality: str, has_source: bool) -> Conflict:
+    conflict = Conflict(quality, f"not {quality}")
+    return conflict if has_source else conflict.flipped()
+
+
+def _property_label(prop: Property) -> str:
+    if prop.container is None:
+        return label(prop.type)
+    kind, element = prop.container.kind.title(), label(prop.container.element)
+    return f'{element} with Container="{kind}"'

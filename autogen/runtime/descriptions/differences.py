@@ -1,0 +1,103 @@
+"""Telling a developer every way in which two builds differ, when they had to be equal."""
+
+import reprlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..prefabs.values import Placement
+from ..schema.members import Property
+from ..schema.roles import Role
+from ..schema.structs import Field, StructOf
+from ..wire import SequenceOf, WireType
+from ..wire.choices import Choices
+from .comparison import roles
+from .conversion import label, plain
+from .description import Description
+
+Facts = dict[str, list[str]]
+"""For each member, field and enum value, what it is: one phrase for each aspect."""
+
+
+def differing_names(server: Mapping[str, str], client: Mapping[str, str]) -> str:
+    """Name the prefabs and components whose hashes differ."""
+    groups = {
+        "changed": [n for n in client if n in server and client[n] != server[n]],
+        "only on the server": [n for n in server if n not in client],
+        "only on the client": [n for n in client if n not in server],
+    }
+    return "; ".join(
+        f"{kind}: {', '.join(sorted(names))}" for kind, names in groups.items() if names
+    )
+
+
+def differing_members(server: Description, client: Description) -> Iterator[str]:
+    """Yield a sentence for each member that differs, in the prefabs that both have."""
+    mine = {
+        (layout.name, each.name): each
+        for layout in client.layouts
+        for each in layout.placements
+    }
+    for layout in server.layouts:
+        for placement in layout.placements:
+            if other := mine.get((layout.name, placement.name)):
+                yield from _compare(_facts(placement), _facts(other))
+
+
+def _compare(server: Facts, client: Facts) -> Iterator[str]:
+    for name in server | client:
+        container = name.rpartition(".")[0]
+        if server.get(container) != client.get(container):
+            continue  # That has been reported.
+        if name not in client:
+            yield f"{name} is only on the server"
+        elif name not in server:
+            yield f"{name} is only on the client"
+        else:
+            for theirs, mine in zip(server[name], client[name], strict=False):
+                if theirs != mine:
+                    yield f"{name} is {theirs} on the server, but {mine} on the client"
+                    break
+
+
+def _facts(placement: Placement) -> Facts:
+    definition, settings = placement.definition, placement.settings
+    facts: Facts = {}
+
+    def add(name: str, kind: WireType[Any], *more: str) -> None:
+        facts[name] = [label(kind), *more]
+        while isinstance(kind, SequenceOf):
+            kind = kind.element
+        if isinstance(kind, StructOf):
+            for field in kind.fields:
+                add(f"{name}.{field.name}", field.type)
+        elif isinstance(kind, Choices):
+            facts.update(
+                {f"{name}.{n}": [str(int(v))] for n, v in kind.choices.items()}
+            )
+
+    for member in *definition.archetypes, *definition.properties:
+        name = f"{placement.name}.{member.name}"
+        if isinstance(member, Property) and member.replicate_to is Role.SERVER:
+            facts[name] = ["for servers only"]
+        else:
+            value = settings.get(member.name, member.init)
+            add(name, member.type, *_aspects(member, value))
+    for rpc in definition.rpcs:
+        name = f"{placement.name}.{rpc.name}"
+        facts[name] = [roles(rpc), "reliable" if rpc.reliable else "not reliable"]
+        for param in rpc.params:
+            add(f"{name}.{param.name}", param.type)
+    for field in definition.input.fields if definition.input else ():
+        add(f"{placement.name}'s input {field.name}", field.type)
+    return facts
+
+
+def _aspects(member: Field, value: object) -> Iterator[str]:
+    if isinstance(member, Property):
+        yield roles(member)
+        yield "a container" if member.container else "no container"
+        yield "predictable" if member.predictable else "not predictable"
+        yield "rewindable" if member.rewindable else "not rewindable"
+        if member.replicate_from is Role.AUTONOMOUS:
+            return  # The server does not tell its starting value.
+    yield f"set to {reprlib.repr(plain(member.type, value))}"

@@ -1,0 +1,1 @@
+"""Entities as stored bytes, and those bytes as entities of today's build."""

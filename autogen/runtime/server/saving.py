@@ -1,0 +1,172 @@
+"""Saving a server's entities, and loading them.
+
+A load decodes, converts and checks everything before it touches the world. So it is all
+or nothing.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..catalog import Catalog
+from ..descriptions.conversion import same
+from ..descriptions.reader import read_description
+from ..errors import SaveError
+from ..prefabs.layout import Layout
+from ..prefabs.values import slots_in
+from ..saves.entity_ids import id_replacer
+from ..saves.file import ENTITY, SavedEntity, pack_save, read_save
+from ..saves.state import pack_values
+from ..saves.upgrade import Converters, Plan, Upgrade
+from ..schema.roles import AUTHORITY_BIT
+from ..simulation.clock import Clock
+from ..values import INVALID_ENTITY_ID
+from .replication.entity import ServerEntity
+from .spawner import Spawner
+
+
+class Loaded(NamedTuple):
+    """Says what `server.load` has done."""
+
+    ids: Mapping[int, int]
+    """Each entity's new id, by the id that it had when it was saved."""
+    dropped: tuple[str, ...]
+    """What the save held and this build has no place for, in words."""
+
+
+class Saver:
+    """Turns a server's entities into bytes, and bytes into new entities."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        entities: Mapping[int, ServerEntity],
+        clock: Clock,
+        spawner: Spawner,
+    ) -> None:
+        self._catalog = catalog
+        self._entities = entities
+        self._clock = clock
+        self._spawner = spawner
+        # A game that saves each player apart meets the same few descriptions again and again.
+        self._read_description = lru_cache(16)(read_description)
+        self._describe = lru_cache(16)(catalog.describe)
+
+    def save(self, chosen: Collection[ServerEntity] | None) -> bytes:
+        """Encode some entities with their children, or all that this server decides for."""
+        entities = [
+            e for e in self._entities.values() if e.alive and e.roles & AUTHORITY_BIT
+        ]
+        if chosen is not None:
+            entities = _with_children(chosen, entities)
+        ids = {entity.id for entity in entities}
+        layouts = sorted(
+            {entity.layout for entity in entities}, key=lambda each: each.name
+        )
+        prefabs = {
+            layout: (number, slots_in(layout.mask(lambda prop: prop.saved)))
+            for number, layout in enumerate(layouts)
+        }
+        with self._clock.rewind.at(None):
+            records = [
+                _pack(entity, *prefabs[entity.layout], ids) for entity in entities
+            ]
+        return pack_save(self._describe(tuple(layouts)), self._clock.time, records)
+
+    def load(
+        self, data: bytes, owners: Mapping[int, int], converters: Converters
+    ) -> Loaded:
+        """Spawn the entities of a save."""
+        save = read_save(data, self._read_description)
+        upgrade = Upgrade(save.description, self._catalog, converters)
+        kept = [
+            (saved, values)
+            for saved in save.entities
+            if (values := upgrade.values(saved.layout, saved.values)) is not None
+        ]
+        new_ids = self._spawner.take_ids(len(kept))
+        ids = {saved.id: id for (saved, _), id in zip(kept, new_ids, strict=True)}
+        if self._clock.tick == 0:
+            self._clock.set_time(save.time)
+        loaders = {stored: _Loader(plan, ids) for stored, plan in upgrade.plans.items()}
+        entities = []
+        for saved, values in kept:
+            loader = loaders[saved.layout]
+            owner = owners.get(saved.owner) if saved.owner else None
+            entity = self._spawner.create(ids[saved.id], loader.layout, owner)
+            entities.append((entity, loader.fill(entity, saved, values)))
+        offset = self._clock.time - save.time
+        # Rounding alone must not move the times that components keep.
+        self._spawner.spawn_loaded(entities, offset if abs(offset) > 1e-6 else 0.0)
+        return Loaded(ids, upgrade.dropped)
+
+
+class _Loader:
+    """Gives the new entities of one prefab what was saved."""
+
+    def __init__(self, plan: Plan, ids: Mapping[int, int]) -> None:
+        self.layout = layout = plan.layout
+        self._mask = sum(1 << slot for _, slot, _ in plan.steps)
+        self._replacers = [
+            (slot, replace)
+            for slot in slots_in(self._mask)
+            if (replace := id_replacer(layout.properties[slot].type, ids)) is not same
+        ]
+
+    def fill(self, entity: ServerEntity, saved: SavedEntity, values: list[Any]) -> int:
+        """Set an entity's values and settings. Return the slots that came from the save."""
+        for slot, replace in self._replacers:
+            values[slot] = replace(values[slot])
+        entity.values[: len(values)] = values
+        entity.always_relevant, entity.priority = saved.always_relevant, saved.priority
+        entity.on_disconnect = "release" if saved.stays_on_disconnect else "despawn"
+        return self._mask
+
+
+def _parent_id(entity: ServerEntity) -> int:
+    slot = entity.layout.parent
+    return INVALID_ENTITY_ID if slot is None else entity.values[slot]
+
+
+def _with_children(
+    chosen: Iterable[ServerEntity], entities: Sequence[ServerEntity]
+) -> list[ServerEntity]:
+    """Return the chosen entities and all below them, in the order of `entities`."""
+    children: dict[int, list[ServerEntity]] = {}
+    for entity in entities:
+        children.setdefault(_parent_id(entity), []).append(entity)
+    found = list(chosen)
+    for entity in found:
+        found += children.pop(entity.id, ())
+    wanted = set(found)
+    return [entity for entity in entities if entity in wanted]
+
+
+def _pack(
+    entity: ServerEntity, number: int, slots: Sequence[int], ids: Collection[int]
+) -> bytes:
+    layout, values, parent = entity.layout, entity.values, _parent_id(entity)
+    if parent != INVALID_ENTITY_ID and parent not in ids:
+        values = _left_in_place(entity, layout)
+    stays = entity.on_disconnect == "release"
+    head = ENTITY.pack(
+        entity.id,
+        number,
+        entity.owner or 0,
+        entity.always_relevant,
+        entity.priority,
+        stays,
+    )
+    return head + pack_values(layout, values, slots)
+
+
+def _left_in_place(entity: ServerEntity, layout: Layout) -> list[Any]:
+    """Return the values of a child whose parent is not saved, with its place in the world."""
+    assert layout.spatial and layout.position is not None
+    values, slot = entity.values.copy(), layout.position
+    place = entity.components[layout.spatial.position].locate()[: len(values[slot])]
+    try:
+        values[slot] = layout.properties[slot].type.checked(place, layout.label(slot))
+    except ValueError as error:
+        raise SaveError(f"{entity!r} must be saved with its parent: {error}") from None
+    return values
