@@ -27,7 +27,14 @@ def lazy_exports(
                 name=name,
                 obj=sys.modules[package],
             )
-        value = scope[name] = getattr(import_module(homes[name], package), name)
+        try:
+            module = import_module(homes[name], package)
+        except AttributeError as error:
+            # Python would drop this one, and say that the package has no such name.
+            raise ImportError(
+                f"{package} cannot load {name} from {homes[name]}: {error}"
+            ) from error
+        value = scope[name] = getattr(module, name)
         return value
 
     return load, lambda: sorted({*scope, *homes})

@@ -3,6 +3,7 @@
 import importlib
 import pickle
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -58,3 +59,13 @@ def test_pickles_load_where_nothing_has_been_imported(game, project):
     again = importlib.import_module(game.__name__)
     assert again is not game
     assert restored == (again.Raft, again.CartInput(again.Team.RED))
+
+
+def test_an_attribute_error_in_a_module_is_not_taken_for_a_missing_name(game):
+    with Path(game.__file__).with_name("_cart.py").open("a") as module:
+        module.write("Team.GREEN\n")
+
+    with pytest.raises(ImportError, match=r"_cart.*GREEN") as caught:
+        exec(f"from {game.__name__} import Cart", {})
+
+    assert isinstance(caught.value.__cause__, AttributeError)
