@@ -6,7 +6,7 @@ and events treat a container like any other value.
 
 from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from itertools import islice
-from typing import Any, Generic, NoReturn, TypeVar, overload
+from typing import Any, Generic, NoReturn, Self, TypeVar, overload
 
 from ..errors import ReadOnlyError
 from ..wire import SequenceOf
@@ -23,9 +23,8 @@ class ContainerView(Sequence[Read]):
     def __init__(self, member: Any, index: int) -> None:
         self._member = member
         self._index = index
-        member._read_(
-            index
-        )  # A role that may not read it fails here, not at the first element.
+        # A role that may not read it fails here, not at the first element.
+        member._read_(index)
 
     def _items(self) -> tuple[Read, ...]:
         items: tuple[Read, ...] = self._member._read_(self._index)
@@ -139,6 +138,10 @@ class VectorView(ArrayView[Read, Write], MutableSequence[Read]):  # type: ignore
     def extend(self, values: Iterable[Read | Write]) -> None:
         """Add elements at the end: all of them, or none."""
         self._store([*self._items(), *self._checked_all(values)])
+
+    def __iadd__(self, values: Iterable[Read | Write]) -> Self:
+        self.extend(values)
+        return self
 
     def clear(self) -> None:
         """Remove every element."""

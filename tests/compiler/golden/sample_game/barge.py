@@ -1,9 +1,11 @@
 """A game's overrides, which both type checkers must accept."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Protocol, assert_type, runtime_checkable
 
 from autogen.runtime import LocalComponent, RewindHooks, Vector3
+from autogen.runtime.v2 import VectorView
 from sample_game.expected.game import (
     MAX_CRATES,
     BargeBase,
@@ -71,3 +73,8 @@ class BargeController(BargeControllerBase):
     def handle_load(self, sender: int | None, crate: Crate) -> None:
         if self.component.room():
             self.crates.append(crate)
+
+
+def extend_with_tuples(path: VectorView[Vector3, Iterable[float]]) -> None:
+    path += [(1, 2, 3)]
+    assert_type(path[0], Vector3)
