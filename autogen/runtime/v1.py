@@ -83,6 +83,10 @@ from .v2 import (
     warn_if_stale,
 )
 
+if not TYPE_CHECKING:
+    # A project's own template may import this version above code for version 2.
+    __getattr__, _ = v2.lazy_exports(__name__, {"autogen.runtime.v2": v2.__all__})
+
 _Read_co = TypeVar("_Read_co", covariant=True)
 _Write_contra = TypeVar("_Write_contra", contravariant=True)
 _Args = TypeVarTuple("_Args")

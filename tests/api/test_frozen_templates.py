@@ -81,3 +81,41 @@ def test_unedited_copies_print_every_golden_class_and_pass_ruff(tmp_path):
             expected = GOLDEN / case / "expected" / path.relative_to(tmp_path / case)
             assert classes_in(path) == classes_in(expected), expected
     tool(tmp_path, "ruff", "check", "--config", PYPROJECT, ".")
+
+
+MODULE = (FROZEN / "module.py.jinja").read_text()
+ALIASES = """
+{% for property in (component.properties if component else ()) %}
+{{ component.classes.generated_controller }}.also_{{ loop.index }} = _DEFINITION.writer(
+    "{{ property.python_name }}"
+)
+{% endfor %}
+"""
+# Each of these worked in the first release.
+MODULE_TEMPLATES = {
+    "no imports for types": MODULE.replace("if module.type_imports", "if false"),
+    "its own guard": MODULE.replace(
+        "from typing import TYPE_CHECKING", "import typing"
+    ).replace("if TYPE_CHECKING", "if typing.TYPE_CHECKING"),
+    "its own import of the runtime": MODULE.replace(
+        "{% for line in module.absolute_imports %}",
+        "from autogen.runtime import v1 as rt\n"
+        '{% for line in module.absolute_imports if " as rt" not in line %}',
+    ),
+    "its own properties": '{% include "autogen/module.py.jinja" %}' + ALIASES,
+}
+
+
+@pytest.mark.parametrize("change", MODULE_TEMPLATES)
+def test_a_module_template_may_rely_on_what_that_release_gave_it(tmp_path, change):
+    ignore = shutil.ignore_patterns("__pycache__", "generated")
+    game = shutil.copytree(HERE / "format_1", tmp_path / "game", ignore=ignore)
+    templates = game / "templates"
+    templates.mkdir()
+    assert MODULE_TEMPLATES[change] != MODULE
+    (templates / "module.py.jinja").write_text(MODULE_TEMPLATES[change])
+
+    assert generate([game / "definitions"], game / "generated", templates=templates).ok
+
+    printed = subprocess.check_output([sys.executable, "play.py"], cwd=game, text=True)
+    assert printed.split()[-1] == "rewind"

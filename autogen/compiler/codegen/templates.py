@@ -10,11 +10,12 @@ from textwrap import indent
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from autogen._resources import resource_folder
 from autogen.compiler.codegen import escaping, python_types
 from autogen.compiler.codegen.formatting import formatted, needs_black
-from autogen.compiler.codegen.outline import Module
+from autogen.compiler.codegen.outline import Module, with_needed_imports
 from autogen.compiler.diagnostics import CannotRunError
 from autogen.compiler.messages import closest_match, join_with_or
 from autogen.compiler.project.sources import TEMPLATE_SUFFIX, read_templates
@@ -71,7 +72,14 @@ class Templates:
         except Exception as error:
             if not self._users:
                 raise
-            raise CannotRunError(_failure(template, self._users, error)) from None
+            message = _failure(template, self._users, error)
+            if template in self.added and template in _subject_names():
+                path = self._users[template]
+                message += (
+                    f" (to replace autogen's template, move {path} into "
+                    f"{path.parent / SUBJECTS})"
+                )
+            raise CannotRunError(message) from None
 
     def python(self, template: str, /, **context: Any) -> str:
         """Render a template as Python that black and ruff accept."""
@@ -106,9 +114,8 @@ class Templates:
         )
         if whole_file in self._users or prints_classes:
             text = self.text(whole_file, module=take_apart(text), **whole_file_context)
-            text = formatted(
-                text, self._users.get(whole_file) or self._users["class.jinja"]
-            )
+            template = self._users.get(whole_file) or self._users["class.jinja"]
+            text = with_needed_imports(formatted(text, template))
         return _excused(text)
 
 
@@ -120,9 +127,13 @@ def _excused(text: str) -> str:
     return text
 
 
-def _require_subject(name: str, path: Path) -> None:
+def _subject_names() -> list[str]:
     ours = resource_folder("templates").glob(f"*{TEMPLATE_SUFFIX}")
-    subjects = sorted({each.name for each in ours} - _WHOLE_FILES)
+    return sorted({each.name for each in ours} - _WHOLE_FILES)
+
+
+def _require_subject(name: str, path: Path) -> None:
+    subjects = _subject_names()
     if name.removeprefix(SUBJECTS) not in subjects and not _is_partial(name):
         # With the suffix that they share, any two names would look alike.
         stems = {each.removesuffix(TEMPLATE_SUFFIX): each for each in subjects}
@@ -152,13 +163,27 @@ def _docstring(text: str, depth: int, parameters: Iterable[Any] = ()) -> str:
     return escaping.docstring([text, *described], depth)
 
 
+class _OptionalCache(jinja2.FileSystemBytecodeCache):
+    """Keeps compiled templates if it can. The folder may be full, or cleaned meanwhile."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        try:
+            super().load_bytecode(bucket)
+        except Exception:  # A damaged pickle can raise almost anything.
+            bucket.reset()
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _our_environment() -> jinja2.Environment:
     environment = _environment(None)
     # Compiling the templates takes a quarter of a small project's run, so Jinja keeps
     # the result in the user's temporary folder. It raises if that is not safe to use.
     with suppress(OSError, RuntimeError):
-        environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
+        environment.bytecode_cache = _OptionalCache()
     return environment
 
 

@@ -92,3 +92,9 @@ def test_a_bad_replacement_is_named_and_nothing_is_written(
     with pytest.raises(CannotRunError, match=message):
         output_with(tmp_path, {f"@autogen/{name}": text})
     assert not (tmp_path / "expected").exists()
+
+
+def test_a_replacement_outside_its_folder_is_told_where_it_belongs(tmp_path):
+    misplaced = {"property.jinja": '{% include "autogen/property.jinja" %}'}
+    with pytest.raises(CannotRunError, match=r"move .*property.jinja into .*@autogen"):
+        output_with(tmp_path, misplaced)
