@@ -11,12 +11,6 @@ from autogen.compiler.types.builtin_types import TYPES, engine_name
 from autogen.compiler.types.declarations import exported_name
 from autogen.editor.cursor import VALUE_ATTRIBUTES, Cursor
 
-_RESERVED = {
-    "Field": names.RESERVED_FOR_FIELDS,
-    "NetworkInput": names.RESERVED_FOR_FIELDS,
-    "Param": names.RESERVED_FOR_PARAMETERS,
-}
-
 
 def declaration(cursor: Cursor) -> Node | None:
     """Return the type, constant, enum value, component or file that the cursor names."""
@@ -86,9 +80,9 @@ def _python_names(node: Node) -> list[str]:
         return [f"{package}.{each}".lstrip(".") for each in generated]
     if node.name in (*MEMBER_ELEMENTS, "ComponentRelation"):
         return member_names(node) if node.flag("IsPublic", True) else _private(node)
-    if node.name in _RESERVED:
-        return [names.escaped(name, _RESERVED[node.name])]
-    return [names.upper_case(name) if node.name == "Value" else exported_name(node)]
+    if node.name in ("Field", "NetworkInput", "Param", "Value"):
+        return [names.runtime_name(node, name)]
+    return [exported_name(node)]
 
 
 def _private(node: Node) -> list[str]:

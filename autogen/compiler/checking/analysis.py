@@ -93,10 +93,11 @@ def analyse(
             targets[node] = types
     types_files = [d for d in documents.values() if is_types_file(d.path.name)]
     types_files.sort(key=_declaration_order)
+    types_roots = [document.root for document in types_files if document.root]
 
     # 2. Check that names are unique across files.
     collisions.check_folders(roots)
-    collisions.check_names(roots, [d.root for d in types_files if d.root], target)
+    collisions.check_names(roots, types_roots, target)
 
     # 3. Check the declared types and constants.
     symbols = project_symbols(types_files, target)
@@ -106,6 +107,9 @@ def analyse(
         for finding in document.diagnostics
     )
     symbols.declarations()
+    if target == "o3de":
+        for node in types_roots:
+            o3de.check_additions(node)
     cache.forget_outdated(documents, symbols)
 
     # 4. Check each component's members and relations, and then the graph of relations.

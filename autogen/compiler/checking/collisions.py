@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
+from autogen.compiler.checking import former_names
 from autogen.compiler.diagnostics import Target
 from autogen.compiler.parsing.document import Node
 from autogen.compiler.types import names
@@ -83,6 +84,8 @@ def check_names(
         for node in nodes:
             if node.name != "Component":
                 _check_siblings(node.children, python)
+    if python:
+        former_names.check(components)
 
 
 def _distinct(nodes: Sequence[Node], python: bool) -> list[Node]:
@@ -145,6 +148,8 @@ def _check_siblings(nodes: Sequence[Node], python: bool) -> None:
     for node in _distinct(nodes, python):
         if python:
             claims.claim(node, [names.snake_case(node.attributes["Name"])])
+    if python:
+        former_names.check(nodes)
 
 
 def _check_count(nodes: Sequence[Node], python: bool) -> None:
@@ -170,6 +175,7 @@ def check_members(root: Node, target: Target) -> None:
         _distinct([node for node in members if node.name != "RemoteProcedure"], python)
         return
     members = _distinct(members, python)
+    former_names.check(members)
     # A repeated relation has a rule of its own.
     relations: dict[tuple[str, str], Node] = {}
     for node in root.children:

@@ -32,7 +32,7 @@ def read_member(node: Node, scope: Scope) -> Member:
     if node.name == "RemoteProcedure":
         return _rpc(node, scope)
     if node.name == "NetworkInput":
-        return _field(node, scope, names.RESERVED_FOR_FIELDS)
+        return _field(node, scope)
     return None
 
 
@@ -44,6 +44,7 @@ def build_component(
         **dict(identity_of(root)),
         source=root.document.path,
         description=root.description,
+        former_names=names.former_names(root),
         omit_from_handshake=root.flag("OmitFromClientServerVersionHandshake"),
         hooks=tuple(g for g in names.HOOK_METHODS if g in root.get("Hooks").split()),
         relations=relations,
@@ -89,13 +90,13 @@ def check_override(root: Node, scope: Scope) -> None:
         )
 
 
-def _field(node: Node, scope: Scope, reserved: frozenset[str]) -> Field | None:
-    field = read_field(node, scope, reserved)
+def _field(node: Node, scope: Scope) -> Field | None:
+    field = read_field(node, scope)
     return Field(**field) if field else None
 
 
 def _archetype(node: Node, scope: Scope) -> Archetype | None:
-    field = read_field(node, scope, names.RESERVED_FOR_MEMBERS)
+    field = read_field(node, scope)
     if field is None:
         return None
     exposed = node.flag("ExposeToEditor", default=True)
@@ -103,7 +104,7 @@ def _archetype(node: Node, scope: Scope) -> Archetype | None:
 
 
 def _property(node: Node, scope: Scope) -> Property | None:
-    field = read_field(node, scope, names.RESERVED_FOR_MEMBERS)
+    field = read_field(node, scope)
     roles = _role_pair(node, "ReplicateFrom", "ReplicateTo", PROPERTY_AUDIENCES)
     predictable = node.flag("IsPredictable")
     if predictable and roles == (Role.AUTHORITY, Role.SERVER):
@@ -125,12 +126,13 @@ def _property(node: Node, scope: Scope) -> Property | None:
         predictable=predictable,
         events=node.flag("GenerateEventBindings"),
         expose_to_editor=node.flag("ExposeToEditor"),
+        saved=node.flag("IsSaved", default=True),
     )
 
 
 def _rpc(node: Node, scope: Scope) -> Rpc | None:
     roles = _role_pair(node, "InvokeFrom", "HandleOn", RPC_CALLERS)
-    params = [_field(p, scope, names.RESERVED_FOR_PARAMETERS) for p in node.children]
+    params = [_field(p, scope) for p in node.children]
     optional = None
     for param in node.children:
         if param.get("DefaultValue"):
@@ -149,6 +151,7 @@ def _rpc(node: Node, scope: Scope) -> Rpc | None:
         name=node.get("Name"),
         python_name=names.escaped(node.get("Name")),
         description=node.description,
+        former_names=names.former_names(node),
         invoke_from=roles[0],
         handle_on=roles[1],
         params=tuple(filter(None, params)),

@@ -29,6 +29,7 @@ class Property(Field):
     predictable: bool
     events: bool
     expose_to_editor: bool
+    saved: bool
 
 
 class Rpc(FrozenModel):
@@ -37,6 +38,8 @@ class Rpc(FrozenModel):
     name: str
     python_name: str
     description: str
+    former_names: tuple[str, ...]
+    """Its earlier Python names."""
     invoke_from: Role
     handle_on: Role
     params: tuple[Field, ...]
@@ -83,6 +86,8 @@ class Component(Identity):
 
     source: Path
     description: str
+    former_names: tuple[str, ...]
+    """Its earlier qualified names."""
     omit_from_handshake: bool
     hooks: tuple[str, ...]
     """The words of its `Hooks`, each once and in a fixed order."""

@@ -18,18 +18,17 @@ _NEEDED = {
     "ArchetypeProperty": ("ExposeToEditor",),
     "ComponentRelation": ("Namespace", "HasController", "Include"),
 }
-_PYTHON_ONLY = {"Component": ("Hooks",)}
+_PYTHON_ONLY = ("Hooks", "FormerName", "IsSaved")
 
 
-def check_additions(root: Node) -> None:
-    """Report each of our additions to the format, which O3DE would silently ignore."""
-    for node in (root, *root.children):
-        for name in _PYTHON_ONLY.get(node.name, ()):
-            if name in node.attributes:
-                message = f"{name} is for Python only, and O3DE's generator ignores it"
-                node.report(
-                    "unknown-attribute", name, message, "remove it", within="name"
-                )
+def check_additions(node: Node) -> None:
+    """Report each of our additions in and below `node`, which O3DE would ignore."""
+    for name in _PYTHON_ONLY:
+        if name in node.attributes:
+            message = f"{name} is for Python only, and O3DE's generator ignores it"
+            node.report("unknown-attribute", name, message, "remove it", within="name")
+    for child in node.children:
+        check_additions(child)
 
 
 def check_needed_attributes(root: Node) -> None:

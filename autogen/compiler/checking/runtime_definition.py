@@ -15,6 +15,7 @@ def definition_of(component: model.Component) -> Definition:
     return Definition(
         name=component.name,
         namespace=component.namespace,
+        former_names=component.former_names,
         omit_from_handshake=component.omit_from_handshake,
         input=struct_class(component.classes.input, inputs) if inputs else None,
         relations=tuple(
@@ -27,7 +28,12 @@ def definition_of(component: model.Component) -> Definition:
             for relation in component.relations
         ),
         archetypes=tuple(
-            members.Archetype(member.python_name, member.type.wire, init=member.init)
+            members.Archetype(
+                member.python_name,
+                member.type.wire,
+                init=member.init,
+                former_names=member.former_names,
+            )
             for member in component.archetypes
         ),
         properties=tuple(
@@ -40,6 +46,8 @@ def definition_of(component: model.Component) -> Definition:
                 container=member.container,
                 rewindable=member.rewindable,
                 predictable=member.predictable,
+                former_names=member.former_names,
+                saved=member.saved,
             )
             for member in component.properties
         ),
@@ -50,6 +58,7 @@ def definition_of(component: model.Component) -> Definition:
                 rpc.handle_on,
                 params=tuple(map(runtime_field, rpc.params)),
                 reliable=rpc.reliable,
+                former_names=rpc.former_names,
             )
             for rpc in component.rpcs
         ),

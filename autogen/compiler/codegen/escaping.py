@@ -15,6 +15,11 @@ def string(text: str) -> str:
     return quote + _escaped(text).replace(quote, f"\\{quote}") + quote
 
 
+def strings(texts: Iterable[str]) -> str:
+    """Return a literal for a list of texts."""
+    return f"[{', '.join(map(string, texts))}]"
+
+
 def bytes_literal(data: bytes) -> str:
     """Return a literal for any bytes."""
     literal = string(data.decode("latin-1"))

@@ -207,6 +207,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         docstring=_docstring,
         nested=lambda text, depth: indent(text, escaping.INDENT * depth),
         python_string=escaping.string,
+        python_strings=escaping.strings,
         readers=python_types.readers,
         snake_case=snake_case,
         writers=python_types.writers,

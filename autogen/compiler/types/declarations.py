@@ -20,7 +20,7 @@ from autogen.compiler.types.builtin_types import TYPES, quantized
 from autogen.compiler.types.datatypes import DataType, Origin, check_limits
 from autogen.compiler.types.fields import read_field, struct_class
 from autogen.compiler.types.model import Declaration, Field
-from autogen.compiler.types.names import RESERVED_FOR_FIELDS, upper_case
+from autogen.compiler.types.names import former_names, upper_case
 from autogen.compiler.types.scope import Scope
 from autogen.compiler.types.symbols import Symbols
 from autogen.runtime.schema.structs import StructOf
@@ -132,9 +132,13 @@ def _enum(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
             description=child.description,
             type=datatype,
             init=numbers[child.get("Name")],
+            former_names=former_names(child),
         )
         for child in node.children
     ]
+    # As on the generated class, so that the runtime can compare two versions of it.
+    if renamed := {v.python_name: [*v.former_names] for v in values if v.former_names}:
+        cls.__former_names__ = renamed
     return {"kind": kind, "type": datatype, "fields": values}
 
 
@@ -181,7 +185,7 @@ def _numbers(node: Node, scope: Scope) -> dict[str, int]:
 
 
 def _struct(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
-    read = [read_field(child, scope, RESERVED_FOR_FIELDS) for child in node.children]
+    read = [read_field(child, scope) for child in node.children]
     fields = [Field(**arguments) for arguments in read if arguments]
     if len(fields) < len(read):
         return None

@@ -7,7 +7,7 @@ from autogen.compiler.parsing.document import Node
 from autogen.compiler.parsing.expressions import Call, ExpressionError, parse_value
 from autogen.compiler.types.datatypes import DataType, sequence_of
 from autogen.compiler.types.model import Field
-from autogen.compiler.types.names import escaped
+from autogen.compiler.types.names import former_names, runtime_name
 from autogen.compiler.types.scope import Scope
 from autogen.runtime.schema import structs
 
@@ -19,9 +19,7 @@ def has_container(node: Node) -> bool:
     return node.name != "NetworkInput" and node.get("Container") in ("Array", "Vector")
 
 
-def read_field(
-    node: Node, scope: Scope, reserved: frozenset[str]
-) -> dict[str, Any] | None:
+def read_field(node: Node, scope: Scope) -> dict[str, Any] | None:
     """Return the arguments of a `Field`, or None after reporting why not."""
     element = scope.read_attribute(node, "Type", scope.read_type)
     datatype = _with_container(node, element, scope)
@@ -37,7 +35,8 @@ def read_field(
         return None
     return {
         "name": node.get("Name"),
-        "python_name": escaped(node.get("Name"), reserved),
+        "python_name": runtime_name(node, node.get("Name")),
+        "former_names": former_names(node),
         "description": node.description,
         "type": datatype,
         "init": init,
@@ -54,7 +53,12 @@ def struct_class(name: str, fields: Iterable[Field]) -> type[structs.Struct]:
 
 def runtime_field(field: Field) -> structs.Field:
     """Return the runtime's description of a field."""
-    return structs.Field(field.python_name, field.type.wire, init=field.init)
+    return structs.Field(
+        field.python_name,
+        field.type.wire,
+        init=field.init,
+        former_names=field.former_names,
+    )
 
 
 def _with_container(

@@ -29,6 +29,8 @@ class Field(FrozenModel):
     has_default: bool = True
     """False for a parameter that the caller must give."""
     expose_to_script: bool = False
+    former_names: tuple[str, ...] = ()
+    """Its earlier Python names."""
 
 
 class Declaration(FrozenModel):

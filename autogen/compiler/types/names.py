@@ -7,6 +7,8 @@ import re
 from functools import lru_cache
 from typing import Final, NamedTuple
 
+from autogen.compiler.parsing.document import Node
+
 # Never add to these lists: it would rename that member in every game that has it.
 _USED_BY_GENERATED_CODE: Final = frozenset(
     {"bool", "bytes", "classmethod", "float", "int", "rt", "str", "tuple", "type"}
@@ -44,6 +46,11 @@ HOOK_METHODS: Final = {
     "Prediction": ("on_save_prediction", "on_restore_prediction"),
 }
 """Each word of `Hooks`, and the names that it takes in a component that has it."""
+_RESERVED_BY_ELEMENT: Final = {
+    "Field": RESERVED_FOR_FIELDS,
+    "NetworkInput": RESERVED_FOR_FIELDS,
+    "Param": RESERVED_FOR_PARAMETERS,
+}
 # Windows cannot make a folder with a device's name.
 _RESERVED_FOR_PACKAGES: Final = frozenset(keyword.kwlist).union(
     ["aux", "con", "nul", "prn"],
@@ -77,6 +84,23 @@ def escaped(name: str, reserved: frozenset[str] = RESERVED_FOR_MEMBERS) -> str:
     """Return a name in snake case, with "_" added if it is reserved."""
     snake = snake_case(name)
     return f"{snake}_" if snake in reserved else snake
+
+
+def runtime_name(node: Node, name: str) -> str:
+    """Return what the runtime would call an element if it had this name."""
+    if node.name == "Component":
+        return name if "::" in name else f"{node.get('Namespace')}::{name}"
+    if node.name == "Value":
+        return upper_case(name)
+    return escaped(name, _RESERVED_BY_ELEMENT.get(node.name, RESERVED_FOR_MEMBERS))
+
+
+def former_names(node: Node) -> tuple[str, ...]:
+    """Return what the runtime called an element before it was renamed."""
+    if "FormerName" not in node.attributes:
+        return ()
+    words = node.get("FormerName").split()
+    return tuple(dict.fromkeys(runtime_name(node, word) for word in words))
 
 
 def on_component(name: str, public: bool, suffix: str = "") -> str:
