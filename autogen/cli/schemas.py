@@ -7,11 +7,10 @@ from autogen._resources import resource_folder
 from autogen.cli import jsonc
 from autogen.compiler import CannotRunError
 from autogen.compiler.output.writer import Change, apply_changes
-from autogen.compiler.project.sources import COMPONENT_SUFFIX, TYPES_SUFFIX
+from autogen.compiler.project.sources import SUFFIXES
 
 _FOLDER = ".autogen"
 _SETTING = "xml.fileAssociations"
-_SCHEMAS = {COMPONENT_SUFFIX: "AutoComponent.xsd", TYPES_SUFFIX: "AutoTypes.xsd"}
 
 
 def settings_in_place() -> str:
@@ -53,6 +52,6 @@ def _merged(content: bytes) -> str:
 
 def _associations(folder: str) -> list[dict[str, str]]:
     return [
-        {"pattern": f"**/*{suffix}", "systemId": f"{folder}/{name}"}
-        for suffix, name in _SCHEMAS.items()
+        {"pattern": f"**/*{suffix}", "systemId": f"{folder}/Auto{kind}.xsd"}
+        for kind, suffix in SUFFIXES.items()
     ]

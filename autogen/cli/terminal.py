@@ -10,8 +10,9 @@ from time import monotonic
 from autogen.cli import printers
 from autogen.cli.printers import count_of, display_path
 from autogen.compiler.diagnostics import Diagnostic, Progress, no_progress
+from autogen.compiler.messages import join_with_or
 from autogen.compiler.project.config import Config
-from autogen.compiler.project.sources import COMPONENT_SUFFIX, TYPES_SUFFIX, absolute
+from autogen.compiler.project.sources import SUFFIXES, absolute
 
 EXIT_FINDINGS = 1
 EXIT_CANNOT_RUN = 2
@@ -62,7 +63,8 @@ def note_if_empty(found: Sequence[Path], config: Config) -> None:
     """Say where the search was made, if it found no definitions."""
     if not found:
         places = ", ".join(display_path(absolute(source)) for source in config.sources)
-        say(f"There is no *{COMPONENT_SUFFIX} or *{TYPES_SUFFIX} file in {places}.")
+        patterns = join_with_or(f"*{suffix}" for suffix in SUFFIXES.values())
+        say(f"There is no {patterns} file in {places}.")
 
 
 @contextmanager

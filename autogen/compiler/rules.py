@@ -63,6 +63,10 @@ def _relation(constraint: str, name: str) -> str:
     return f'<ComponentRelation Constraint="{constraint}" Name="{name}"/>'
 
 
+def _prefabs(*lines: str) -> str:
+    return "\n    ".join(['<Prefabs Namespace="Game">', *lines]) + "\n</Prefabs>"
+
+
 _RULES = (
     _rule(
         "xml-syntax",
@@ -155,7 +159,8 @@ _RULES = (
     ),
     _rule(
         "duplicate-name",
-        "A component, type, member, parameter or relation is declared once.",
+        "A component, type, member, parameter, relation or prefab is declared once. "
+        "A prefab lists a component once, and sets a value once.",
         _component(
             '<NetworkInput Type="bool" Name="Push"/>',
             '<NetworkInput Type="bool" Name="@"/>',
@@ -310,7 +315,8 @@ _RULES = (
         "unknown-component",
         "A Required or Weak relation names a component of the project, a stock one, or "
         "(with an Include and no controller) a hand-written LocalComponent. Other "
-        "relations only get a warning, if the name looks misspelt.",
+        "relations only get a warning, if the name looks misspelt. A prefab's Use "
+        "names a component of the project or a stock one.",
         _component(_relation("Required", "@")),
         "NetworkTransfromComponent",
         "NetworkTransformComponent",
@@ -334,6 +340,48 @@ _RULES = (
         ),
         "Required",
         "Weak",
+    ),
+    _rule(
+        "unknown-setting",
+        "A Set names a field of its struct, or a member that the component's "
+        "configure() takes. ExposeToEditor decides which those are.",
+        _files(
+            _setting('Type="float" Name="Width"'),
+            _prefabs(
+                '<Prefab Name="Gate">',
+                '    <Use Component="Door"><Set Name="@" Value="3"/></Use>',
+                "</Prefab>",
+            ),
+        ),
+        "Widht",
+        "Width",
+    ),
+    _rule(
+        "unknown-prefab",
+        "Extends names a prefab in one of the project's *.AutoPrefabs.xml files.",
+        _prefabs('<Prefab Name="Vehicle"/>', '<Prefab Name="Bus" Extends="@"/>'),
+        "Vehicel",
+        "Vehicle",
+    ),
+    _rule(
+        "extends-cycle",
+        "No prefab extends itself, directly or through others.",
+        _prefabs('<Prefab Name="Vehicle"@/>', '<Prefab Name="Bus" Extends="Vehicle"/>'),
+        ' Extends="Bus"',
+        "",
+    ),
+    _rule(
+        "unmet-relation",
+        "A prefab has every component that its components require, unless it is "
+        "abstract, and no two that are Incompatible.",
+        _files(
+            _component(_relation("Required", "NetworkTransformComponent")),
+            _prefabs(
+                '<Prefab Name="Gate">', '    <Use Component="Door"/>@', "</Prefab>"
+            ),
+        ),
+        "",
+        '\n        <Use Component="NetworkTransformComponent"/>',
     ),
 )
 

@@ -1,11 +1,13 @@
 """Suggests what may be written at the cursor."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from lsprotocol.types import CompletionItemKind as Kind
 
+from autogen.compiler.checking.prefabs.uses import settings_of
 from autogen.compiler.parsing import stock
 from autogen.compiler.parsing.document import Node
 from autogen.compiler.parsing.scanner import Extent
@@ -69,6 +71,8 @@ def _elements(cursor: Cursor) -> Iterator[Choice]:
         required = [a for a, schema in element.attributes.items() if schema.required]
         blanks = "".join(f' {a}="${n}"' for n, a in enumerate(required, 1))
         end = f">$0</{name}>" if element.children else "/>"
+        if name == "Set":  # It can hold elements, but most do not.
+            end = ' Value="$2"/>'
         snippet = f"{start}{name}{blanks}{end}" if unfinished and not closed else ""
         yield Choice(start + name, Kind.Class, "", element.documentation, snippet)
 
@@ -112,6 +116,43 @@ def _values(cursor: Cursor) -> Iterator[Choice]:
         for root in _components(cursor):
             name, namespace = root.get("Name"), root.get("Namespace")
             yield Choice(name, Kind.Class, namespace, root.description)
+    elif attribute == "Name" and cursor.tag.name == "Set":
+        yield from _settings(cursor)
+    elif attribute == "Component":
+        roots = _components(cursor)
+        yield from _by_name(cursor, {root: root.get("Namespace") for root in roots})
+    elif attribute == "Extends" and cursor.analysis.prefabs:
+        own = cursor.node
+        prefabs = cursor.analysis.prefabs.namespaces.items()
+        yield from _by_name(cursor, {n: space for n, space in prefabs if n is not own})
+
+
+def _settings(cursor: Cursor) -> Iterator[Choice]:
+    """Yield what a <Set> could name, except what its siblings set already."""
+    node, parent = cursor.node, cursor.parent
+    if parent is None:
+        return
+    members: Iterable[Node] = ()
+    if parent.name == "Use" and parent in cursor.analysis.targets:
+        members = settings_of(cursor.analysis.targets[parent]).values()
+    elif (struct := cursor.type_declaration(parent)) and struct.name == "Struct":
+        members = struct.children
+    taken = {each.get("Name") for each in parent.children if each is not node}
+    for member in members:
+        if (name := member.get("Name")) not in taken:
+            yield Choice(name, Kind.Field, member.get("Type"), member.description)
+
+
+def _by_name(cursor: Cursor, namespaces: Mapping[Node, str]) -> Iterator[Choice]:
+    """Yield components or prefabs, each with its namespace only if it needs that."""
+    uses = Counter(node.get("Name") for node in namespaces)
+    here, qualified = cursor.scope.namespace, _qualifier(cursor)
+    for node, namespace in namespaces.items():
+        if name := node.get("Name"):
+            plain = uses[name] == 1 and name != cursor.value_of("Name")
+            plain = (plain or namespace == here) and not qualified
+            label = name if plain else f"{namespace}::{name}"
+            yield Choice(label, Kind.Class, namespace, node.description)
 
 
 def _possible_roles(cursor: Cursor) -> list[str]:
@@ -148,13 +189,17 @@ def _declared(cursor: Cursor, constants: bool) -> Iterator[Choice]:
 
 
 def _members_of_type(cursor: Cursor) -> Iterator[Choice]:
-    name = cursor.value_of("Type")
+    datatype = cursor.value_type(cursor.node)
+    name = datatype.label if datatype else cursor.value_of("Type")
     if name == "bool":
         yield from (Choice(value, Kind.Keyword) for value in ("true", "false"))
-    declaration = cursor.scope.locate(name)
+    visible = cursor.scope.locate(name)
+    declaration = cursor.type_declaration(cursor.node) if datatype else visible
+    # In a prefab, the enum's name may mean another type. Its values work without it.
+    prefix = f"{name}::" if declaration is visible else ""
     if declaration and declaration.name in ("Enum", "Flags"):
         for value in declaration.children:
-            label = f"{name}::{value.get('Name')}"
+            label = prefix + value.get("Name")
             yield Choice(label, Kind.EnumMember, "", value.description)
 
 

@@ -8,13 +8,15 @@ from autogen.compiler.checking.analysis import Analysis
 from autogen.compiler.parsing.document import Document, Node
 from autogen.compiler.parsing.scanner import Extent, Scan, Tag
 from autogen.compiler.parsing.schema import AttributeSchema, ElementSchema, schema_for
+from autogen.compiler.types.datatypes import DataType
+from autogen.compiler.types.declarations import declaration_of
 from autogen.compiler.types.scope import Scope
 
 Place = Literal["comment", "content", "element", "closing", "attribute", "value"]
 
 TYPED_ATTRIBUTES = ("Init", "DefaultValue", "Value")
 """The attributes whose value is of the element's Type."""
-VALUE_ATTRIBUTES = (*TYPED_ATTRIBUTES, "Count", "Bytes", "Min", "Max")
+VALUE_ATTRIBUTES = (*TYPED_ATTRIBUTES, "Count", "Bytes", "Min", "Max", "Priority")
 """The attributes that may name a constant."""
 
 
@@ -77,6 +79,26 @@ class Cursor:
         """The tag as the compiler has it, unless it was dropped as invalid."""
         nodes = _descend(self.document.root) if self.document.root and self.tag else ()
         return next((node for node in nodes if node.index == self._index), None)
+
+    @property
+    def parent(self) -> Node | None:
+        """The element that holds `node`."""
+        node = self.node
+        nodes = _descend(self.document.root) if self.document.root and node else ()
+        return next((each for each in nodes if node in each.children), None)
+
+    def value_type(self, node: Node | None) -> DataType | None:
+        """Return the type of a prefab's <Set> or <Item>, or of each of its elements."""
+        prefabs = self.analysis.prefabs
+        datatype = prefabs.types.get(node) if prefabs and node else None
+        while datatype and datatype.kind in ("array", "vector"):
+            datatype = datatype.parts[0]
+        return datatype
+
+    def type_declaration(self, node: Node | None) -> Node | None:
+        """Return the struct, enum or flags that `value_type` gives, if it is one."""
+        datatype = self.value_type(node)
+        return declaration_of(datatype, self.analysis.symbols) if datatype else None
 
     @property
     def scope(self) -> Scope:

@@ -13,11 +13,14 @@ from autogen.editor.cursor import VALUE_ATTRIBUTES, Cursor
 
 
 def declaration(cursor: Cursor) -> Node | None:
-    """Return the type, constant, enum value, component or file that the cursor names."""
+    """Return the element that the cursor names, such as a type, a member or a prefab."""
     if cursor.place != "value":
         return None
-    if cursor.attribute in ("Name", "File"):
-        node = cursor.node
+    node = cursor.node
+    is_prefab = node is not None and node.name == "Prefab"
+    if cursor.attribute in (
+        ("Extends",) if is_prefab else ("Name", "File", "Component")
+    ):
         return cursor.analysis.targets.get(node) if node else None
     if cursor.attribute not in ("Type", *VALUE_ATTRIBUTES):
         return None
@@ -25,7 +28,8 @@ def declaration(cursor: Cursor) -> Node | None:
     if found := cursor.scope.locate(path):
         return found
     owner, _, member = path.rpartition("::")
-    if enum := cursor.scope.locate(owner or cursor.value_of("Type")):
+    enum = cursor.scope.locate(owner or cursor.value_of("Type"))
+    if enum := enum or (None if owner else cursor.type_declaration(node)):
         return next((v for v in enum.children if v.get("Name") == member), None)
     return cursor.scope.locate(_path(cursor, whole=True))
 
@@ -49,7 +53,9 @@ def _paragraphs(cursor: Cursor) -> Iterator[str]:
         return
     node = cursor.node
     if node and cursor.analysis.symbols.target == "python":
-        listed = ", ".join(f"`{name}`" for name in _python_names(node))
+        named = cursor.analysis.targets.get(node) if node.name == "Set" else None
+        found = _python_names(named)[:1] if named else _python_names(node)
+        listed = ", ".join(f"`{name}`" for name in found)
         yield listed and f"In Python: {listed}"
 
 
@@ -59,6 +65,9 @@ def _named(cursor: Cursor) -> Iterator[str]:
         title = f"{found.name} {found.get('Name') or found.get('Namespace')}{value}"
         description = escape_markdown(found.description)
         yield f"`{title}`, at {found.place}. {description}".rstrip()
+        if cursor.tag and cursor.tag.name == "Set" and cursor.attribute == "Name":
+            facts = ("Type", "Container", "Count", "Init", "Suffix")
+            yield ", ".join(f"{a} `{found.get(a)}`" for a in facts if found.get(a))
     elif cursor.place == "value" and cursor.attribute == "Type":
         builtin = TYPES.get(engine_name(_path(cursor, whole=True)))
         if builtin is not None:
@@ -69,9 +78,11 @@ def _named(cursor: Cursor) -> Iterator[str]:
 
 def _python_names(node: Node) -> list[str]:
     name = node.get("Name")
-    if node.name == "Types" and node.get("Namespace"):
+    if node.name in ("Types", "Prefabs") and node.get("Namespace"):
         return [names.package_name(node.get("Namespace"))]
     if not names.snake_case(name) or node.get("Constraint") == "Incompatible":
+        return []
+    if node.name == "Set" or node.flag("IsAbstract"):
         return []
     if node.name == "Component":
         classes = identity_of(node).classes

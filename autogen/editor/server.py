@@ -12,12 +12,7 @@ from autogen import __version__
 from autogen.compiler.diagnostics import Diagnostic, Target
 from autogen.compiler.parsing.document import Document
 from autogen.compiler.project.config import PYPROJECT
-from autogen.compiler.project.sources import (
-    COMPONENT_SUFFIX,
-    TYPES_SUFFIX,
-    absolute,
-    is_definition,
-)
+from autogen.compiler.project.sources import SUFFIXES, absolute, is_definition
 from autogen.editor import completion, lookup
 from autogen.editor.cursor import Cursor
 from autogen.editor.positions import Positions
@@ -71,8 +66,7 @@ class _Session:
         self._positions = Positions(self.server.workspace.position_encoding or "utf-16")
         if self._supports("workspace.did_change_watched_files.dynamic_registration"):
             patterns = (
-                f"**/*{COMPONENT_SUFFIX}",
-                f"**/*{TYPES_SUFFIX}",
+                *(f"**/*{suffix}" for suffix in SUFFIXES.values()),
                 f"**/{PYPROJECT}",
             )
             watch = lsp.Registration(

@@ -17,11 +17,8 @@ from pathlib import Path
 
 _RECORD = Path("__pycache__", "autogen-sources.json")
 # New definitions are sought only so deep, to keep an import quick in any project.
-_PATTERNS = [
-    f"{'*/' * depth}*.Auto{kind}.xml"
-    for depth in (0, 1)
-    for kind in ("Component", "Types")
-]
+_PATTERNS = ("*.Auto*.xml", "*/*.Auto*.xml")
+_SUFFIXES = (".autocomponent.xml", ".autotypes.xml", ".autoprefabs.xml")
 
 
 def record_sources(
@@ -85,6 +82,7 @@ def _found(output: Path, folders: list[str]) -> list[str]:
         for folder in folders
         for pattern in _PATTERNS
         for name in glob(pattern, root_dir=_join(output, folder))
+        if name.lower().endswith(_SUFFIXES)
     ]
 
 

@@ -27,6 +27,7 @@ def test_the_settings_name_schemas_that_exist():
     assert [e["pattern"] for e in installed] == [
         "**/*.AutoComponent.xml",
         "**/*.AutoTypes.xml",
+        "**/*.AutoPrefabs.xml",
     ]
     assert all(Path(entry["systemId"]).is_file() for entry in printed + installed)
 
@@ -50,7 +51,7 @@ def test_installing_only_adds_to_the_settings_and_only_once(before):
     assert after.count("\n") == after.count("\r\n") or "\r" not in before
     old, new = (jsonc.loads(text.lstrip("\ufeff")) for text in (before, after))
     assert new[KEY][0]["systemId"] == ".autogen/AutoComponent.xsd"
-    assert new.pop(KEY)[2:] == old.pop(KEY, [])
+    assert new.pop(KEY)[3:] == old.pop(KEY, [])
     assert new == old
     assert "up to date" in autogen("schema", "--install").stderr
 

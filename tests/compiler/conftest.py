@@ -35,11 +35,15 @@ class Project:
         text = f'<Types Namespace="{namespace}">\n{body}\n</Types>\n'
         return self.write(f"{namespace}.AutoTypes.xml", text)
 
+    def prefabs(self, body, namespace="Game"):
+        text = f'<Prefabs Namespace="{namespace}">\n{body}\n</Prefabs>\n'
+        return self.write(f"{namespace}.AutoPrefabs.xml", text)
+
     def generate(self, **options):
         return generate([self.definitions], self.output, **options)
 
-    def load(self, namespace="game"):
-        assert self.generate().diagnostics == []
+    def load(self, namespace="game", **options):
+        assert self.generate(**options).diagnostics == []
         importlib.invalidate_caches()
         return importlib.import_module(f"{self.package}.{namespace}")
 

@@ -56,14 +56,14 @@ def findings(body, target="python"):
 
 
 def example(text):
-    kinds = [
-        (part, "Types" if "<Types" in part else "Component")
-        for part in text.split("\n\n")
-    ]
     return {
-        Path(f"/project/F{i}.Auto{kind}.xml"): part
-        for i, (part, kind) in enumerate(kinds)
+        Path(f"/project/F{i}.Auto{kind_in(part)}.xml"): part
+        for i, part in enumerate(text.split("\n\n"))
     }
+
+
+def kind_in(text):
+    return next((k for k in ("Types", "Prefabs") if f"<{k}" in text), "Component")
 
 
 def tool(folder, *arguments):

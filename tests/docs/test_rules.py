@@ -3,6 +3,7 @@ from pathlib import Path
 
 from autogen.cli.explanations import manual
 from autogen.compiler.rules import RULES
+from tests.compiler.support import kind_in
 from tests.docs.pages import EVERY_BLOCK, read, runs
 from tests.tooling.support import autogen
 
@@ -22,8 +23,7 @@ def test_each_example_gives_its_rule_or_nothing(folder, examples):
         project = Path(f"line{example.line}")
         project.mkdir()
         for number, part in enumerate(example.text.split("\n\n")):
-            kind = "Types" if "<Types" in part else "Component"
-            (project / f"F{number}.Auto{kind}.xml").write_text(part, "utf-8")
+            (project / f"F{number}.Auto{kind_in(part)}.xml").write_text(part, "utf-8")
         expected = [example.heading] if example.lead == "Wrong:" else []
         result = autogen(
             "check", "--format=json", "--strict", str(project), exit_code=len(expected)

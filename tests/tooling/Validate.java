@@ -13,8 +13,10 @@ class Validate {
         var factory = SchemaFactory.newInstance(XMLConstants.W3C_XML_SCHEMA_NS_URI);
         Schema components = factory.newSchema(new File(arguments[0], "AutoComponent.xsd"));
         Schema types = factory.newSchema(new File(arguments[0], "AutoTypes.xsd"));
+        Schema prefabs = factory.newSchema(new File(arguments[0], "AutoPrefabs.xsd"));
         for (String path : Files.readAllLines(Path.of(arguments[1]))) {
-            Schema schema = path.endsWith(".AutoTypes.xml") ? types : components;
+            Schema schema = path.endsWith(".AutoTypes.xml") ? types
+                : path.endsWith(".AutoPrefabs.xml") ? prefabs : components;
             try {
                 schema.newValidator().validate(new StreamSource(new File(path)));
             } catch (SAXException error) {

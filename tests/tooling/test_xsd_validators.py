@@ -7,6 +7,7 @@ import pytest
 from autogen.compiler.checking.analysis import analyse
 from autogen.compiler.project.sources import find_sources
 from autogen.compiler.rules import RULES
+from tests.compiler.support import kind_in
 from tests.tooling.support import CHECKOUT, CORPUS, LAMP, autogen, edit, need, run
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -58,8 +59,7 @@ def test_the_jdk_accepts_every_file_that_check_does():
         CHECKOUT / name for name in ("definitions", "examples", "tests")
     )
     for number, text in enumerate(sorted(set(variants()))):
-        kind = "Types" if "<Types" in text else "Component"
-        path = Path(f"V{number}.Auto{kind}.xml").absolute()
+        path = Path(f"V{number}.Auto{kind_in(text)}.xml").absolute()
         runs = [
             analyse({path: text}, target).diagnostics for target in ("python", "o3de")
         ]

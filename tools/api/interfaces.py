@@ -101,7 +101,7 @@ def _packaging() -> Iterator[Fact]:
 
 
 def _xml() -> Iterator[Fact]:
-    for file in ("Any.AutoComponent.xml", "Any.AutoTypes.xml"):
+    for file in ("Any.AutoComponent.xml", "Any.AutoTypes.xml", "Any.AutoPrefabs.xml"):
         for name, element in schema_for(Path(file)).elements.items():
             path, attributes = f"xml <{name}>", element.attributes
             yield Fact(path, _requires(n for n in attributes if attributes[n].required))

@@ -4,10 +4,13 @@ A pass reports a problem on the node that has it, and goes on. So one run finds 
 independent problem, and bad input never raises an exception.
 """
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from autogen.compiler.checking import collisions, o3de, rule_levels
 from autogen.compiler.checking.analysis_cache import AnalysisCache
@@ -30,10 +33,18 @@ from autogen.compiler.diagnostics import (
 from autogen.compiler.messages import closest_match
 from autogen.compiler.parsing import stock
 from autogen.compiler.parsing.document import Document, Node
-from autogen.compiler.project.sources import TYPES_SUFFIX, absolute, is_types_file
+from autogen.compiler.project.sources import (
+    TYPES_SUFFIX,
+    absolute,
+    is_types_file,
+    kind_of,
+)
 from autogen.compiler.types.declarations import project_symbols
 from autogen.compiler.types.scope import Scope
 from autogen.compiler.types.symbols import Symbols
+
+if TYPE_CHECKING:
+    from autogen.compiler.checking.prefabs.inheritance import Prefabs
 
 
 @dataclass(frozen=True)
@@ -46,19 +57,21 @@ class Analysis:
     documents: dict[Path, Document]
     symbols: Symbols
     targets: dict[Node, Node]
-    """The root of the file that each relation or <Include> names."""
+    """The element that each relation, <Include> or part of a prefab names."""
     parts: list[tuple[Node, Collection[Member], tuple[Relation, ...]]]
     """Each component's root, members and relations."""
+    prefabs: Prefabs | None
+    """None if the project has no prefab file."""
 
     @cached_property
     def project(self) -> Project | None:
         """The model. None if there are errors, or if the target is not Python."""
         if has_errors(self.diagnostics) or self.symbols.target != "python":
             return None
-        components = [build_component(*part) for part in self.parts]
-        components.sort(key=lambda component: (component.namespace, component.name))
-        declarations = self.symbols.declarations()
-        return Project(components=tuple(components), declarations=declarations)
+        built = {part[0]: build_component(*part) for part in self.parts}
+        components = sorted(built.values(), key=lambda c: (c.namespace, c.name))
+        prefabs = self.prefabs.build(built) if self.prefabs else ()
+        return Project(tuple(components), self.symbols.declarations(), prefabs)
 
 
 def analyse(
@@ -81,7 +94,7 @@ def analyse(
     for path in sorted(sources, key=Path.as_posix):
         progress("Reading", len(documents), len(sources))
         documents[path] = cache.document(path, sources[path], target)
-    component_files = [d for d in documents.values() if not is_types_file(d.path.name)]
+    component_files = _of_kind("Component", documents)
     roots = [document.root for document in component_files if document.root]
     included: dict[Path, bytes] = {}
     targets: dict[Node, Node] = {}
@@ -91,13 +104,18 @@ def analyse(
             documents[path] = cache.document(path, included[path], target)
         if types := documents[path].root:
             targets[node] = types
-    types_files = [d for d in documents.values() if is_types_file(d.path.name)]
-    types_files.sort(key=_declaration_order)
+    types_files = sorted(_of_kind("Types", documents), key=_declaration_order)
     types_roots = [document.root for document in types_files if document.root]
+    prefab_files = _of_kind("Prefabs", documents)
+    prefab_roots = [document.root for document in prefab_files if document.root]
+    if target == "o3de":
+        for node in prefab_roots:
+            o3de.refuse_prefabs(node)
+        prefab_files, prefab_roots = [], []
 
     # 2. Check that names are unique across files.
     collisions.check_folders(roots)
-    collisions.check_names(roots, types_roots, target)
+    collisions.check_names(roots, types_roots, prefab_roots, target)
 
     # 3. Check the declared types and constants.
     symbols = project_symbols(types_files, target)
@@ -113,8 +131,8 @@ def analyse(
     cache.forget_outdated(documents, symbols)
 
     # 4. Check each component's members and relations, and then the graph of relations.
-    named = sum(bool(node.get("Name")) for node in roots)
-    relations = Relations(roots, target, incomplete=named < len(component_files))
+    incomplete = sum(bool(node.get("Name")) for node in roots) < len(component_files)
+    relations = Relations(roots, target, incomplete)
     # Components of one namespace share a scope, and so the types that it has read.
     scopes = {ns: Scope(symbols, ns) for ns in {r.get("Namespace") for r in roots}}
     parts = []
@@ -124,7 +142,16 @@ def analyse(
         parts.append((node, cache.members(node, check), relations.read(node)))
     relations.check_graph()
 
-    # 5. Apply the project's choice of rules.
+    # 5. Check the prefabs. A project that has none does not pay for the import.
+    prefabs = None
+    if prefab_files:
+        from autogen.compiler.checking.prefabs.inheritance import Prefabs
+
+        related = {node: found for node, _, found in parts}
+        prefabs = Prefabs(prefab_files, related, symbols, incomplete)
+        targets |= prefabs.targets
+
+    # 6. Apply the project's choice of rules.
     findings = {
         finding
         for document in documents.values()
@@ -132,7 +159,11 @@ def analyse(
     }
     diagnostics = sorted(findings, key=lambda finding: finding[:6])
     targets |= relations.targets
-    return Analysis(diagnostics, included, documents, symbols, targets, parts)
+    return Analysis(diagnostics, included, documents, symbols, targets, parts, prefabs)
+
+
+def _of_kind(kind: str, documents: Mapping[Path, Document]) -> list[Document]:
+    return [each for each in documents.values() if kind_of(each.path.name) == kind]
 
 
 def _declaration_order(types: Document) -> tuple[str, str]:

@@ -36,6 +36,12 @@ class _TakenNames:
                 )
                 return
 
+    def require_free(self, name: str, user: str) -> None:
+        """Report the node that has taken a name which `user` needs."""
+        if owner := self._owners.get(name):
+            message = f"{owner.get('Name')} and {user} both need the Python name {name}"
+            owner.report("name-collision", "Name", message, "rename it")
+
 
 def check_folders(components: Sequence[Node]) -> None:
     """Report each component whose namespace is not the usual one in its folder."""
@@ -59,24 +65,29 @@ def check_folders(components: Sequence[Node]) -> None:
 
 
 def check_names(
-    components: Sequence[Node], types_files: Sequence[Node], target: Target
+    components: Sequence[Node],
+    types_files: Sequence[Node],
+    prefab_files: Sequence[Node],
+    target: Target,
 ) -> None:
-    """Check the names of namespaces, components, and all that types files declare."""
+    """Check the names of namespaces, components, declarations and prefabs."""
     python = target == "python"
     exports: dict[str, list[Node]] = {}
     packages = _TakenNames()
-    for root in (*types_files, *components):
+    for root in (*types_files, *components, *prefab_files):
         namespace = root.get("Namespace")
         if python and namespace and namespace not in exports:
             _is_usable(root, "Namespace")
             packages.claim(root, [names.package_name(namespace)], "Namespace")
-        nodes = root.children if root.name == "Types" else [root]
+        nodes = [root] if root.name == "Component" else root.children
         if "$" in namespace:
             # A placeholder such as ${Name} becomes a different namespace in each of
             # O3DE's project templates, so names in different folders do not clash.
             namespace += str(root.document.path.parent)
         exports.setdefault(namespace, []).extend(nodes)
-    for nodes in exports.values():
+    spawnable: list[Node] = []
+    for everything in exports.values():
+        nodes = [node for node in everything if node.name != "Prefab"]
         claims = _TakenNames()
         for node in _distinct(nodes, python):
             if python and _is_class_name(node):
@@ -84,8 +95,23 @@ def check_names(
         for node in nodes:
             if node.name != "Component":
                 _check_siblings(node.children, python)
+        prefabs = [node for node in everything if node.name == "Prefab"]
+        spawnable += _claim_prefabs(prefabs, claims)
     if python:
         former_names.check(components)
+    # The runtime knows a prefab by its name alone, without a namespace.
+    former_names.check(_distinct(spawnable, python))
+
+
+def _claim_prefabs(prefabs: Sequence[Node], claims: _TakenNames) -> list[Node]:
+    """Take the Python names of one namespace's prefabs, and return those generated."""
+    generated = [n for n in _distinct(prefabs, True) if not n.flag("IsAbstract")]
+    for node in filter(_is_class_name, generated):
+        module = names.prefab_module_name(node.get("Name"))
+        claims.claim(node, [exported_name(node), module])
+    for name in (names.PREFAB_LIST, names.PREFAB_LIST_MODULE) if generated else ():
+        claims.require_free(name, "the list of the namespace's prefabs")
+    return generated
 
 
 def _distinct(nodes: Sequence[Node], python: bool) -> list[Node]:

@@ -37,6 +37,8 @@ def check(siblings: Iterable[Node]) -> None:
 
 
 def _is_valid(node: Node, word: str) -> bool:
+    if node.name == "Prefab":
+        return True  # It may have been written in Python, where any text is a name.
     if (_QUALIFIED_NAME if node.name == "Component" else _NAME).fullmatch(word):
         return True
     advice = "write each name as its Name was written, with spaces between them"

@@ -4,7 +4,10 @@
 """
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from autogen.compiler.diagnostics import Span
+from autogen.compiler.types.datatypes import DataType
 from autogen.compiler.types.model import Declaration, Field, FrozenModel
 from autogen.compiler.types.names import ClassNames, class_names
 from autogen.runtime.schema.members import Constraint
@@ -98,9 +101,57 @@ class Component(Identity):
     inputs: tuple[Field, ...]
 
 
-class Project(FrozenModel):
-    """Every component and declaration of a project."""
+class Place(NamedTuple):
+    """Where an element is written."""
+
+    path: Path
+    span: Span
+
+
+class Setting(NamedTuple):
+    """A keyword of `configure`, with its whole value. `place` is its latest <Set>."""
+
+    python_name: str
+    type: DataType | None
+    """None if `value` is the import path of a local component's argument."""
+    value: Any
+    place: Place
+
+
+class Use(NamedTuple):
+    """One of a prefab's components. `place` is its latest <Use> or <Local>."""
+
+    component: Component | None
+    """The project's component or a stock one. None for a local component."""
+    class_path: str
+    controller_path: str
+    """The import paths of hand-written classes. Each may be ""."""
+    settings: tuple[Setting, ...]
+    """Those that the prefab or a base sets. The others keep their Init."""
+    place: Place
+
+
+class Prefab(NamedTuple):
+    """A <Prefab> that is not abstract, with all that it inherits."""
+
+    name: str
+    """As it is written, which is also how the runtime knows it."""
+    namespace: str
+    python_name: str
+    """The name of its constant."""
+    description: str
+    former_names: tuple[str, ...]
+    always_relevant: bool
+    priority: float
+    uses: tuple[Use, ...]
+    """In the order of listing, with the base's first."""
+    place: Place
+
+
+class Project(NamedTuple):
+    """Every component, declaration and prefab of a project."""
 
     components: tuple[Component, ...]
     declarations: tuple[Declaration, ...]
     """In an order where each comes after those that it uses."""
+    prefabs: tuple[Prefab, ...] = ()

@@ -31,6 +31,13 @@ def check_additions(node: Node) -> None:
         check_additions(child)
 
 
+def refuse_prefabs(root: Node) -> None:
+    """Report a prefab file, which O3DE would ignore."""
+    message = "a prefab file is for Python only, and O3DE's generator ignores it"
+    advice = "keep it out of the sources that you check for O3DE"
+    root.report("unknown-element", None, message, advice)
+
+
 def check_needed_attributes(root: Node) -> None:
     """Report each attribute that is optional for us, needed by O3DE, and missing."""
     for node in (root, *root.children):

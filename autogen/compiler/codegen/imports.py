@@ -58,16 +58,23 @@ class Imports:
         return [statements(group) for group in groups if group]
 
     def for_types(self) -> list[list[Statement]]:
-        """Return the imports that only a type checker runs, by top-level package.
+        """Return the imports that only a type checker runs, by top-level package."""
+        return _by_package(self._for_types)
 
-        Whether a package is first or third party depends on the user's settings, so
-        the groups are kept apart where an import sorter might reorder them.
-        """
-        groups: dict[str, Imported] = {}
-        for (module, name), local in self._for_types.items():
-            package = module.partition(".")[0].replace(STOCK_PACKAGE, "autogen")
-            groups.setdefault(package or "~", {})[module, name] = local
-        return [statements(groups[package]) for package in sorted(groups)]
+    def by_package(self) -> list[list[Statement]]:
+        """Return the imports that run, for a module that imports the game's own."""
+        return _by_package(self._at_run_time)
+
+
+def _by_package(imported: Imported) -> list[list[Statement]]:
+    # Whether a package is first or third party depends on the user's settings, so the
+    # groups are kept apart where an import sorter might reorder them.
+    groups: dict[str, Imported] = {}
+    for (module, name), local in imported.items():
+        package = module.partition(".")[0].replace(STOCK_PACKAGE, "autogen")
+        key = "" if module == "typing" else package or "~"
+        groups.setdefault(key, {})[module, name] = local
+    return [statements(groups[package]) for package in sorted(groups)]
 
 
 def statements(imported: Imported) -> list[Statement]:

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from autogen.compiler.checking.model import Component, Identity, Property, Relation, Rpc
+from autogen.compiler.checking.model import (
+    Component,
+    Identity,
+    Prefab,
+    Property,
+    Relation,
+    Rpc,
+    Use,
+)
 from autogen.compiler.codegen.imports import Imports
 from autogen.compiler.parsing import stock
 from autogen.compiler.types import names
@@ -81,26 +89,58 @@ class ComponentNames(ModuleNames):
 
     def class_of(self, other: Identity, controller: bool) -> str:
         """Return the class that an entity will really have, derived or generated."""
-        classes = other.classes
-        if controller:
-            derived, name = classes.controller, classes.generated_controller
-        else:
-            derived, name = classes.component, classes.generated_component
+        module, name = _home(other, controller, self._component.namespace)
         own = other.qualified_name == self._component.qualified_name
-        if other.override_module and name != derived:
-            module = other.override_module
-            if other.stock:
-                module = stock.public_module(module)
-            return self.imports.add(module, derived, for_types=True, reserved=own)
-        if own:
+        if own and module.startswith("."):
             return name
-        if other.stock:
-            module = stock_module(other.namespace)
-        elif other.namespace == self._component.namespace:
-            module = f".{names.module_name(other.name)}"
-        else:
-            module = f"..{names.package_name(other.namespace)}"
-        return self.imports.add(module, name, for_types=True)
+        return self.imports.add(module, name, for_types=True, reserved=own)
+
+
+class PrefabNames(ModuleNames):
+    """Names things in a prefab's module. `types` has the names in `_types.py`."""
+
+    def __init__(self, prefab: Prefab, types: Mapping[Origin, str]) -> None:
+        super().__init__([prefab.python_name], {})
+        self._namespace = prefab.namespace
+        self._types = types
+
+    def declared(self, origin: Origin) -> str:
+        """Return the name of a type from a types file, and import it."""
+        if origin.stock:
+            return super().declared(origin)
+        return self.imports.add(f"..{TYPES_MODULE}", self._types[origin])
+
+    def runtime(self, name: str) -> str:
+        """Return one of the runtime's public names, and import it."""
+        return self.imports.add("autogen.runtime", name)
+
+    def imported(self, path: str) -> str:
+        """Return the name of what an import path leads to, and import it."""
+        module, _, name = path.rpartition(".")
+        return self.imports.add(module, name)
+
+    def class_of(self, use: Use) -> str:
+        """Return the class to list. A derived one may have its own `configure`."""
+        if use.class_path or use.component is None:
+            return self.imported(use.class_path)
+        return self.imports.add(*_home(use.component, False, self._namespace))
+
+
+def _home(other: Identity, controller: bool, namespace: str) -> tuple[str, str]:
+    """Return the module, as `namespace` names it, and the class that an entity gets."""
+    classes = other.classes
+    if controller:
+        derived, name = classes.controller, classes.generated_controller
+    else:
+        derived, name = classes.component, classes.generated_component
+    if other.override_module and name != derived:
+        module = other.override_module
+        return stock.public_module(module) if other.stock else module, derived
+    if other.stock:
+        return stock_module(other.namespace), name
+    if other.namespace == namespace:
+        return f".{names.module_name(other.name)}", name
+    return f"..{names.package_name(other.namespace)}", name
 
 
 def names_in_classes(component: Component) -> Iterator[str]:

@@ -18,8 +18,10 @@ class Namespace(NamedTuple):
     name: str
     types: list[imports.Statement]
     classes: list[imports.Statement]
-    """The imports of its components' modules."""
+    """The imports that wait for a first use: of its components and its prefabs."""
     exported: list[str]
+    prefabs: list[imports.Statement]
+    """The import of each prefab."""
 
 
 def names_in_types_module(declarations: Sequence[Declaration]) -> dict[Origin, str]:
@@ -45,7 +47,7 @@ def types_module_names(
 
 
 def namespaces(project: Project, local: Mapping[Origin, str]) -> list[Namespace]:
-    """Return each namespace that has a type or a component."""
+    """Return each namespace that has a type, a component or a prefab."""
     types: dict[str, imports.Imported] = {}
     classes: dict[str, imports.Imported] = {}
     for origin, name in local.items():
@@ -55,18 +57,31 @@ def namespaces(project: Project, local: Mapping[Origin, str]) -> list[Namespace]
         _, _, *generated, input_class = component.classes
         for name in [*generated, input_class] if component.inputs else generated:
             classes.setdefault(component.namespace, {})[module, name] = name
+    prefabs: dict[str, imports.Imported] = {}
+    for prefab in project.prefabs:
+        module, name = f".{names.prefab_module_name(prefab.name)}", prefab.python_name
+        prefabs.setdefault(prefab.namespace, {})[module, name] = name
     return [
-        _namespace(name, types.get(name, {}), classes.get(name, {}))
-        for name in types | classes
+        _namespace(n, types.get(n, {}), classes.get(n, {}), prefabs.get(n, {}))
+        for n in types | classes | prefabs
     ]
 
 
 def _namespace(
-    name: str, types: imports.Imported, classes: imports.Imported
+    name: str,
+    types: imports.Imported,
+    classes: imports.Imported,
+    prefabs: imports.Imported,
 ) -> Namespace:
-    exported = sorted((types | classes).values(), key=imports.export_key)
+    lazy = classes | prefabs
+    if prefabs:
+        lazy[f".{names.PREFAB_LIST_MODULE}", names.PREFAB_LIST] = names.PREFAB_LIST
     return Namespace(
-        name, imports.statements(types), imports.statements(classes), exported
+        name,
+        imports.statements(types),
+        imports.statements(lazy),
+        sorted((types | lazy).values(), key=imports.export_key),
+        imports.statements(prefabs),
     )
 
 

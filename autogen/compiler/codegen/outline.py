@@ -6,7 +6,7 @@ part is finished text. Its first line is not indented, and its later lines are.
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -86,16 +86,27 @@ def outline(text: str) -> Module:
     )
 
 
-def namespace_outline(text: str) -> Module:
-    """Return the parts of a namespace, as one that imports all its modules at once."""
+def namespace_outline(text: str, still_lazy: Collection[str]) -> Module:
+    """Return the parts of a namespace, as one that imports its modules at once.
+
+    The modules in `still_lazy` wait for their first use all the same.
+    """
     module = outline(text)
     # Their lines are no longer inside an `if`.
-    lazy = [
+    guarded = [
         line.replace("\n    ", "\n") for group in module.type_imports for line in group
     ]
-    imports = [*module.relative_imports, *lazy]
+    eager = [line for line in guarded if line.split()[1] not in still_lazy]
+    statements = list(module.statements)
+    if still_lazy:
+        blocks = map(_Parts(text).text, filter(_is_for_types, ast.parse(text).body))
+        code = "\n".join(["# isort: split", *module.absolute_imports, "", *blocks])
+        statements.insert(0, Statement(code))
     return module._replace(
-        absolute_imports=[], relative_imports=imports, type_imports=[]
+        absolute_imports=[],
+        relative_imports=[*module.relative_imports, *eager],
+        type_imports=[],
+        statements=statements,
     )
 
 

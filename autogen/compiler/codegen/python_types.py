@@ -78,20 +78,20 @@ class PythonTypes:
             case "real":
                 return float_literal(value)
             case "integer" if value == INVALID_ENTITY_ID == datatype.wire.default:
-                return "rt.INVALID_ENTITY_ID"
+                return self._runtime("INVALID_ENTITY_ID")
             case "text":
                 return string(value)
             case "bytes":
                 return bytes_literal(value)
             case "coordinates":
-                return _coordinates(value)
+                return self._coordinates(value)
             case "transform":
                 parts = (
-                    _coordinates(value[0]),
-                    _coordinates(value[1]),
+                    self._coordinates(value[0]),
+                    self._coordinates(value[1]),
                     float_literal(value[2]),
                 )
-                return _call("rt.Transform", *parts)
+                return _call(self._runtime("Transform"), *parts)
             case "enum" | "flags":
                 name = self.read(datatype)
                 if value.name in type(value).__members__:
@@ -135,14 +135,29 @@ class PythonTypes:
             return "rt.DEFAULT"
         return text if len(text) <= _SHORT_DEFAULT and text.isascii() else "rt.DEFAULT"
 
-    def _struct(self, datatype: DataType, value: Any) -> str:
+    def changed_fields(
+        self, datatype: DataType, value: Any
+    ) -> list[tuple[str, DataType, Any]]:
+        """Return the name, type and value of each field that differs from its Init."""
         triples = zip(value._fields_, datatype.parts, value._values_, strict=True)
+        return [(f.name, part, item) for f, part, item in triples if item != f.init]
+
+    def lists_structs(self, datatype: DataType, value: Any) -> bool:
+        """Return whether a value is written as a list of structs, one after another."""
+        if datatype.kind not in ("array", "vector"):
+            return False
+        is_filled = datatype.kind == "array" and len(set(value)) == 1
+        return datatype.parts[0].kind == "struct" and bool(value) and not is_filled
+
+    def _struct(self, datatype: DataType, value: Any) -> str:
         arguments = [
-            f"{field.name}={self.value(part, item)}"
-            for field, part, item in triples
-            if item != field.init
+            f"{name}={self.value(part, item)}"
+            for name, part, item in self.changed_fields(datatype, value)
         ]
         return _call(self.read(datatype), *arguments)
+
+    def _coordinates(self, value: Any) -> str:
+        return _call(self._runtime(type(value).__name__), *map(float_literal, value))
 
 
 def readers(member: Property) -> str:
@@ -172,7 +187,3 @@ def _subscript(generic: str, *arguments: str) -> str:
 def _tuple(items: Iterable[str]) -> str:
     listed = list(items)
     return f"({listed[0]},)" if len(listed) == 1 else _call("", *listed)
-
-
-def _coordinates(value: Any) -> str:
-    return _call(f"rt.{type(value).__name__}", *map(float_literal, value))

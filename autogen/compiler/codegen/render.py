@@ -1,14 +1,16 @@
 """Renders a checked project as the text of its files. Nothing is written here."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from autogen.compiler.checking.model import Component, Project
+from autogen.compiler.checking.model import Component, Prefab, Project
 from autogen.compiler.codegen.generated_files import HEADER, INSIDE_FOLDER
 from autogen.compiler.codegen.module_names import (
     TYPES_MODULE,
     ComponentNames,
     ModuleNames,
+    PrefabNames,
 )
 from autogen.compiler.codegen.namespaces import (
     names_in_types_module,
@@ -17,7 +19,7 @@ from autogen.compiler.codegen.namespaces import (
 )
 from autogen.compiler.codegen.outline import namespace_outline, outline
 from autogen.compiler.codegen.python_types import PythonTypes
-from autogen.compiler.codegen.templates import Templates
+from autogen.compiler.codegen.templates import SUBJECTS, Templates
 from autogen.compiler.diagnostics import CannotRunError, Progress
 from autogen.compiler.project.sources import TEMPLATE_SUFFIX
 from autogen.compiler.types import names
@@ -65,13 +67,26 @@ def _modules(
         source = render("types_module.jinja", scope, declarations=declarations)
         yield f"{TYPES_MODULE}.py", source
     for namespace in namespaces(project, types):
+        folder = names.package_name(namespace.name)
+        # Building a prefab imports override modules, which import the namespace.
+        still_lazy = [module for module, _ in namespace.prefabs]
+        if namespace.prefabs:
+            still_lazy.append(f".{names.PREFAB_LIST_MODULE}")
+            source = templates.python(
+                f"{SUBJECTS}prefab_list.jinja", namespace=namespace
+            )
+            yield f"{folder}/{names.PREFAB_LIST_MODULE}.py", source
         source = templates.module(
             "namespace_module.jinja",
             {"namespace": namespace},
             "namespace.py.jinja",
-            namespace_outline,
+            partial(namespace_outline, still_lazy=still_lazy),
         )
-        yield f"{names.package_name(namespace.name)}/__init__.py", source
+        yield f"{folder}/__init__.py", source
+    for prefab in project.prefabs:
+        folder = names.package_name(prefab.namespace)
+        path = f"{folder}/{names.prefab_module_name(prefab.name)}.py"
+        yield path, _prefab_module(prefab, PrefabNames(prefab, types), templates)
     for done, component in enumerate(project.components):
         progress("Generating", done, len(project.components))
         folder = names.package_name(component.namespace)
@@ -81,6 +96,12 @@ def _modules(
             scope = ComponentNames(component, types)
             text = render("component_module.jinja", scope, component=component)
         yield path, text
+
+
+def _prefab_module(prefab: Prefab, scope: PrefabNames, templates: Templates) -> str:
+    types = PythonTypes(scope.declared, scope.runtime)
+    template = f"{SUBJECTS}prefab.jinja"
+    return templates.python(template, prefab=prefab, names=scope, types=types)
 
 
 def _instances(template: str, project: Project) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -99,6 +120,7 @@ def _instances(template: str, project: Project) -> Iterator[tuple[str, dict[str,
     elif "{namespace}" in pattern:
         found = {component.namespace for component in project.components}
         found.update(each.origin.namespace for each in project.declarations)
+        found.update(prefab.namespace for prefab in project.prefabs)
         for namespace in sorted(found):
             yield within(namespace), {"namespace": namespace}
     else:

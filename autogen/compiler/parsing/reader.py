@@ -16,14 +16,8 @@ from autogen.compiler.messages import closest_match
 from autogen.compiler.parsing.document import Document, Node
 from autogen.compiler.parsing.scanner import Scan
 from autogen.compiler.parsing.schema import Schema, schema_for
-from autogen.compiler.project.sources import (
-    COMPONENT_SUFFIX,
-    MAX_FILE_BYTES,
-    TYPES_SUFFIX,
-    decode,
-)
+from autogen.compiler.project.sources import MAX_FILE_BYTES, SUFFIXES, decode
 
-_SUFFIXES = {"Component": COMPONENT_SUFFIX, "Types": TYPES_SUFFIX}
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _COMMENT_OR_SUBSET = re.compile(r"<!--.*?(?:-->|\Z)|(<!DOCTYPE)[^<>\[]*\[", re.DOTALL)
 _FORBIDDEN_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -175,15 +169,16 @@ def _from_scan(document: Document, schema: Schema) -> Node | None:
     if root is None or root.name == schema.root:
         return root
 
-    suffix = _SUFFIXES[schema.root]
+    suffix = SUFFIXES[schema.root]
     message = f"the root of a *{suffix} file is <{schema.root}>, not <{root.name}>"
-    if closest_match(root.name, [schema.root]):
+    is_known = root.name in schema.elements
+    if not is_known and closest_match(root.name, [schema.root]):
         root.report("unknown-element", None, message, replace=(root.name, schema.root))
         root.name = schema.root
         return root
     advice = f"put it inside <{schema.root}>"
-    if root.name in _SUFFIXES:
-        advice = f"end the file's name in {_SUFFIXES[root.name]}"
+    if root.name in SUFFIXES:
+        advice = f"end the file's name in {SUFFIXES[root.name]}"
     root.report("unknown-element", None, message, advice)
     return None
 

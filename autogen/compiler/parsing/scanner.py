@@ -128,7 +128,7 @@ class Scan:
 
     def _start_tag(self, match: re.Match[str]) -> int:
         name = match["open"]
-        if self._nesting is not None:
+        if self._nesting is not None and not self._is_nested_value(name):
             for depth, ancestor in enumerate(self._open[:3]):
                 if (ancestor.name, name) in self._nesting:
                     while len(self._open) > depth + 1:
@@ -158,6 +158,12 @@ class Scan:
         if not end[1]:
             self._open.append(tag)
         return end.end()
+
+    def _is_nested_value(self, name: str) -> bool:
+        """Return whether the open element nests to any depth, and may hold `name`."""
+        inner = self._open[-1].name if self._open else ""
+        allowed = self._nesting or ()
+        return (inner, inner) in allowed and (inner, name) in allowed
 
     def _next_tag_belongs_in(self, tag: Tag, position: int) -> bool:
         following = re.compile(rf"<(/?)({_NAME})").search(self._text, position)

@@ -19,10 +19,12 @@ from autogen._resources import resource_folder
 from autogen.compiler.diagnostics import Target
 from autogen.compiler.messages import closest_match, join_with_or, quote
 from autogen.compiler.parsing.document import Node
-from autogen.compiler.project.sources import is_types_file
+from autogen.compiler.parsing.expressions import MAX_NESTING
+from autogen.compiler.project.sources import SUFFIXES, kind_of
 
 _XS = "{http://www.w3.org/2001/XMLSchema}"
-_FILES = {"Component": "AutoComponent.xsd", "Types": "AutoTypes.xsd"}
+# A prefab's values nest as deeply as types do, inside a few other elements.
+_MAX_DEPTH = MAX_NESTING + 8
 _BOOLEAN_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _EXAMPLES = {"Type": "float", "Namespace": "Game", "Bytes": "2", "Min": "0", "Max": "1"}
 
@@ -61,12 +63,12 @@ class ElementSchema(NamedTuple):
 
 
 class Schema:
-    """Validates one kind of definition file. `root` is "Component" or "Types"."""
+    """Validates one kind of definition file. `root` is its root element."""
 
     def __init__(self, root: str) -> None:
         self.root = root
         self._folder = resource_folder("schemas")
-        self._tree = etree.parse(self._folder / _FILES[root])
+        self._tree = etree.parse(self._folder / f"Auto{root}.xsd")
         self._validator = etree.XMLSchema(self._tree)
 
     def accepts(self, root: etree.Element) -> bool:
@@ -108,7 +110,7 @@ class Schema:
             for child in element.children
         )
 
-    def explain(self, node: Node, target: Target) -> None:
+    def explain(self, node: Node, target: Target, depth: int = 1) -> None:
         """Report all that is invalid in and below `node`, and drop it from the tree."""
         element = self.elements[node.name]
         for name in list(node.attributes):
@@ -129,11 +131,15 @@ class Schema:
                 f"<{node.name}> cannot hold text",
                 "remove it, or move it to a Description or a <!-- comment -->",
             )
+        if node.children and depth >= _MAX_DEPTH:
+            message = f"elements are nested more than {_MAX_DEPTH} deep"
+            node.report("limit-exceeded", None, message, "flatten them")
+            node.children = []
         node.children = [
             child for child in node.children if self._check_child(node, child)
         ]
         for child in node.children:
-            self.explain(child, target)
+            self.explain(child, target, depth + 1)
 
     def _check_child(self, parent: Node, child: Node) -> bool:
         """Report a child that is not allowed, and return whether to go on checking it.
@@ -146,7 +152,7 @@ class Schema:
         message = f"<{child.name}> is not an element of <{parent.name}>"
         homes = [
             f"<{home}>"
-            for root in _FILES
+            for root in SUFFIXES
             for home, inner in sorted(_schema(root).nesting)
             if inner == child.name
         ]
@@ -204,7 +210,7 @@ _schema = cache(Schema)
 
 def schema_for(file: Path) -> Schema:
     """Return the schema for a file, chosen by the file's name."""
-    return _schema("Types" if is_types_file(file.name) else "Component")
+    return _schema(kind_of(file.name))
 
 
 def _invalid_value(node: Node, name: str, attribute: AttributeSchema) -> None:
@@ -237,11 +243,12 @@ def _invalid_value(node: Node, name: str, attribute: AttributeSchema) -> None:
     else:
         first, *others = re.findall(r"[A-Za-z0-9_]+", _unaccented(value)) or [""]
         meant = first + "".join(word[0].upper() + word[1:] for word in others)
+        what = "namespace" if name == "Namespace" else "name"
         valid = bool(meant) and attribute.accepts(meant)
         node.report(
             "invalid-name",
             name,
-            f"{quote(value)} is not a valid {name.lower()}: a name has only ASCII "
+            f"{quote(value)} is not a valid {what}: a name has only ASCII "
             "letters, digits and underscores, and does not start with a digit",
             "" if valid else "start it with a letter",
             replace=(value, meant) if valid else None,

@@ -9,13 +9,21 @@ from functools import cache
 from pathlib import Path
 
 from autogen.compiler.diagnostics import CannotRunError
+from autogen.compiler.messages import join_with_or
 
 COMPONENT_SUFFIX = ".AutoComponent.xml"
 TYPES_SUFFIX = ".AutoTypes.xml"
+PREFABS_SUFFIX = ".AutoPrefabs.xml"
+SUFFIXES = {
+    "Component": COMPONENT_SUFFIX,
+    "Types": TYPES_SUFFIX,
+    "Prefabs": PREFABS_SUFFIX,
+}
+"""How the name of each kind of definition ends, by the kind's root element."""
 TEMPLATE_SUFFIX = ".jinja"
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
-_SUFFIXES = (COMPONENT_SUFFIX.lower(), TYPES_SUFFIX.lower())
+_SUFFIXES = tuple(suffix.lower() for suffix in SUFFIXES.values())
 _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 # A UTF-32 byte order mark can begin with a UTF-16 one, so UTF-32 is tried first.
 _SIGNATURES = (
@@ -28,13 +36,20 @@ _SIGNATURES = (
 
 
 def is_definition(name: str) -> bool:
-    """Return whether a file's name is that of a component or a types file."""
+    """Return whether a file's name is that of a component, types or prefab file."""
     return name.lower().endswith(_SUFFIXES)
 
 
 def is_types_file(name: str) -> bool:
     """Return whether a file's name is that of a types file."""
     return name.lower().endswith(TYPES_SUFFIX.lower())
+
+
+def kind_of(name: str) -> str:
+    """Return the root element that a definition has, given the file's name."""
+    if name.lower().endswith(PREFABS_SUFFIX.lower()):
+        return "Prefabs"
+    return "Types" if is_types_file(name) else "Component"
 
 
 def is_import_name(name: str) -> bool:
@@ -158,7 +173,7 @@ def require_definition(path: Path) -> None:
     if not is_definition(path.name):
         raise CannotRunError(
             f"{path} is not a definition: "
-            f"its name must end in {COMPONENT_SUFFIX} or {TYPES_SUFFIX}"
+            f"its name must end in {join_with_or(SUFFIXES.values())}"
         )
 
 

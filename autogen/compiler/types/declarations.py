@@ -40,9 +40,18 @@ def stock_symbols() -> Symbols:
 
 
 def exported_name(node: Node) -> str:
-    """Return the Python name of a declaration. A constant's is in upper case."""
+    """Return the Python name of a declaration or a prefab."""
     name = node.get("Name")
-    return upper_case(name) if node.name == "Constant" else name
+    return upper_case(name) if node.name in ("Constant", "Prefab") else name
+
+
+def declaration_of(datatype: DataType, symbols: Symbols) -> Node | None:
+    """Return the element that declares a struct, an enum or flags."""
+    origin = datatype.origin
+    if origin is None:
+        return None
+    table = stock_symbols() if origin.stock else symbols
+    return table.nodes.get(origin.name, {}).get(origin.namespace)
 
 
 def _declare(symbols: Symbols, namespace: str, node: Node) -> Declaration | None:

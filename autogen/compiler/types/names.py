@@ -46,6 +46,9 @@ HOOK_METHODS: Final = {
     "Prediction": ("on_save_prediction", "on_restore_prediction"),
 }
 """Each word of `Hooks`, and the names that it takes in a component that has it."""
+PREFAB_LIST: Final = "PREFABS"
+PREFAB_LIST_MODULE: Final = "_prefabs"
+"""A namespace has these two names only if it has a prefab."""
 _RESERVED_BY_ELEMENT: Final = {
     "Field": RESERVED_FOR_FIELDS,
     "NetworkInput": RESERVED_FOR_FIELDS,
@@ -90,6 +93,8 @@ def runtime_name(node: Node, name: str) -> str:
     """Return what the runtime would call an element if it had this name."""
     if node.name == "Component":
         return name if "::" in name else f"{node.get('Namespace')}::{name}"
+    if node.name == "Prefab":
+        return name
     if node.name == "Value":
         return upper_case(name)
     return escaped(name, _RESERVED_BY_ELEMENT.get(node.name, RESERVED_FOR_MEMBERS))
@@ -123,6 +128,11 @@ def package_name(namespace: str) -> str:
 def module_name(component: str) -> str:
     """Return the name of a component's generated module."""
     return f"_{snake_case(component)}"
+
+
+def prefab_module_name(prefab: str) -> str:
+    """Return the name of a prefab's generated module."""
+    return f"_{snake_case(prefab)}_prefab"
 
 
 class ClassNames(NamedTuple):

@@ -145,6 +145,12 @@ class Scope:
         """Return whether a constant with this name is declared."""
         return self._find(path, constant=True, nearby_only=False) is not None
 
+    def constant_type(self, path: str) -> DataType | None:
+        """Return the type of the declared constant with this name, if there is one."""
+        is_builtin = engine_name(path) in CONSTANTS
+        declaration = self._find(path, constant=True, nearby_only=is_builtin)
+        return declaration.type if declaration else None
+
     def constant(self, path: str, wanted: DataType) -> Any:
         """Return a constant's value. `wanted` is only for the error's message."""
         builtin = CONSTANTS.get(engine_name(path))

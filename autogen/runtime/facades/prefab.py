@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from copy import copy
+from typing import Any, Self
 
 from ..errors import PrefabError
 from ..prefabs.entry import Entry
@@ -36,11 +37,42 @@ class Prefab:
         self.former_names = tuple(former_names)
         self.always_relevant = always_relevant
         self.priority = checked_priority(priority)
+        self._lay_out_(map(_entry, components))
+
+    def _lay_out_(self, entries: Iterable[Entry]) -> None:
         try:
-            self._layout_ = Layout(self, [_entry(each) for each in components])
+            self._layout_ = Layout(self, tuple(entries))
             check_settings(self._layout_)
         except PrefabError as error:
-            raise PrefabError(f"prefab {name!r}: {error}") from error.__cause__
+            raise PrefabError(f"prefab {self.name!r}: {error}") from error.__cause__
+
+    def with_component(
+        self, component: type[Component] | type[LocalComponent], /, **settings: Any
+    ) -> Self:
+        """Return a copy of this prefab, with a component added or changed.
+
+        The keywords are those of the component's `configure`. If the prefab has the
+        component already, it keeps its place and the settings that you do not give.
+        """
+        if isinstance(component, Configured):
+            # It holds a value for every setting, so it would undo the prefab's own.
+            raise TypeError(
+                "give the class and its settings, without configure(): "
+                f"with_component({component.cls.__name__}, name=value)"
+            )
+        new, listed = _entry(component), list(self._layout_.listed)
+        at = next((i for i, old in enumerate(listed) if old.is_same(new)), None)
+        cls = new.cls
+        if at is not None and issubclass(listed[at].cls, cls):
+            cls = listed[at].cls
+        new = _entry(cls.configure(**settings) if settings else cls)
+        if at is None:
+            listed.append(new)
+        else:
+            listed[at] = listed[at].changed_by(new, settings)
+        changed = copy(self)
+        changed._lay_out_(listed)
+        return changed
 
     @property
     def components(self) -> tuple[type[Component] | type[LocalComponent], ...]:

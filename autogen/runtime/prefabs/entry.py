@@ -1,6 +1,6 @@
 """One line of a prefab: a component class with its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 from ..schema.definition import Definition
@@ -26,3 +26,27 @@ class Entry(NamedTuple):
     def relations(self) -> tuple[Relation, ...]:
         """Its relations to other components. A LocalComponent has none."""
         return self.definition.relations if self.definition else ()
+
+    def is_same(self, other: "Entry") -> bool:
+        """Return whether two entries are one component, though one may be derived."""
+        if self.definition or other.definition:
+            return self.definition is other.definition
+        return issubclass(self.cls, other.cls) or issubclass(other.cls, self.cls)
+
+    def changed_by(self, new: "Entry", given: Container[str]) -> "Entry":
+        """Return `new`, with this entry's values for the settings that it leaves alone.
+
+        A generated `configure` fills in Inits, so `given` has the keywords that it got.
+        """
+        settings = dict(new.settings)
+        if definition := self.definition:
+            for member in (*definition.archetypes, *definition.properties):
+                if (
+                    member.name not in given
+                    and settings.get(member.name) == member.init
+                ):
+                    del settings[member.name]
+        return new._replace(
+            settings={**self.settings, **settings},
+            controller=new.controller or self.controller,
+        )

@@ -23,6 +23,7 @@ def warnings_on_import(output):
         (lambda p: p.component("Gate"), "Gate.AutoComponent.xml"),
         (lambda p: p.component("Gate", namespace="Town"), "Gate.AutoComponent.xml"),
         (lambda p: p.types(""), "Game.AutoTypes.xml"),
+        (lambda p: p.prefabs('<Prefab Name="Gate"/>'), "Game.AutoPrefabs.xml"),
         (lambda p: p.component("Door").unlink(), "Door.AutoComponent.xml"),
     ],
 )

@@ -1,0 +1,91 @@
+"""Finds the component or the prefab that an attribute names."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from autogen.compiler.checking.members import build_component, read_member
+from autogen.compiler.checking.model import Component
+from autogen.compiler.checking.relations import Relations
+from autogen.compiler.messages import closest_match, join_with_or
+from autogen.compiler.parsing import stock
+from autogen.compiler.parsing.document import Node
+from autogen.compiler.types.declarations import stock_symbols
+from autogen.compiler.types.scope import Scope
+
+_UNKNOWN = {
+    "Component": (
+        "component",
+        'define it; or, for a hand-written one, write <Local Class="module.Name"/>',
+    ),
+    "Extends": ("prefab", "declare it in a *.AutoPrefabs.xml file"),
+}
+
+
+class Directory:
+    """Looks up the names that one attribute, `Component` or `Extends`, can have.
+
+    `incomplete` means that a file is too broken to show its names. Unknown ones are then
+    not reported, since that file may be the one that is meant.
+    """
+
+    def __init__(
+        self, attribute: str, entries: Iterable[tuple[str, Node]], incomplete: bool
+    ) -> None:
+        self._attribute = attribute
+        self._incomplete = incomplete
+        self._stock = stock.component_paths() if attribute == "Component" else {}
+        self._by_name: dict[str, dict[str, Node]] = {}
+        for namespace, node in entries:
+            if name := node.get("Name"):
+                self._by_name.setdefault(name, {}).setdefault(namespace, node)
+
+    def find(self, node: Node, namespace: str) -> Node | None:
+        """Return what `node` names from `namespace`, or None after reporting why not."""
+        qualifier, _, name = node.get(self._attribute).rpartition("::")
+        if not name:
+            return None
+        found = self._by_name.get(name, {})
+        may_be_stock = name in self._stock and (qualifier or not found)
+        if may_be_stock and (root := stock.component(name)):
+            found = {root.get("Namespace"): root, **found}
+        if (qualifier or namespace) in found:
+            return found[qualifier or namespace]
+        if not qualifier and len(found) == 1:
+            return next(iter(found.values()))
+        if not qualifier and found:
+            options = join_with_or(f"{space}::{name}" for space in sorted(found))
+            message = f"{name} is defined in several namespaces"
+            node.report("ambiguous-name", self._attribute, message, f"write {options}")
+        elif not self._incomplete:
+            self._report_unknown(node, name, found)
+        return None
+
+    def _report_unknown(
+        self, node: Node, name: str, same_name: Mapping[str, Node]
+    ) -> None:
+        what, advice = _UNKNOWN[self._attribute]
+        path = node.get(self._attribute)
+        known = {*self._by_name, *self._stock} - {node.get("Name")}
+        # With the suffix that they share, any two components would look alike.
+        stems = {each.removesuffix("Component"): each for each in sorted(known)}
+        stem = closest_match(name.removesuffix("Component"), stems, cutoff=0.8)
+        meant = stems[stem] if stem else closest_match(name, known, cutoff=0.9)
+        replace = (name, meant) if meant else None
+        if same_name:
+            replace = path, f"{min(same_name)}::{name}"
+        node.report(
+            f"unknown-{what}",
+            self._attribute,
+            f"unknown {what} {path}",
+            "" if replace else advice,
+            replace=replace,
+        )
+
+
+@cache
+def stock_model(root: Node) -> Component:
+    """Return the model of a stock component."""
+    scope = Scope(stock_symbols(), root.get("Namespace"))
+    members = [read_member(node, scope) for node in root.children]
+    relations = Relations([root], "python", incomplete=False).read(root)
+    return build_component(root, members, relations).model_copy(update={"stock": True})
