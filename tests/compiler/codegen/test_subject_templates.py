@@ -48,12 +48,13 @@ def test_a_replacement_is_used_and_changes_nothing_else(tmp_path, subject):
     else:
         text = f'{{% include "autogen/{subject}" %}}\n{MARK}'
 
-    files, starters = output_with(tmp_path, {f"@autogen/{subject}": text})
+    case = "prefab_files" if subject.startswith("prefab") else CASE
+    files, starters = output_with(tmp_path, {f"@autogen/{subject}": text}, case)
 
     assert MARK in "".join(
         (starters if subject == "scaffold.jinja" else files).values()
     )
-    assert code_of(files) == code_of(checked_in(CASE))
+    assert code_of(files) == code_of(checked_in(case))
 
 
 def test_copies_of_them_all_give_the_same_bytes(tmp_path):

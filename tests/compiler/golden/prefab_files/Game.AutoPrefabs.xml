@@ -23,7 +23,7 @@
         <Use Component="NetworkTransformComponent"/>
         <Use Component="Health"/>
         <Use Component="LatticeDeformationComponent">
-            <Set Name="Resolution" Value="{8, 4, 4}"/>
+            <Set Name="Resolution" Value="{20, 8, 6}"/>
             <Set Name="Authority" Value="OwningClient"/>
         </Use>
     </Prefab>

@@ -25,7 +25,7 @@ BUS: Final = Prefab(
     NetworkTransformComponent,
     Health,
     LatticeDeformationComponent.configure(
-        resolution=(8, 4, 4),
+        resolution=(20, 8, 6),
         authority=ImpactAuthority.OWNING_CLIENT,
     ),
     MountableComponent.configure(
