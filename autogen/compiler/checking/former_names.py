@@ -12,12 +12,13 @@ _QUALIFIED_NAME = re.compile(rf"(?:{_NAME.pattern}::)*{_NAME.pattern}")
 
 
 def check(siblings: Iterable[Node]) -> None:
-    """Check the former names of nodes that the runtime tells apart by their names.
-
-    A former name may be one that a sibling has now.
-    """
+    """Check the former names of nodes that the runtime tells apart by their names."""
+    nodes = list(siblings)
+    if not any(node.get("FormerName") for node in nodes):
+        return
+    in_use = {runtime_name(node, node.get("Name")): node for node in nodes}
     owners: dict[str, Node] = {}
-    for node in siblings:
+    for node in nodes:
         for word in node.get("FormerName").split():
             if not _is_valid(node, word):
                 continue
@@ -26,6 +27,14 @@ def check(siblings: Iterable[Node]) -> None:
             if name == runtime_name(node, node.get("Name")):
                 message = f"{word} is no former name: this is still called {name}"
                 node.report("invalid-name", "FormerName", message, "remove it")
+            elif name in in_use:
+                node.report(
+                    "duplicate-name",
+                    "FormerName",
+                    f"{word} is still in use ({in_use[name].place}), so an older "
+                    "client or save could mean either",
+                    "give the new one a name that nothing has had",
+                )
             elif owner is not node:
                 node.report(
                     "duplicate-name",

@@ -40,7 +40,7 @@ def findings(place, *attributes, target="python"):
     ("first", "second", "rules"),
     [
         ("Old Older Old", "", []),
-        ("B", "A", []),
+        ("B", "A", ["duplicate-name"] * 2),
         ("Old", "Older Old", ["duplicate-name"]),
         ("A", "", ["invalid-name"]),
         ("Old,Older", "", ["invalid-name"]),
