@@ -34,6 +34,7 @@ from autogen.compiler.messages import closest_match
 from autogen.compiler.parsing import stock
 from autogen.compiler.parsing.document import Document, Node
 from autogen.compiler.project.sources import (
+    SUFFIXES,
     TYPES_SUFFIX,
     absolute,
     is_types_file,
@@ -94,7 +95,10 @@ def analyse(
     for path in sorted(sources, key=Path.as_posix):
         progress("Reading", len(documents), len(sources))
         documents[path] = cache.document(path, sources[path], target)
-    component_files = _of_kind("Component", documents)
+    files: dict[str, list[Document]] = {kind: [] for kind in SUFFIXES}
+    for path, document in documents.items():
+        files[kind_of(path.name)].append(document)
+    component_files, prefab_files = files["Component"], files["Prefabs"]
     roots = [document.root for document in component_files if document.root]
     included: dict[Path, bytes] = {}
     targets: dict[Node, Node] = {}
@@ -102,11 +106,11 @@ def analyse(
         if path not in documents:
             included[path] = cache.read(path)
             documents[path] = cache.document(path, included[path], target)
+            files["Types"].append(documents[path])
         if types := documents[path].root:
             targets[node] = types
-    types_files = sorted(_of_kind("Types", documents), key=_declaration_order)
+    types_files = sorted(files["Types"], key=_declaration_order)
     types_roots = [document.root for document in types_files if document.root]
-    prefab_files = _of_kind("Prefabs", documents)
     prefab_roots = [document.root for document in prefab_files if document.root]
     if target == "o3de":
         for node in prefab_roots:
@@ -160,10 +164,6 @@ def analyse(
     diagnostics = sorted(findings, key=lambda finding: finding[:6])
     targets |= relations.targets
     return Analysis(diagnostics, included, documents, symbols, targets, parts, prefabs)
-
-
-def _of_kind(kind: str, documents: Mapping[Path, Document]) -> list[Document]:
-    return [each for each in documents.values() if kind_of(each.path.name) == kind]
 
 
 def _declaration_order(types: Document) -> tuple[str, str]:

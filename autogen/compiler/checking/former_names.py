@@ -14,7 +14,7 @@ _QUALIFIED_NAME = re.compile(rf"(?:{_NAME.pattern}::)*{_NAME.pattern}")
 def check(siblings: Iterable[Node]) -> None:
     """Check the former names of nodes that the runtime tells apart by their names."""
     nodes = list(siblings)
-    if not any(node.get("FormerName") for node in nodes):
+    if not any("FormerName" in node.attributes for node in nodes):
         return
     in_use = {runtime_name(node, node.get("Name")): node for node in nodes}
     owners: dict[str, Node] = {}
