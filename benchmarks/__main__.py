@@ -18,6 +18,7 @@ ALL = [
     "stages",
     "client",
     "soak",
+    "saves",
     "generator",
     "editor",
     "mounting",

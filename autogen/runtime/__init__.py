@@ -16,6 +16,7 @@ from .limits import MAX_DATAGRAM, MAX_PARENT_DEPTH
 from .schema.roles import Role
 from .transport import Cause, Closed, Disconnect, Opened, Received, Transport
 from .values import INVALID_ENTITY_ID, Quaternion, Transform, Vector2, Vector3, Vector4
+from .wire import WireType
 
 if lazy.BUNDLING:
     # `v2` loads it by name, and cannot show the import itself: `v1` is the higher layer.
@@ -124,5 +125,6 @@ __all__ = [
     "Vector2",
     "Vector3",
     "Vector4",
+    "WireType",
     "World",
 ]

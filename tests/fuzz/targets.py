@@ -1,15 +1,34 @@
 """Functions that take any bytes and must never raise. `run.py` fuzzes them."""
 
+import struct
+import zlib
+from functools import cache
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from autogen.compiler.checking.analysis import analyse
 from autogen.compiler.parsing import expressions
+from autogen.runtime import SaveError, Server
+from autogen.runtime.catalog import Catalog
+from autogen.runtime.client.adapting.translator import Translator
+from autogen.runtime.descriptions.differences import differing_members
+from autogen.runtime.descriptions.reader import read_description
 from autogen.runtime.errors import ProtocolError
 from autogen.runtime.protocol import downstream, packet, upstream
 from autogen.runtime.protocol.stream import StreamReader
+from autogen.runtime.wire import Reader, sized
 from tests.game.generated.lab import Item
-from tests.game.prefabs import CRATE, PLAYER, Ledger, Transform, capture, on, play
+from tests.game.prefabs import (
+    CRATE,
+    PLAYER,
+    PREFABS,
+    Ledger,
+    Transform,
+    capture,
+    on,
+    play,
+    record,
+)
 
 TYPES = """<Types Namespace="A"><Constant Name="Max" Type="uint8" Value="2"/>
 <Enum Name="Team"><Value Name="Red"/></Enum><Flags Name="Buffs"><Value Name="Haste"/></Flags>
@@ -187,7 +206,67 @@ def inits(data):
     _analyse(TYPE_SAMPLES[sum(data[:1]) % len(TYPE_SAMPLES)], text)
 
 
+def _sealed(description, rest):
+    """Return a save with a true length and checksum, which a fuzzer would never find."""
+    body = sized(description) + rest
+    return _saves()[0][:14] + struct.pack("<QI", len(body), zlib.crc32(body)) + body
+
+
+@cache
+def _saves():
+    server = Server(PREFABS)
+    entities = [server.spawn(prefab) for prefab in (*PREFABS, CRATE)]
+    crate = entities[1]
+    crate.get(Transform).controller.attach(entities[2])
+    crate.get(Ledger).controller.items = [Item()]
+    crate.get(Ledger).controller.label = "é"
+    return [server.save(), *[server.save([entity]) for entity in entities]]
+
+
+def _split(save):
+    reader = Reader(save, 26)
+    return reader.sized(), reader.take(reader.remaining)
+
+
+def _load_and_play(data):
+    with play(interest_radius=50, raise_errors=False) as session:
+        errors = record(session.server.error)
+        try:
+            session.server.load(data)
+        except SaveError:
+            assert not session.server.entities and session.server.tick == 0
+            return
+        client = session.connect()
+        client.error.connect(errors.append)
+        session.step(2)
+        assert client.is_connected
+        assert all(type(error) is ValueError for error in errors), errors
+
+
+def save(data):
+    """The entities of a save. The first byte chooses its description."""
+    description, _ = _split(_saves()[sum(data[:1]) % len(_saves())])
+    _load_and_play(_sealed(description, data[1:]))
+
+
+def description(data):
+    """The JSON of a description, as a server sends it and as a save has it."""
+    packed = zlib.compress(data)
+    try:
+        found = read_description(packed)
+    except ProtocolError:
+        return
+    catalog = Catalog(PREFABS)
+    list(differing_members(found, catalog))
+    Translator(catalog).adapt(found, ("", ""))
+    _load_and_play(_sealed(packed, _split(_saves()[0])[1]))
+
+
 def seeds(name):
+    if name == "save":
+        return [bytes([n]) + _split(each)[1] for n, each in enumerate(_saves())]
+    if name == "description":
+        return [zlib.decompress(_split(each)[0]) for each in _saves()]
     if name == "types":
         return [text.encode() for text in TYPE_SAMPLES]
     if name == "inits":

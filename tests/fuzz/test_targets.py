@@ -10,7 +10,9 @@ from tests.fuzz import targets
 from tests.game.prefabs import play
 
 
-@pytest.mark.parametrize("name", ["server", "client", "types", "inits"])
+@pytest.mark.parametrize(
+    "name", ["server", "client", "types", "inits", "save", "description"]
+)
 def test_no_input_raises(name):
     random, seeds = Random(1), targets.seeds(name)
     assert len(seeds) > 5

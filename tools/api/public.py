@@ -10,10 +10,10 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 MODULES = {
-    "autogen.runtime": ("runtime.md", "prediction.md"),
+    "autogen.runtime": ("runtime.md", "prediction.md", "saves.md", "reflection.md"),
     "autogen.transport": ("network.md", "testing.md#the-link"),
     "autogen.testing": ("testing.md",),
-    "autogen.saves": ("runtime.md",),
+    "autogen.saves": ("saves.md",),
     "autogen.cluster": ("cluster.md",),
     "autogen.compiler": ("commands.md#from-python",),
     "autogen.components.transform": ("runtime.md#positions",),
@@ -92,6 +92,7 @@ MADE_BY_THE_LIBRARY = {
     "Transition",
     "Water",
     "WaterSample",
+    "WireType",
     "World",
 }
 """Classes whose constructors are private, as are those of all components and controllers."""
@@ -106,17 +107,51 @@ ONLY_MEMBERS = {
         "archetypes",
         "properties",
         "rpcs",
+        "inputs",
         "hash",
     ),
     "Immersion": ("depth", "calm_depth", "is_standing"),
+    "WireType": (
+        "kind",
+        "low",
+        "high",
+        "limit",
+        "choices",
+        "element",
+        "parts",
+        "fields",
+        "cls",
+        "check",
+    ),
 }
 """The rest of these classes is the library's own, though it has no underscore."""
 
+_FIELD = "name", "description", "type", "init"
 REACHED = {
     "Correction.differences[i]": ("name", "predicted", "actual"),
-    "Definition.archetypes[i]": ("name", "description", "expose_to_script", "suffix"),
-    "Definition.properties[i]": ("name", "description", "expose_to_script"),
-    "Definition.rpcs[i]": ("name", "description"),
+    "Definition.archetypes[i]": (*_FIELD, "expose_to_script", "suffix"),
+    "Definition.inputs[i]": _FIELD,
+    "Definition.properties[i]": (
+        *_FIELD,
+        "expose_to_script",
+        "replicate_from",
+        "replicate_to",
+        "predictable",
+        "rewindable",
+        "public",
+        "saved",
+    ),
+    "Definition.rpcs[i]": (
+        "name",
+        "description",
+        "params",
+        "invoke_from",
+        "handle_on",
+        "reliable",
+        "public",
+    ),
+    "Definition.rpcs[i].params[i]": _FIELD,
+    "WireType.fields[i]": _FIELD,
     "Link.to_client": ("set", "intercept"),
     "Link.to_server": ("set", "intercept"),
     "Session.redis": ("is_up", "forget"),

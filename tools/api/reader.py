@@ -128,7 +128,7 @@ def _class(name: str, cls: type) -> Item:
     doc = _doc(each for each in _mro(cls) if each.name in (name, f"{name}Base"))
     members = _members(cls, public.ONLY_MEMBERS.get(name))
     for path, names in public.REACHED.items():
-        owner, attribute = path.split(".")
+        owner, attribute = path.split(".", 1)
         if owner == name and (holder := members.get(attribute.removesuffix("[i]"))):
             for held in type_hints.classes(holder.hint):
                 reached = pkgutil.resolve_name(held.path)

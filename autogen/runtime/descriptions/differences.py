@@ -87,7 +87,7 @@ def _facts(placement: Placement) -> Facts:
         facts[name] = [roles(rpc), "reliable" if rpc.reliable else "not reliable"]
         for param in rpc.params:
             add(f"{name}.{param.name}", param.type)
-    for field in definition.input.fields if definition.input else ():
+    for field in definition.inputs:
         add(f"{placement.name}'s input {field.name}", field.type)
     return facts
 

@@ -58,7 +58,7 @@ def component_data(definition: Definition, for_clients: bool) -> Data:
         archetypes=list(map(_field, definition.archetypes)),
         properties=[_property(each, for_clients) for each in definition.properties],
         rpcs=list(map(_rpc, definition.rpcs)),
-        inputs=list(map(_field, definition.input.fields if definition.input else ())),
+        inputs=list(map(_field, definition.inputs)),
     )
 
 

@@ -14,6 +14,7 @@ from ..client.replicas.replica import Replica
 from ..descriptions.comparison import pairs
 from ..descriptions.conversion import conversion
 from ..descriptions.description import Description
+from ..descriptions.matching import match
 from ..descriptions.reader import DataReader, read_description
 from ..errors import ProtocolError
 from ..limits import CHANGE_WINDOW
@@ -85,6 +86,7 @@ __all__ = [
     "checked_converters",
     "conversion",
     "logger",
+    "match",
     "pack_values",
     "pairs",
     "parts_of",

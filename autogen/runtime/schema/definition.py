@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from .members import Archetype, Property, Relation, Rpc
-from .structs import Struct, StructOf
+from .structs import Field, Struct, StructOf
 
 
 def digest(lines: Iterable[str]) -> str:
@@ -49,6 +49,7 @@ class Definition:
         self.override_controller = override_controller
         self.omit_from_handshake = omit_from_handshake
         self.input = StructOf(input) if input else None
+        self.inputs: tuple[Field, ...] = self.input.fields if self.input else ()
         self.relations = tuple(relations)
         self.archetypes: tuple[Archetype, ...] = tuple(archetypes)
         self.properties: tuple[Property, ...] = tuple(properties)

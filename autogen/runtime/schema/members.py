@@ -139,7 +139,7 @@ class Rpc:
         self.former_names = tuple(former_names)
         self.invoke_from = invoke_from
         self.handle_on = handle_on
-        self.params = tuple(params)
+        self.params: tuple[Field, ...] = tuple(params)
         self.reliable = reliable
         self.events = events
         self.public = public

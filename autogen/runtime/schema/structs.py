@@ -125,6 +125,8 @@ class StructOf(WireType[S], Generic[S]):
     """Sends a struct, which always travels whole."""
 
     kind = "struct"
+    cls: type[S]
+    fields: tuple[Field, ...]
 
     def __init__(self, cls: type[S]) -> None:
         self.cls = cls

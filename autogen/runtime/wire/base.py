@@ -2,9 +2,10 @@
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, Final, Generic, Literal, TypeVar
+from types import MappingProxyType
+from typing import Any, Final, Generic, Literal, Protocol, TypeVar
 
 from .reader import Reader
 
@@ -37,6 +38,15 @@ Kind = Literal[
 """What a value is, however it is sent: a half and a quantized number are both floats."""
 
 
+class NamedValue(Protocol):
+    """Is a struct's field, as a type shows it."""
+
+    name: str
+    type: "WireType[Any]"
+    init: Any
+    description: str
+
+
 class WireType(ABC, Generic[T]):
     """Checks, encodes and blends the values of one type.
 
@@ -45,6 +55,21 @@ class WireType(ABC, Generic[T]):
     """
 
     kind: Kind
+    low: float | None = None
+    """The least value of a number, or of each part of a vector."""
+    high: float | None = None
+    limit: int | None = None
+    """The bytes of a string, the bits of a bitset, or the elements of a container."""
+    choices: Mapping[str, Any] = MappingProxyType({})
+    """The values of an enum or of flags, by name."""
+    element: "WireType[Any] | None" = None
+    """The type of a container's elements."""
+    parts: "Sequence[WireType[Any]]" = ()
+    """The types in a tuple."""
+    fields: Sequence[NamedValue] = ()
+    """Those of a struct."""
+    cls: type[Any] | None = None
+    """The class of a struct, an enum, flags or a vector."""
     signature: str
     """Names the type and all that shapes its bytes. It feeds the handshake's hash."""
     default: T

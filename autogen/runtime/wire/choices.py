@@ -26,6 +26,8 @@ FormerNames = Mapping[str, Sequence[str]]
 class Choices(WireType[N]):
     """Sends a number from a table of names, in as few bytes as the table needs."""
 
+    choices: Mapping[str, N]
+
     def __init__(
         self, choices: Mapping[str, N], former_names: FormerNames, low: int, high: int
     ) -> None:
@@ -69,6 +71,8 @@ class OneOf(Choices[N]):
 class EnumOf(OneOf[E]):
     """Sends a member of an IntEnum."""
 
+    cls: type[E]
+
     def __init__(self, cls: type[E]) -> None:
         super().__init__(cls.__members__, getattr(cls, "__former_names__", {}))
         self.cls = cls
@@ -84,6 +88,7 @@ class AnyOf(Choices[N]):
     """Sends any combination of the bits in its table, as an instance of `cls`."""
 
     kind = "flags"
+    cls: type[N]
 
     def __init__(
         self, choices: Mapping[str, N], former_names: FormerNames, cls: type[N]

@@ -28,10 +28,11 @@ class SequenceOf(WireType[tuple[T, ...]]):
     """Sends up to `count` elements of one type."""
 
     resizable: bool
+    element: WireType[T]
 
     def __init__(self, element: WireType[T], count: int) -> None:
         self.element = element
-        self.count = count
+        self.count = self.limit = count
         self.exact = element.exact
         self.blends = element.blends
 
@@ -107,6 +108,7 @@ class TupleOf(WireType[tuple[Any, ...]]):
     """Sends one value of each type in turn: a pair, a struct's fields, an RPC's arguments."""
 
     kind = "tuple"
+    parts: tuple[WireType[Any], ...]
 
     def __init__(self, *parts: WireType[Any]) -> None:
         self.parts = parts

@@ -20,6 +20,8 @@ class Coordinates(WireType[V]):
 
     blends = True
     exact = False
+    low: float
+    high: float
 
     def __init__(self, cls: Any, low: float, high: float) -> None:
         self.kind = cls.__name__.lower()

@@ -75,6 +75,8 @@ class Integer(WireType[int]):
     """Sends a whole number in 8, 16, 32 or 64 bits. An id's default is all ones."""
 
     kind: Kind = "integer"
+    low: int
+    high: int
 
     def __init__(self, bits: int, *, signed: bool = False, default: int = 0) -> None:
         code = {8: "B", 16: "H", 32: "I", 64: "Q"}[bits]
@@ -177,7 +179,7 @@ class Bitset(WireType[int]):
     default = 0
 
     def __init__(self, bits: int) -> None:
-        self.bits = bits
+        self.bits = self.limit = bits
         self.signature = f"bitset<{bits}>"
         self.min_size = self.max_size = (bits + 7) // 8
 

@@ -17,6 +17,7 @@ class Text(WireType[str]):
     kind = "string"
     default = ""
     min_size = 1
+    limit: int
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
@@ -55,6 +56,7 @@ class Bytes(WireType[bytes]):
     kind = "bytes"
     default = b""
     min_size = 1
+    limit: int
 
     def __init__(self, limit: int) -> None:
         self.limit = limit

@@ -1,10 +1,10 @@
 """One prefab as the server has it, joined to the same prefab as this client has it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...descriptions.comparison import client_conflicts, may_differ, pairs
-from ...descriptions.conversion import Convert, conversion, fields_conversion
+from ...descriptions.conversion import Convert, conversion, fields_conversion, same
 from ...descriptions.matching import Conflict, Named, match
 from ...facades.prefab import check_settings
 from ...prefabs.layout import Layout
@@ -78,16 +78,20 @@ class PrefabAdapter:
         layout.rounded = [(s, self._rounder(s)) for s in slots_in(layout.predictable)]
         check_settings(layout)
 
-    def fields_down(self, mask: int, fields: Fields) -> tuple[int, list[Any]]:
-        """Return the server's mask and fields as this client's."""
-        found = {}
-        for slot, field in zip(slots_in(mask), fields, strict=True):
-            if route := self.slots_down.get(slot):
-                is_patch = type(field) is Patch
-                found[route.to] = (
-                    self._patch(slot, field) if is_patch else route.convert(field)
-                )
-        return sum(1 << slot for slot in found), [found[s] for s in sorted(found)]
+    def fields_down(self, mask: int) -> tuple[int, Callable[[Fields], list[Any]]]:
+        """Return the server's mask as this client's, and what does the same for its fields."""
+        steps = sorted(
+            (route.to, index, self._field_converter(slot))
+            for index, slot in enumerate(slots_in(mask))
+            if (route := self.slots_down.get(slot))
+        )
+
+        def convert(fields: Fields) -> list[Any]:
+            return [
+                fields[i] if step is same else step(fields[i]) for _, i, step in steps
+            ]
+
+        return sum(1 << slot for slot, _, _ in steps), convert
 
     def inputs_up(self, inputs: Sequence[Any]) -> tuple[bytes, tuple[Any, ...]]:
         """Return a tick's inputs as the server's bytes, and as it will run them."""
@@ -122,9 +126,19 @@ class PrefabAdapter:
             route = Route(self.server.inputs.parts.index(old.input), up, down)
             self._inputs.append((self.client.inputs.parts.index(new.input), route))
 
-    def _patch(self, slot: int, patch: Patch) -> Patch:
-        convert = self._elements[slot]
-        return Patch(patch.length, {i: convert(e) for i, e in patch.elements.items()})
+    def _field_converter(self, slot: int) -> Convert:
+        whole, element = self.slots_down[slot].convert, self._elements.get(slot, same)
+        if element is same:
+            return whole
+
+        def convert(field: Any) -> Any:
+            if type(field) is not Patch:
+                return whole(field)
+            return Patch(
+                field.length, {i: element(e) for i, e in field.elements.items()}
+            )
+
+        return convert
 
     def _rounder(self, slot: int) -> Convert:
         """Return what makes a predicted value the one that the server will send."""

@@ -97,8 +97,10 @@ class Translator:
         if adapter is None:
             self._skipped.add(state.id)
             return None
-        mask, fields = adapter.fields_down(state.mask, state.fields)
-        return state._replace(layout=adapter.client, mask=mask, fields=fields)
+        mask, convert = adapter.fields_down(state.mask)
+        return state._replace(
+            layout=adapter.client, mask=mask, fields=convert(state.fields)
+        )
 
     def _call(self, call: Call, drops: Counter[str]) -> Call | None:
         adapter = self._adapters.get(call.layout)
@@ -110,10 +112,9 @@ class Translator:
         return call._replace(layout=adapter.client, number=route.to, args=args)
 
     def _run(self, run: Run) -> Run:
-        adapter, mask, rows = self._adapters[run.codec.layout], 0, []
-        for row in run.rows:
-            mask, fields = adapter.fields_down(run.codec.mask, row[2:])
-            rows.append((*row[:2], *fields))
+        adapter = self._adapters[run.codec.layout]
+        mask, convert = adapter.fields_down(run.codec.mask)
+        rows = [(row[0], row[1], *convert(row[2:])) for row in run.rows]
         codec = codec_for(adapter.client, mask, run.codec.width)
         return run._replace(codec=codec, rows=rows)
 
