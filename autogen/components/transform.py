@@ -20,6 +20,9 @@ from autogen_stock.multiplayer import (
 
 __all__ = ["NetworkTransformComponent", "NetworkTransformComponentController"]
 
+# Long enough for a neighbouring server to send a parent that it has.
+_PARENT_WAIT_SECONDS = 5.0
+
 
 class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     """Gives an entity a position, a rotation and a scale.
@@ -113,7 +116,10 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
     __slots__ = ()
 
     def __init__(self) -> None:
-        self._join_parent()  # It has one already if it has come from another server.
+        # It may have a parent already, if it comes from a save or from another server.
+        self._join_parent()
+        if self.is_authority and _lacks_parent(self):
+            self.world.service(_Orphans).add(self)
 
     def teleport(
         self, translation: Iterable[float], rotation: Iterable[float] | None = None
@@ -206,6 +212,34 @@ class _ChildIndex:
             self._children[parent].remove(child)
             if not self._children[parent]:
                 del self._children[parent]
+
+
+class _Orphans:
+    """Detaches children whose parent never comes, as when a patch has removed its prefab."""
+
+    def __init__(self, world: World) -> None:
+        self._seconds_left: dict[NetworkTransformComponentController, float] = {}
+        world.before_tick.connect(self._count_down)
+
+    def add(self, child: NetworkTransformComponentController) -> None:
+        """Start waiting for a child's parent."""
+        self._seconds_left[child] = _PARENT_WAIT_SECONDS
+
+    def _count_down(self, dt: float) -> None:
+        for child in list(self._seconds_left):
+            left = self._seconds_left.pop(child) - dt
+            if child.entity.alive and child.is_authority and _lacks_parent(child):
+                if left > 0:
+                    self._seconds_left[child] = left
+                else:
+                    child.detach()
+
+
+def _lacks_parent(child: NetworkTransformComponentController) -> bool:
+    if child.parent_entity_id == INVALID_ENTITY_ID:
+        return False
+    parent = child.world.entities.get(child.parent_entity_id)
+    return parent is None or parent.find(NetworkTransformComponent) is None
 
 
 def _with_parents(

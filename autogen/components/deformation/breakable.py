@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from autogen.components.checks import require_authority
-from autogen.runtime import Event, Validated
+from autogen.runtime import Event, Loadable, Validated
 from autogen_stock.deformation import (
     BreakableComponentBase,
     BreakableComponentControllerBase,
@@ -33,7 +33,13 @@ class BreakableComponent(BreakableComponentBase, Validated):
     @property
     def recent_breaks(self) -> tuple[BreakEvent, ...]:
         """The latest breaks, oldest first. A late joiner has them too."""
-        return tuple(sorted(self._breaks, key=lambda event: event.order))
+        # A save from before a patch may have more units, levels or breaks.
+        breaks = [
+            event
+            for event in sorted(self._breaks, key=lambda event: event.order)
+            if event.unit < self.unit_count and event.level <= self.max_level
+        ]
+        return tuple(breaks[-self.max_recent_breaks :])
 
     def on_activate(self, migrating: bool) -> None:
         """Start firing `unit_broken`, for later breaks only."""
@@ -49,7 +55,7 @@ class BreakableComponent(BreakableComponentBase, Validated):
                 self.world.emit(self.unit_broken, event)
 
 
-class BreakableComponentController(BreakableComponentControllerBase):
+class BreakableComponentController(BreakableComponentControllerBase, Loadable):
     """Breaks and repairs units, on the server."""
 
     def break_unit(
@@ -71,9 +77,9 @@ class BreakableComponentController(BreakableComponentControllerBase):
         _fill_levels(self)
         if self.levels[unit] >= self.max_level:
             return False
-        count = _last_order(self.breaks)
+        orders = [event.order for event in self.breaks]
         event = BreakEvent(
-            order=count + 1,
+            order=max(orders, default=0) + 1,
             unit=unit,
             level=min(self.levels[unit] + levels, self.max_level),
             point=point,
@@ -81,14 +87,31 @@ class BreakableComponentController(BreakableComponentControllerBase):
             time=self.world.time,
         )
         self.levels[unit] = event.level
-        slot = count % self.max_recent_breaks
-        self.breaks[slot : slot + 1] = [event]
+        if len(orders) < self.max_recent_breaks:
+            self.breaks.append(event)
+        else:
+            self.breaks[orders.index(min(orders))] = event
         return True
 
     def repair(self) -> None:
         """Make every unit whole, on the server."""
         require_authority(self, "repair")
         self.levels = [0] * self.unit_count
+
+    def on_load(self, time_offset: float) -> None:
+        """Move the times of the breaks, and fit the levels to today's settings."""
+        self.breaks = [e.replace(time=e.time + time_offset) for e in self.breaks]
+        self._fit_levels()
+
+    def on_activate(self, migrating: bool) -> None:
+        """Fit the levels of a checkpoint to today's settings."""
+        if migrating and self.is_authority:
+            self._fit_levels()
+
+    def _fit_levels(self) -> None:
+        kept, most = list(self.levels)[: self.unit_count], self.max_level
+        self.levels = [min(level, most) for level in kept]
+        _fill_levels(self)
 
 
 def _fill_levels(controller: BreakableComponentController) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from autogen.components.checks import require_authority
-from autogen.runtime import Event, Validated
+from autogen.runtime import Event, Loadable, Validated
 from autogen_stock.deformation import (
     MAX_RETAINED_HITS,
     MAX_SECTIONS,
@@ -22,6 +22,7 @@ from .damage.impacts import checked_vector, millimetres, unpack
 from .damage.settings import check_body, require
 from .deformable import Deformable, DeformableController
 from .history.recovery import RecoveryQueue, waiting_recoveries
+from .history.refit import refit
 from .history.sections import Section
 from .history.state import HistoryState
 from .reports.queue import ReportQueue
@@ -191,6 +192,14 @@ class HistoryDeformationComponent(
         self._is_recovering = True
         self.world.service(waiting_recoveries)[self._recover] = None
 
+    def _take_over(self) -> None:
+        """Catch up at once on becoming the authority, which numbers the next hit."""
+        if self._is_recovering:
+            self.world.service(waiting_recoveries).pop(self._recover, None)
+            self._recover()
+        else:
+            self._catch_up()
+
     def _recover(self) -> None:
         self._is_recovering = False
         self._catch_up()
@@ -210,7 +219,7 @@ class HistoryDeformationComponent(
 
 
 class HistoryDeformationComponentController(
-    HistoryDeformationComponentControllerBase, DeformableController
+    HistoryDeformationComponentControllerBase, DeformableController, Loadable
 ):
     """Checks and numbers the owner's hits. Derive from it to override `allow_impact`."""
 
@@ -231,8 +240,18 @@ class HistoryDeformationComponentController(
         self.generation = (self.generation + 1) % 256
         if self.replicates:
             self.repaired_after = self._history_state.replay.order
-            self.snapshot = DamageSnapshot()
-            self.hits = ()
+        self.snapshot = DamageSnapshot()
+        self.hits = ()
+
+    def on_load(self, time_offset: float) -> None:
+        """Fit the saved history to today's settings."""
+        refit(self, self._history_state.replay)
+
+    def on_activate(self, migrating: bool) -> None:
+        """Fit a checkpoint's history to today's settings, and replay it."""
+        if migrating and self.is_authority:
+            refit(self, self._history_state.replay)
+            self.component._take_over()  # noqa: SLF001
 
     def on_tick(self, dt: float) -> None:
         """Measure the body's speed on the server, to check reports against."""

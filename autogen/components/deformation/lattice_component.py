@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autogen.components.checks import require_authority
-from autogen.runtime import Entity, Validated, World
+from autogen.runtime import Entity, Loadable, Validated, World
 from autogen_stock.deformation import (
     MAX_CHUNKS,
     AcceptedReport,
@@ -205,7 +205,7 @@ class LatticeDeformationComponent(
         self._lattice_state.scrapes.clear()
 
     def _end_tick(self) -> bool:
-        """Send or publish this tick's damage. Return whether work is left."""
+        """Send or count this tick's damage. Return whether work is left."""
         if not self.entity.alive:
             return False
         self._prediction.expire(tick_time(self.world))
@@ -213,7 +213,7 @@ class LatticeDeformationComponent(
         if scrape := self._lattice_state.scrapes.take():
             self._judge(scrape)
         if self.is_authority:
-            self.stats.published += self._lattice_state.publisher.publish()
+            self.stats.published += self._lattice_state.publisher.take_count()
         elif self._reports.unsent:
             first, batch = self._reports.first_unsent, self._reports.next_batch()
             self.controller.report_impacts(self._source, self.generation, first, batch)
@@ -229,7 +229,7 @@ class LatticeDeformationComponent(
 
 
 class LatticeDeformationComponentController(
-    LatticeDeformationComponentControllerBase, DeformableController
+    LatticeDeformationComponentControllerBase, DeformableController, Loadable
 ):
     """Checks the owner's reports, and repairs. Derive from it to override `allow_impact`."""
 
@@ -259,6 +259,12 @@ class LatticeDeformationComponentController(
         require_authority(self, "wash")
         self.wash_count = (self.wash_count + 1) % 256
 
+    def on_load(self, time_offset: float) -> None:
+        """Rebuild the lattice, and expect the owner to number its reports from 1 again."""
+        if any(chunk.source == self.source and chunk.report for chunk in self.chunks):
+            self.source += 1
+        self._publisher.restore()
+
     def on_activate(self, migrating: bool) -> None:
         """Rebuild the true lattice from the replicated chunks, on the server."""
         if not self.is_authority:
@@ -267,8 +273,8 @@ class LatticeDeformationComponentController(
         self._lattice_state.revision += self._publisher.restore()
 
     def on_deactivate(self, migrating: bool) -> None:
-        """Publish this tick's damage, so that a handover carries it."""
-        self.component.stats.published += self._publisher.publish()
+        """Count this tick's chunks."""
+        self.component.stats.published += self._publisher.take_count()
 
     def on_tick(self, dt: float) -> None:
         """Measure the body's speed on the server, to check reports against."""

@@ -52,7 +52,8 @@ class VehiclePartsComponent(VehiclePartsComponentBase, Validated):
     def cracks(self, pane: str) -> tuple[GlassCrack, ...]:
         """Return the cracks in the pane with this name."""
         index = _index("pane", pane, self.panes)
-        return tuple(crack for crack in self._glass_cracks if crack.pane == index)
+        cracks = tuple(crack for crack in self._glass_cracks if crack.pane == index)
+        return cracks[: self.max_cracks_per_pane]  # A patch may have lowered it.
 
     def loosen(self, part: str, state: PartState = PartState.DETACHED) -> bool:
         """Tell of a part coming loose. Only the body's source acts; return whether it did.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from autogen.components.checks import require_authority
-from autogen.runtime import Event, Validated
+from autogen.runtime import Event, Loadable, Validated
 from autogen_stock.deformation import (
     FelledTree,
     FelledTreesComponentBase,
@@ -47,9 +47,14 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
 
     def on_activate(self, migrating: bool) -> None:
         """Read the trees that are already down, and start firing `tree_felled`."""
-        self._by_tree.update((fall.tree, fall) for fall in self._falls)
+        self._read_falls()
         self._falls_changed.connect(self._note_fall)
         self._falls_resized.connect(self._announce)
+
+    def _read_falls(self) -> None:
+        count = self.tree_count  # A save from before a patch may have more trees.
+        self._by_tree.clear()
+        self._by_tree.update((f.tree, f) for f in self._falls if f.tree < count)
 
     def _note_fall(self, index: int, fall: FelledTree) -> None:
         # A blast may fell thousands in one tick. The first event announces them all, so
@@ -59,14 +64,13 @@ class FelledTreesComponent(FelledTreesComponentBase, Validated):
 
     def _announce(self, *_: object) -> None:
         before = self._by_tree.copy()
-        self._by_tree.clear()
-        self._by_tree.update((fall.tree, fall) for fall in self._falls)
+        self._read_falls()
         for fall in list(self._by_tree.values()):
             if _is_new(fall, before):
                 self.world.emit(self.tree_felled, fall)
 
 
-class FelledTreesComponentController(FelledTreesComponentControllerBase):
+class FelledTreesComponentController(FelledTreesComponentControllerBase, Loadable):
     """Fells trees and stands them up again, on the server."""
 
     def fell(self, tree: int, direction: Iterable[float]) -> bool:
@@ -85,6 +89,10 @@ class FelledTreesComponentController(FelledTreesComponentControllerBase):
         """Stand every tree up again, on the server."""
         require_authority(self, "repair")
         self.falls = ()
+
+    def on_load(self, time_offset: float) -> None:
+        """Move the times of the falls, so that a falling tree goes on from where it was."""
+        self.falls = [fall.replace(time=fall.time + time_offset) for fall in self.falls]
 
 
 def _check_tree(tree: int, count: int) -> None:

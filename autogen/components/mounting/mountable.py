@@ -1,6 +1,6 @@
 """The component that has seats."""
 
-from autogen.runtime import Event, RoleError, Validated
+from autogen.runtime import Event, Loadable, RoleError, Validated
 from autogen_stock.mounting import (
     ControlMode,
     DoorSide,
@@ -51,18 +51,14 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
     @property
     def driver(self) -> RiderComponent | None:
         """The rider seated in the seat that drives, if this machine has that rider."""
-        if self._driving_seat is None:
-            return None
-        occupancy = self.occupancy[self._driving_seat]
+        occupancy = self._driving_occupancy()
         entity = occupancy.seated and self.world.entities.get(occupancy.rider)
         return entity.find(RiderComponent) if entity else None
 
     @property
     def active_control_mode(self) -> ControlMode:
         """`control_mode`, until the server sets another."""
-        if self._driving_seat is None:
-            return self.control_mode
-        return self.occupancy[self._driving_seat].mode
+        return self._driving_occupancy().mode
 
     @property
     def obeys_owner(self) -> bool:
@@ -95,6 +91,13 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
         if not migrating:
             self._announce()
 
+    def _driving_occupancy(self) -> Occupancy:
+        seat, occupancy = self._driving_seat, self.occupancy
+        # A checkpoint from before a patch may lack the seat, until the controller starts.
+        if seat is None or seat >= len(occupancy):
+            return Occupancy(mode=self.control_mode)
+        return occupancy[seat]
+
     def _announce_once(self, dt: float) -> None:
         self.world.after_tick.disconnect(self._announce_once)
         self._announce()
@@ -116,12 +119,12 @@ class MountableComponent(MountableComponentBase, DoorEvents, Validated):
                 self.world.emit(self.rider_seated, rider, seat)
 
 
-class MountableComponentController(MountableComponentControllerBase):
+class MountableComponentController(MountableComponentControllerBase, Loadable):
     """Changes a mount on the server."""
 
     def __init__(self) -> None:
-        if self.is_authority and not self.occupancy:
-            self.occupancy = [Occupancy(mode=self.control_mode)] * len(self.seats)
+        if self.is_authority:
+            self._fit_occupancy()
 
     def set_control_mode(self, mode: ControlMode) -> None:
         """Change the mode, also under a driver."""
@@ -140,8 +143,12 @@ class MountableComponentController(MountableComponentControllerBase):
         if driver is not None and self.component.obeys_owner:
             self.world.service(SeatManager).answer(driver, sender, ticket, wanted)
 
+    def on_load(self, time_offset: float) -> None:
+        """Add or drop seats, if a patch has changed their number."""
+        self._fit_occupancy()
+
     def on_activate(self, migrating: bool) -> None:
-        """Take over the driver of a mount that comes from another server."""
+        """Take over the riders of a mount that comes from a save or another server."""
         if migrating:
             self.world.service(SeatManager).adopt_mount(self.component)
 
@@ -157,6 +164,11 @@ class MountableComponentController(MountableComponentControllerBase):
             id = self.occupancy[seat].rider
             if rider := states.as_rider(self.world.entities.get(id)):
                 manager.eject(rider)
+
+    def _fit_occupancy(self) -> None:
+        kept = list(self.occupancy)[: len(self.seats)]
+        added = [Occupancy(mode=self.control_mode)] * (len(self.seats) - len(kept))
+        self.occupancy = kept + added
 
 
 def _problem_with(seat: Seat) -> str | None:

@@ -6,6 +6,7 @@ from autogen.runtime import (
     Entity,
     EntityReference,
     Event,
+    Loadable,
     RoleError,
     Transform,
     UsageError,
@@ -92,6 +93,7 @@ class RiderComponent(RiderComponentBase, Validated):
         return (
             state.phase is MountPhase.SEATED
             and mountable is not None
+            and state.seat < len(mountable.seats)
             and mountable.seats[state.seat].drives
         )
 
@@ -320,8 +322,10 @@ class RiderComponent(RiderComponentBase, Validated):
             suspend_movement(self.entity, suspended)
 
 
-class RiderComponentController(RiderComponentControllerBase):
+class RiderComponentController(RiderComponentControllerBase, Loadable):
     """Places and ejects a rider on the server, and answers its player's requests."""
+
+    _is_loaded = False
 
     def place(self, mount: Entity, seat: int) -> MountFailure | None:
         """Seat the rider at once, whatever its phase, reach and tags, if the seat is free."""
@@ -351,13 +355,19 @@ class RiderComponentController(RiderComponentControllerBase):
         """Grant or refuse a request from the rider's player."""
         self.world.service(SeatManager).answer(self.component, sender, ticket, wanted)
 
+    def on_load(self, time_offset: float) -> None:
+        """Move the time of the last transition, so that a running one goes on."""
+        self._is_loaded = True
+        if (state := self.server_state) != MountState():
+            self.server_state = state.replace(start_time=state.start_time + time_offset)
+
     def on_activate(self, migrating: bool) -> None:
         """Take over a rider that may already be on a mount."""
         if not self.is_authority:
             # A new owner must suspend movement too, which the next refresh does.
             self.component._is_stale = True  # noqa: SLF001
         elif self.server_state.phase is not MountPhase.ON_FOOT:
-            self.world.service(SeatManager).adopt_rider(self.component)
+            self.world.service(SeatManager).adopt_rider(self.component, self._is_loaded)
 
     def on_deactivate(self, migrating: bool) -> None:
         """Free the rider's seat, unless the rider is moving to another server."""

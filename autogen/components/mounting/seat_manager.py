@@ -14,6 +14,7 @@ operation writes the states and seats first, and hands over control last.
 from typing import NamedTuple, cast
 
 from autogen.components.suspension import suspend_movement
+from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import (
     INVALID_ENTITY_ID,
     Connection,
@@ -25,6 +26,7 @@ from autogen.runtime import (
     World,
 )
 from autogen_stock.mounting import (
+    INVALID_SEAT,
     ControlMode,
     MountableComponentBase,
     MountFailure,
@@ -39,6 +41,8 @@ from .rules import Verdict, check_request, seen_by
 
 # A tick such as 1/30 s is not exact as a float, so compare times with this margin.
 _ROUNDING = 1e-6
+# In metres. A saved position has been rounded by far less.
+_SAME_PLACE = 1e-3
 
 
 class _Control(NamedTuple):
@@ -137,16 +141,48 @@ class SeatManager:
             wanted = MountState(side=state.side)
             self._put_on_foot(rider, states.begun(state, wanted, self._now))
 
-    def adopt_rider(self, rider: RiderComponentBase) -> None:
-        """Start managing a rider that came to this server already riding."""
+    def adopt_rider(self, rider: RiderComponentBase, is_loaded: bool) -> None:
+        """Start managing a rider that came to this server already riding.
+
+        A save may lack its mount, and a patch may have removed the mount or the seat.
+        """
+        state = rider.server_state
+        mountable = states.mountable_at(self._server, state.mount)
+        if mountable is None:
+            self._leave_missing_mount(rider)
+            return
         self._riding[rider] = None
+        suspend_movement(rider.entity, True)
+        named = [s for s in (state.seat, state.previous_seat) if s != INVALID_SEAT]
+        kept = [seat for seat in named if seat < len(mountable.seats)]
+        if kept != named:
+            self._adopt_driver(mountable)  # What follows updates the mount's owner.
+            if kept:
+                self.place(rider, mountable, kept[0])
+            else:
+                self._leave_missing_seat(rider, mountable)
+        elif is_loaded and state.phase is MountPhase.SEATED and _is_aboard(rider):
+            seat = states.in_seat(mountable.seats[state.seat])
+            position = rider.network_transform_controller.translation
+            if position.distance(seat.translation) > _SAME_PLACE:
+                _move(rider, seat)
 
     def adopt_mount(self, mountable: MountableComponentBase) -> None:
-        """Start managing a mount that came to this server, perhaps with a driver."""
-        if driver := driving_seat(mountable).driver:
-            player = mountable.entity.owner
-            possessed = player is not None and driver.entity.owner is None
-            self._controls[mountable] = _Control(driver, player, possessed)
+        """Start managing a mount that came to this server, after its riders."""
+        mount, has_lost_driver = mountable.entity, False
+        for number, each in enumerate(list(mountable.occupancy)):
+            entity = self._server.entities.get(each.rider)
+            if states.as_rider(entity) is None:
+                has_lost_driver |= each.seated and mountable.seats[number].drives
+                free = each.replace(rider=INVALID_ENTITY_ID, seated=False)
+                mountable.controller.occupancy[number] = free
+                if entity is not None:  # A patch has taken its RiderComponent.
+                    _release(entity, mount.id)
+        driver = self._adopt_driver(mountable)
+        if has_lost_driver:
+            self._server.set_owner(mount, None)
+        elif driver and driver.entity.owner not in (None, mount.owner):
+            self.update_owners(mountable)  # A patch has made this the seat that drives.
 
     def forget(self, entity: Entity) -> None:
         """Stop managing an entity that has moved to another server."""
@@ -162,6 +198,41 @@ class SeatManager:
             mountable = next(iter(self._owners_to_update))
             if not self._change_one_owner(mountable):
                 self._owners_to_update.pop(mountable, None)
+
+    # Adopting.
+
+    def _adopt_driver(
+        self, mountable: MountableComponentBase
+    ) -> RiderComponentBase | None:
+        """Work out from the owners whom a mount is lent to. Return its driver."""
+        seat, player = driving_seat(mountable), mountable.entity.owner
+        if driver := seat.driver:
+            possessed = (
+                seat.active_control_mode is ControlMode.POSSESS_MOUNT
+                and player is not None
+                and driver.entity.owner is None
+            )
+            self._controls[mountable] = _Control(driver, player, possessed)
+        return driver
+
+    def _leave_missing_mount(self, rider: RiderComponentBase) -> None:
+        state = rider.server_state
+        _release(rider.entity, state.mount)
+        wanted = MountState(side=state.side)
+        rider.controller.server_state = states.begun(state, wanted, self._now)
+
+    def _leave_missing_seat(
+        self, rider: RiderComponentBase, mountable: MountableComponentBase
+    ) -> None:
+        """Eject a rider by the door of the nearest seat that is left."""
+        position, seats = (
+            rider.network_transform_controller.translation,
+            mountable.seats,
+        )
+        nearest = min(seats, key=lambda seat: seat.position.distance(position))
+        state = rider.server_state
+        rider.controller.server_state = state.replace(seat=seats.index(nearest))
+        self.eject(rider)
 
     # States and seats.
 
@@ -210,13 +281,10 @@ class SeatManager:
     def _put_on_foot(self, rider: RiderComponentBase, state: MountState) -> None:
         riding = rider.server_state
         mountable = self._mountable(riding)
-        transform = rider.network_transform_controller
         if _is_aboard(rider):
             _move(rider, states.at_door(mountable.seats[riding.seat], riding.side))
-            transform.detach()
-            transform.rotation = Quaternion.from_yaw(transform.rotation.yaw())
         self._riding.pop(rider, None)
-        suspend_movement(rider.entity, False)
+        _release(rider.entity, riding.mount)
         self._publish(rider, mountable, state)
 
     def _publish(
@@ -302,6 +370,16 @@ def _vacate(mountable: MountableComponentBase, rider: RiderComponentBase) -> Non
     for seat, each in enumerate(occupancy):
         if each.rider == rider.entity.id:
             occupancy[seat] = each.replace(rider=INVALID_ENTITY_ID, seated=False)
+
+
+def _release(rider: Entity, mount: int) -> None:
+    """Stand a rider upright where it is, if it is on this mount, and let it move again."""
+    transform = rider.find(NetworkTransformComponent)
+    if transform and transform.controller.parent_entity_id == mount:
+        controller = transform.controller
+        controller.detach()
+        controller.rotation = Quaternion.from_yaw(controller.rotation.yaw())
+    suspend_movement(rider, False)
 
 
 def _is_aboard(rider: RiderComponentBase) -> bool:

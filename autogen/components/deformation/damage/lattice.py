@@ -151,6 +151,11 @@ class Lattice:
         """Remove all damage."""
         self.nodes.fill(0)
 
+    def is_in_range(self) -> bool:
+        """Return whether dents and scratches could have given every node its values."""
+        squares = (self.nodes[:3] ** 2).sum(axis=0)
+        return bool(squares.max() <= FULL**2 and self.nodes[3].min() >= 0)
+
     # Chunks.
 
     def chunks_unlike(self, nodes: Nodes) -> list[int]:

@@ -21,6 +21,12 @@ from ..damage.material import Material
 from .sections import Sections
 
 
+def hits_in(ring: Sequence[RecordedHit]) -> list[RecordedHit]:
+    """Return a ring's hits in order, without the blanks that fill one that has grown."""
+    hits = [hit for hit in ring if any(hit.impact.direction)]
+    return sorted(hits, key=lambda hit: hit.order)
+
+
 class Replay:
     """Applies one body's numbered hits, in order, to its sections and its lattice."""
 
@@ -77,8 +83,7 @@ class Replay:
     def _skip_to(
         self, snapshot: DamageSnapshot, ring: Sequence[RecordedHit]
     ) -> list[RecordedHit]:
-        retained = [hit for hit in ring if self.order < hit.order <= snapshot.order]
-        retained.sort(key=lambda hit: hit.order)
+        retained = [h for h in hits_in(ring) if self.order < h.order <= snapshot.order]
         # The lost hits came first, so harden the sections before applying the others.
         known = self.sections.packed
         self.sections.packed = [

@@ -1,5 +1,7 @@
 """Writes the server's lattice into the replicated `chunks`, and reads it back."""
 
+from collections.abc import Iterable
+
 from autogen_stock.deformation import (
     LatticeChunk,
     LatticeDeformationComponentControllerBase,
@@ -14,19 +16,19 @@ class ChunkPublisher:
     def __init__(
         self, controller: LatticeDeformationComponentControllerBase, lattice: Lattice
     ) -> None:
-        self.changed: set[int] = set()
-        """The chunks that the next `publish` must write."""
         self.last_report = 0
         """The number of the present source's last accepted report."""
         self._controller = controller
         self._lattice = lattice
         self._positions: dict[int, int] = {}
         """Where each damaged chunk is in `chunks`."""
+        self._uncounted: set[int] = set()
 
-    def publish(self) -> int:
-        """Write each changed chunk once, however often it was hit. Return their count."""
-        controller, count = self._controller, len(self.changed)
-        for index in sorted(self.changed):
+    def publish(self, changed: Iterable[int]) -> None:
+        """Write some chunks. It is done at each hit, since a game may save at any time."""
+        controller = self._controller
+        for index in changed:
+            self._uncounted.add(index)
             chunk = LatticeChunk(
                 index=index,
                 generation=controller.generation,
@@ -39,19 +41,29 @@ class ChunkPublisher:
             else:
                 self._positions[index] = len(controller.chunks)
                 controller.chunks.append(chunk)
-        self.changed.clear()
+
+    def take_count(self) -> int:
+        """Return how many different chunks have been written since the last call."""
+        count = len(self._uncounted)
+        self._uncounted.clear()
         return count
 
     def restore(self) -> int:
-        """Fill the lattice from `chunks`, as after a handover. Return how many it read."""
-        controller, count = self._controller, 0
+        """Fill the lattice from `chunks`, as after a handover. Return how many it read.
+
+        Chunks that do not fit show that a patch has changed the resolution. The others
+        would then be in the wrong places, so all are dropped.
+        """
+        controller, count, fits = self._controller, 0, True
         for position, chunk in enumerate(controller.chunks):
             self._positions[chunk.index] = position
             if chunk.generation == controller.generation:
-                self._lattice.write_chunk(chunk.index, chunk.nodes)
+                fits &= self._lattice.write_chunk(chunk.index, chunk.nodes)
                 count += 1
             if chunk.source == controller.source:
                 self.last_report = max(self.last_report, chunk.report)
+        if count and not (fits and self._lattice.is_in_range()):
+            self.clear()
         return count
 
     def clear(self) -> None:
@@ -59,5 +71,5 @@ class ChunkPublisher:
         # An old chunk that stayed would be valid again once the generation wraps.
         self._controller.chunks = ()
         self._positions.clear()
-        self.changed.clear()
+        self._uncounted.clear()
         self._lattice.clear()

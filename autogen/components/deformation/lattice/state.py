@@ -38,7 +38,7 @@ class LatticeState(DamageState):
         before = self.drawn.nodes.copy()
         self.material.damage(self.drawn, impact)
         if changed := self.drawn.chunks_unlike(before):
-            self.publisher.changed.update(changed)
+            self.publisher.publish(changed)
             self.revision += 1
             self.jobs.add(self._end_tick)
         self._body.controller.relay_impact(impact, reporter)
