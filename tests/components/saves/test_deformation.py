@@ -67,6 +67,18 @@ def test_a_save_has_the_dents_of_its_own_tick(prefab):
         assert is_damaged(loaded) and same(original, loaded)
 
 
+@pytest.mark.parametrize("hits", [3, 6, 8, 23])
+def test_a_history_is_left_as_it_is_without_a_patch(hits):
+    with Build(truck(max_hit_history=6)) as session:
+        original = session.server.spawn("car").get(Deformable)
+        batter(original, 5)
+        original.controller.repair()
+        batter(original, hits)
+        [(old, new)] = session.server.load(session.server.save()).ids.items()
+        state = snapshot(session.server)
+        assert state[new] == state[old]
+
+
 def test_the_deepest_dents_are_not_taken_for_another_lattices():
     with Build(car(depth_per_speed=1)) as session:
         original = session.server.spawn("car").get(Deformable)
