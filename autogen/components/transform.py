@@ -1,6 +1,6 @@
 """Where an entity is: position, rotation and scale, in the world or on a parent."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from autogen.runtime import (
     INVALID_ENTITY_ID,
@@ -99,6 +99,10 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     def render_rotation(self) -> Quaternion:
         """The rotation of `render_transform`."""
         return self.render_transform.rotation
+
+    def detached_values(self) -> Mapping[str, object]:
+        """Return `world_transform`, for a child that is loaded without its parent."""
+        return self.world_transform._asdict()
 
     def locate(self) -> Vector3:
         """Return `world_translation`, for interest and for `world.near`."""

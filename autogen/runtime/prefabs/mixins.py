@@ -1,5 +1,6 @@
 """The mixins by which a derived component takes part in building and loading entities."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ..values import Vector3
@@ -46,6 +47,14 @@ class Spatial:
     """A NetEntityId. An entity with a parent is relevant wherever its parent is."""
     snap_properties: ClassVar[tuple[str, ...]] = ()
     """Rewindable properties across whose changes this component is never blended."""
+
+    def detached_values(self: Any) -> Mapping[str, object]:
+        """Return the property values that keep the entity in place without its parent.
+
+        A child gets them if it is loaded and its parent is not. By default it is the position.
+        """
+        length = len(self._values_[self._entity_.layout.position])
+        return {self.position_property: self.locate()[:length]}
 
     def locate(self: Any) -> Vector3:
         """Return the position in the world. Override it if there is a parent."""

@@ -35,6 +35,10 @@ class SavedEntity(NamedTuple):
     priority: float
     stays_on_disconnect: bool
     values: list[Any]
+    parent: int
+    """Its id, or 0."""
+    detached: list[Any]
+    """For a child, the values to load if its parent is not loaded."""
 
 
 class Save(NamedTuple):
@@ -113,4 +117,8 @@ def _read_entity(reader: Reader, description: Description) -> SavedEntity:
         raise ProtocolError("an impossible priority")
     layout = description.layouts[number]
     values = read_values(reader, layout)
-    return SavedEntity(id, layout, owner, always, priority, stays, values)
+    parent = reader.varint()
+    detached = read_values(reader, layout) if parent else values
+    return SavedEntity(
+        id, layout, owner, always, priority, stays, values, parent, detached
+    )

@@ -5,14 +5,13 @@ or nothing.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..catalog import Catalog
 from ..descriptions.conversion import same
 from ..descriptions.reader import read_description
-from ..errors import SaveError
-from ..prefabs.layout import Layout
 from ..prefabs.values import slots_in
 from ..saves.entity_ids import id_replacer
 from ..saves.file import ENTITY, SavedEntity, pack_save, read_save
@@ -21,6 +20,7 @@ from ..saves.upgrade import Converters, Plan, Upgrade
 from ..schema.roles import AUTHORITY_BIT
 from ..simulation.clock import Clock
 from ..values import INVALID_ENTITY_ID
+from ..wire import varint
 from .replication.entity import ServerEntity
 from .spawner import Spawner
 
@@ -59,7 +59,6 @@ class Saver:
         ]
         if chosen is not None:
             entities = _with_children(chosen, entities)
-        ids = {entity.id for entity in entities}
         layouts = sorted(
             {entity.layout for entity in entities}, key=lambda each: each.name
         )
@@ -68,9 +67,7 @@ class Saver:
             for number, layout in enumerate(layouts)
         }
         with self._clock.rewind.at(None):
-            records = [
-                _pack(entity, *prefabs[entity.layout], ids) for entity in entities
-            ]
+            records = [_pack(entity, *prefabs[entity.layout]) for entity in entities]
         return pack_save(self._describe(tuple(layouts)), self._clock.time, records)
 
     def load(
@@ -79,11 +76,12 @@ class Saver:
         """Spawn the entities of a save."""
         save = read_save(data, self._read_description)
         upgrade = Upgrade(save.description, self._catalog, converters)
-        kept = [
-            (saved, values)
-            for saved in save.entities
-            if (values := upgrade.values(saved.layout, saved.values)) is not None
-        ]
+        loadable = {each.id for each in save.entities if each.layout in upgrade.plans}
+        kept = []
+        for saved in save.entities:
+            stored = saved.values if saved.parent in loadable else saved.detached
+            if (values := upgrade.values(saved.layout, stored)) is not None:
+                kept.append((saved, values))
         new_ids = self._spawner.take_ids(len(kept))
         ids = {saved.id: id for (saved, _), id in zip(kept, new_ids, strict=True)}
         if self._clock.tick == 0:
@@ -142,12 +140,8 @@ def _with_children(
     return [entity for entity in entities if entity in wanted]
 
 
-def _pack(
-    entity: ServerEntity, number: int, slots: Sequence[int], ids: Collection[int]
-) -> bytes:
-    layout, values, parent = entity.layout, entity.values, _parent_id(entity)
-    if parent != INVALID_ENTITY_ID and parent not in ids:
-        values = _left_in_place(entity, layout)
+def _pack(entity: ServerEntity, number: int, slots: Sequence[int]) -> bytes:
+    layout, parent = entity.layout, _parent_id(entity)
     stays = entity.on_disconnect == "release"
     head = ENTITY.pack(
         entity.id,
@@ -157,16 +151,20 @@ def _pack(
         entity.priority,
         stays,
     )
-    return head + pack_values(layout, values, slots)
+    record = head + pack_values(layout, entity.values, slots)
+    if parent in (0, INVALID_ENTITY_ID):
+        return record + varint(0)
+    return record + varint(parent) + pack_values(layout, _detached(entity), slots)
 
 
-def _left_in_place(entity: ServerEntity, layout: Layout) -> list[Any]:
-    """Return the values of a child whose parent is not saved, with its place in the world."""
-    assert layout.spatial and layout.position is not None
-    values, slot = entity.values.copy(), layout.position
-    place = entity.components[layout.spatial.position].locate()[: len(values[slot])]
-    try:
-        values[slot] = layout.properties[slot].type.checked(place, layout.label(slot))
-    except ValueError as error:
-        raise SaveError(f"{entity!r} must be saved with its parent: {error}") from None
+def _detached(child: ServerEntity) -> list[Any]:
+    """Return the values that keep a child where it is, if it loses its parent."""
+    layout, values = child.layout, child.values.copy()
+    assert layout.spatial
+    spatial = child.components[layout.spatial.position]
+    for name, value in spatial.detached_values().items():
+        slot = layout.spatial.slot(name)
+        # A quantised position may not reach that far, and then stays as it is.
+        with suppress(ValueError):
+            values[slot] = layout.properties[slot].type.check(value)
     return values

@@ -11,6 +11,7 @@ from autogen.runtime import (
     Loadable,
     LocalComponent,
     Prefab,
+    Quaternion,
     SaveError,
     Server,
     UsageError,
@@ -113,6 +114,19 @@ def test_children_are_saved_with_a_parent_and_stay_in_place_without_it():
     upper, lower = (other.entities[ids[e.id]].get(Transform) for e in (middle, bottom))
     assert (upper.parent, lower.parent) == (None, upper.entity)
     assert (upper.translation, lower.world_translation) == ((3, 0, 0), (7, 0, 0))
+
+
+def test_a_child_stays_in_place_when_a_patch_removes_its_parents_prefab():
+    server, other = Server(PREFABS), Server([ROCK])
+    parent, child = server.spawn(CRATE), server.spawn(ROCK).get(Transform)
+    child.controller.attach(parent)
+    child.controller.translation = (1, 0, 0)
+    parent.get(Transform).controller.teleport((100, 0, 0), Quaternion.from_yaw(1))
+    other.load(server.save())
+    [back] = other.each(Transform)
+    assert back.parent_entity_id == INVALID_ENTITY_ID
+    assert back.world_transform == child.world_transform
+    assert back.rotation.yaw() == pytest.approx(1)
 
 
 def test_entities_load_unowned_unless_the_game_maps_owners():
@@ -311,7 +325,7 @@ def good():
         (lambda data: b"PK\3\4" + data[12:], "not a save"),
         (lambda data: data[:12] + b"\3" + data[13:], "format 3.*update the game"),
         (lambda data: sealed(data[:-1]), "corrupt: truncated"),
-        (lambda data: sealed(data[:-8] + b"\xff" * 8), "corrupt: .*finite"),
+        (lambda data: sealed(data[:-9] + b"\xff" * 8 + b"\0"), "corrupt: .*finite"),
     ],
 )
 def test_a_damaged_save_is_named_and_changes_nothing(good, damage, message):
