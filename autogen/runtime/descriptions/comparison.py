@@ -11,7 +11,7 @@ from ..schema.definition import Definition
 from ..schema.members import Property, Rpc
 from ..schema.roles import Role
 from .conversion import Conversion, conversion, fields_conversion, label, refusal
-from .matching import Conflict, Named, match
+from .matching import Aspect, Conflict, Named, match
 
 N = TypeVar("N", bound=Named)
 
@@ -56,7 +56,8 @@ def client_conflicts(
     for rpcs in pairs(server.rpcs, client.rpcs):
         yield from (each.within(*rpcs) for each in _rpc_conflicts(*rpcs))
     if server.input and client.input:
-        yield from _upstream(conversion(client.input, server.input))
+        for conflict in _upstream(conversion(client.input, server.input)):
+            yield conflict._replace(is_input=True)
 
 
 def may_differ(server: Definition, client: Definition) -> bool:
@@ -73,7 +74,7 @@ def roles(member: Property | Rpc) -> str:
 
 def _property_conflicts(server: Property, client: Property) -> Sequence[Conflict]:
     if roles(server) != roles(client):
-        return [Conflict(roles(server), roles(client))]
+        return [Conflict(roles(server), roles(client), aspect="roles")]
     if server.predictable != client.predictable:
         return [_either("predictable", server.predictable)]
     if server.replicate_from is Role.AUTONOMOUS:
@@ -85,7 +86,7 @@ def _property_conflicts(server: Property, client: Property) -> Sequence[Conflict
 
 def _rpc_conflicts(server: Rpc, client: Rpc) -> Sequence[Conflict]:
     if roles(server) != roles(client):
-        return [Conflict(roles(server), roles(client))]
+        return [Conflict(roles(server), roles(client), aspect="roles")]
     if server.invoke_from is Role.SERVER:
         return ()  # No client makes it or gets it.
     if server.reliable != client.reliable:
@@ -99,8 +100,8 @@ def _upstream(from_client: Conversion) -> list[Conflict]:
     return [conflict.flipped() for conflict in from_client.conflicts]
 
 
-def _either(quality: str, has_source: bool) -> Conflict:
-    conflict = Conflict(quality, f"not {quality}")
+def _either(quality: Aspect, has_source: bool) -> Conflict:
+    conflict = Conflict(quality, f"not {quality}", aspect=quality)
     return conflict if has_source else conflict.flipped()
 
 

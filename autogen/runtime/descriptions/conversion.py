@@ -223,4 +223,7 @@ def _flags(source: AnyOf[Any], target: AnyOf[Any]) -> Conversion:
 
 
 def _lacking(what: str, names: Sequence[str]) -> list[Conflict]:
-    return [Conflict(f"{what} with {names[0]}", f"{what} without it")] if names else []
+    if not names:
+        return []
+    source, target = f"{what} with {names[0]}", f"{what} without it"
+    return [Conflict(source, target, source_choices=tuple(names))]

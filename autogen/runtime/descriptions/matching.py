@@ -1,7 +1,9 @@
 """Finding the same prefab, component, member or value in two builds, by its name."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import Literal, NamedTuple, Protocol, Self
+
+Aspect = Literal["type", "roles", "predictable", "reliable"]
 
 
 class Named(Protocol):
@@ -49,6 +51,12 @@ class Conflict(NamedTuple):
     target: str
     source_path: tuple[str, ...] = ()
     target_path: tuple[str, ...] = ()
+    source_choices: tuple[str, ...] = ()
+    """The values of an enum or of flags that only the source has."""
+    target_choices: tuple[str, ...] = ()
+    aspect: Aspect = "type"
+    is_input: bool = False
+    """An input may have the name of another member, so the path does not tell."""
 
     def within(self, source: Named, target: Named) -> Self:
         """Return it as seen from what contains it."""
@@ -59,7 +67,14 @@ class Conflict(NamedTuple):
 
     def flipped(self) -> "Conflict":
         """Return it with the builds swapped."""
-        return Conflict(self.target, self.source, self.target_path, self.source_path)
+        return self._replace(
+            source=self.target,
+            target=self.source,
+            source_path=self.target_path,
+            target_path=self.source_path,
+            source_choices=self.target_choices,
+            target_choices=self.source_choices,
+        )
 
     def sentence(self, source_place: str, target_place: str) -> str:
         """Return it in words, such as "X.y is int8 in the save, but bool now"."""
