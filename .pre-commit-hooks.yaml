@@ -1,4 +1,4 @@
-# Rules span files, and pre-commit never passes a deleted one, so both hooks always run
+# Rules span files, and pre-commit never passes a deleted one, so every hook always runs
 # on the whole project.
 - id: autogen-check
   name: autogen check
@@ -13,6 +13,14 @@
   name: autogen generate
   description: Update the generated code, and fail if it was stale.
   entry: autogen generate --fail-on-change
+  language: python
+  pass_filenames: false
+  always_run: true
+
+- id: autogen-breaking
+  name: autogen breaking
+  description: Fail for a change that would refuse an old client or an old save.
+  entry: autogen breaking
   language: python
   pass_filenames: false
   always_run: true

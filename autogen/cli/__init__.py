@@ -1,7 +1,7 @@
 """The `autogen` command.
 
 `app.py` has the commands and their options. Their work is in `generating`, `checking`,
-`scaffolding`, `inspection`, `schemas`, `explanations`, `watch` and `depfile`.
+`breaking`, `scaffolding`, `inspection`, `schemas`, `explanations`, `watch` and `depfile`.
 `printers` and `ci_formats` turn findings into text, and `terminal` prints it.
 """
 

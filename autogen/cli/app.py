@@ -56,6 +56,14 @@ _target = click.option(
     type=click.Choice(get_args(Target)),
     help="What the definitions are for. Use o3de to lint a C++ gem.  [default: python]",
 )
+_format = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github", "sarif"]),
+    default="text",
+    show_default=True,
+    help="How findings are printed.",
+)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -138,14 +146,7 @@ def generate(
 @commands.command()
 @_paths
 @_target
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "json", "github", "sarif"]),
-    default="text",
-    show_default=True,
-    help="How findings are printed.",
-)
+@_format
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
     "--stdin-filename",
@@ -166,6 +167,25 @@ def check(
     paths = [path for path in paths if path != Path("-")]
     found = report_findings(paths, target, style, stdin_filename)
     if has_errors(found) or (strict and found):
+        sys.exit(EXIT_FINDINGS)
+
+
+@commands.command()
+@_paths
+@click.option(
+    "--against",
+    metavar="REF",
+    default="HEAD",
+    show_default=True,
+    help="The old version: a git revision, or a folder that holds the project.",
+)
+@_format
+def breaking(paths: Sequence[Path], against: str, style: str) -> None:
+    """Report each change that would refuse an old client or an old save."""
+    # It loads pydantic and subprocess, which would slow the start of the other commands.
+    from autogen.cli.breaking import report_breaks
+
+    if report_breaks(paths, against, style):
         sys.exit(EXIT_FINDINGS)
 
 

@@ -53,7 +53,7 @@ def report_findings(
         )
     terminal.note_if_empty(outcome.sources, config)
     found = [d for d in outcome.diagnostics if not chosen or d.path in chosen]
-    _show_as(style, found)
+    show_as(style, found)
     files = count_of(len(chosen or outcome.sources), "file")
     say(f"Checked {files}: {count_findings(found)}.")
     return found
@@ -74,7 +74,8 @@ def checked_project(config: Config) -> Project:
     return analysis.project
 
 
-def _show_as(style: str, diagnostics: Sequence[Diagnostic]) -> None:
+def show_as(style: str, diagnostics: Sequence[Diagnostic]) -> None:
+    """Print findings in the format that `--format` names."""
     if style == "text":
         terminal.show_findings(diagnostics)
     elif style == "json":

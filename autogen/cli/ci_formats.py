@@ -60,11 +60,12 @@ def as_sarif(diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _descriptor(rule: Rule) -> dict[str, Any]:
+    before = rule.before and f"Before:\n{rule.before}\n\n"
     return {
         "id": rule.id,
         "shortDescription": {"text": rule.id.replace("-", " ").capitalize()},
         "fullDescription": {"text": rule.purpose},
-        "help": {"text": f"Wrong:\n{rule.wrong}\n\nRight:\n{rule.right}"},
+        "help": {"text": f"{before}Wrong:\n{rule.wrong}\n\nRight:\n{rule.right}"},
         "defaultConfiguration": {"level": rule.severity},
     }
 

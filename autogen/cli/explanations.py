@@ -18,11 +18,9 @@ example, a blank line separates files.
 
 def as_text(rule: Rule) -> str:
     """Return what `autogen explain RULE` prints."""
-    return (
-        f"{rule.id} ({rule.severity})\n\n{fill(rule.purpose, 80)}\n\n"
-        f"Wrong:\n\n{indent(rule.wrong, '    ')}\n\n"
-        f"Right:\n\n{indent(rule.right, '    ')}"
-    )
+    examples = [f"{lead}:\n\n{indent(xml, '    ')}" for lead, xml in _examples(rule)]
+    heading = f"{rule.id} ({rule.severity})"
+    return "\n\n".join([heading, fill(rule.purpose, 80), *examples])
 
 
 def manual() -> str:
@@ -33,11 +31,14 @@ def manual() -> str:
 
 def _as_markdown(rule: Rule) -> str:
     purpose = escape_markdown(rule.purpose)
-    return (
-        f"## {rule.id}\n\n**{rule.severity.capitalize()}.** {purpose}\n\n"
-        f"Wrong:\n\n```xml\n{rule.wrong}\n```\n\n"
-        f"Right:\n\n```xml\n{rule.right}\n```\n"
-    )
+    examples = [f"{lead}:\n\n```xml\n{xml}\n```\n" for lead, xml in _examples(rule)]
+    heading = f"## {rule.id}\n\n**{rule.severity.capitalize()}.** {purpose}\n"
+    return "\n".join([heading, *examples])
+
+
+def _examples(rule: Rule) -> list[tuple[str, str]]:
+    before = [("Before", rule.before)] if rule.before else []
+    return [*before, ("Wrong", rule.wrong), ("Right", rule.right)]
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ class Rule(NamedTuple):
     wrong: str
     right: str
     severity: Severity = "error"
+    before: str = ""
+    """For a rule of `autogen breaking`, what the examples are compared against."""
 
 
 def _rule(
@@ -32,6 +34,18 @@ def _rule(
     """Make both examples from one, by putting `wrong` or `right` in place of "@"."""
     examples = example.replace("@", wrong), example.replace("@", right)
     return Rule(name, purpose, *examples, severity)
+
+
+def _change(name: str, purpose: str, before: str, wrong: str, right: str) -> Rule:
+    """Make a rule of `autogen breaking`, from a property's attributes at each time."""
+    before, wrong, right = (
+        _component(
+            f"<NetworkProperty {attributes}",
+            '                 ReplicateFrom="Authority" ReplicateTo="Client"/>',
+        )
+        for attributes in (before, wrong, right)
+    )
+    return Rule(name, purpose, wrong, right, before=before)
 
 
 def _component(*members: str, name: str = "Door", more: str = "") -> str:
@@ -382,6 +396,23 @@ _RULES = (
         ),
         "",
         '\n        <Use Component="NetworkTransformComponent"/>',
+    ),
+    _change(
+        "breaks-client",
+        "An old client can play on today's server: each member keeps its roles, and "
+        "every value that is sent fits the receiver's type. Only `autogen breaking` "
+        "checks this.",
+        'Type="uint8" Name="Strength"',
+        'Type="uint16" Name="Strength"',
+        'Type="uint16" Name="Toughness"',
+    ),
+    _change(
+        "breaks-save",
+        "An old save loads with no converter: every value that a saved property could "
+        "have fits its type today. Only `autogen breaking` checks this.",
+        'Type="uint16" Name="Strength"',
+        'Type="uint8" Name="Strength"',
+        'Type="uint8" Name="Toughness"',
     ),
 )
 

@@ -4,8 +4,11 @@ from autogen.compiler.checking.analysis import analyse
 from autogen.compiler.rules import RULES
 from tests.compiler.support import example
 
+# The examples of `autogen breaking` are run by tests/docs/test_rules.py.
+CHECKED = {name: rule for name, rule in RULES.items() if not rule.before}
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+
+@pytest.mark.parametrize("rule", CHECKED.values(), ids=CHECKED)
 def test_a_rule_reports_its_wrong_example_once_and_accepts_the_right_one(rule):
     [found] = analyse(example(rule.wrong)).diagnostics
     assert (found.rule, found.severity) == (rule.id, rule.severity)
@@ -15,7 +18,7 @@ def test_a_rule_reports_its_wrong_example_once_and_accepts_the_right_one(rule):
 
 def test_applying_a_fix_resolves_its_finding():
     fixed = 0
-    for rule in RULES.values():
+    for rule in CHECKED.values():
         sources = example(rule.wrong)
         [found] = analyse(sources).diagnostics
         if found.fix:

@@ -1,9 +1,10 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.docs.pages import runs
-from tests.tooling.support import autogen, edit
+from tests.tooling.support import autogen, commit, edit
 
 PAGE = "docs/commands.md"
 BOAT = Path("definitions/BoatComponent.AutoComponent.xml")
@@ -32,3 +33,22 @@ def test_python_generates_or_says_why_not(folder, code):
     edit(BOAT, "IsRewindable", "IsRewindible")
     with pytest.raises(AssertionError, match="IsRewindible"):
         code.execute({})
+
+
+@runs(
+    PAGE,
+    last="autogen breaking",
+    tag="--against v1.0",
+    copy="--against ../released",
+    finding="error[breaks-client]",
+)
+def test_a_break_is_found_against_a_commit_a_tag_and_a_copy(
+    folder, monkeypatch, last, tag, copy, finding
+):
+    autogen("init", "released")
+    monkeypatch.chdir(shutil.copytree("released", folder / "game"))
+    commit(tag="v1.0")
+    edit(BOAT, 'IsPredictable="true"', 'IsPredictable="false"')
+    for command in last, copy, tag:
+        output = autogen(*command.text.split()[1:], exit_code=1).stdout
+    assert output.strip() == finding.text.strip()

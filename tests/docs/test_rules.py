@@ -17,7 +17,9 @@ def test_the_page_is_current():
 @runs(PAGE, examples=EVERY_BLOCK)
 def test_each_example_gives_its_rule_or_nothing(folder, examples):
     assert [(each.heading, each.lead) for each in examples] == [
-        (rule, lead) for rule in sorted(RULES) for lead in ("Wrong:", "Right:")
+        (rule, lead)
+        for rule in sorted(RULES)
+        for lead in ["Before:"] * bool(RULES[rule].before) + ["Wrong:", "Right:"]
     ]
     for example in examples:
         project = Path(f"line{example.line}")
@@ -25,7 +27,12 @@ def test_each_example_gives_its_rule_or_nothing(folder, examples):
         for number, part in enumerate(example.text.split("\n\n")):
             (project / f"F{number}.Auto{kind_in(part)}.xml").write_text(part, "utf-8")
         expected = [example.heading] if example.lead == "Wrong:" else []
+        command = "check", "--strict"
+        if example.lead == "Before:":
+            before = project
+        elif RULES[example.heading].before:
+            command = "breaking", f"--against={before}"
         result = autogen(
-            "check", "--format=json", "--strict", str(project), exit_code=len(expected)
+            *command, "--format=json", str(project), exit_code=len(expected)
         )
         assert [found["rule"] for found in json.loads(result.stdout)] == expected

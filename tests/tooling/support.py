@@ -40,6 +40,18 @@ def run(*command, ok=True, **options):
     return result.stdout
 
 
+def commit(folder=".", tag=None):
+    """Commit everything, in a new repository if the folder is not the top of one."""
+    need("git")
+    settings = "user.name=Test", "user.email=test@example.com", "commit.gpgSign=false"
+    git = ["git", *(word for setting in settings for word in ("-c", setting))]
+    run(*git, "init", cwd=folder)
+    run(*git, "add", "--all", cwd=folder)
+    run(*git, "commit", "--allow-empty", "-m", "Change", cwd=folder)
+    if tag:
+        run(*git, "tag", tag, cwd=folder)
+
+
 def edit(path, old, new):
     text = path.read_text("utf-8")
     assert old in text

@@ -72,11 +72,14 @@ def test_try_repo_passes_a_clean_project_and_no_stale_or_broken_one(hooks):
         run("git", "add", "--all")
         return verdicts(run(*PRE_COMMIT, "try-repo", hooks, ok=ok))
 
-    assert try_repo(ok=True) == ["Passed", "Passed"]
+    assert try_repo(ok=True) == ["Passed", "Passed", "Passed"]
     edit(LAMP, "Beam::Steady", "Beam::Off")
-    assert try_repo(ok=False) == ["Passed", "Failed"]
+    assert try_repo(ok=False) == ["Passed", "Failed", "Passed"]
+    edit(LAMP, 'Name="Beam"', 'Name="Beam" IsPredictable="true"')
+    autogen("generate")
+    assert try_repo(ok=False) == ["Passed", "Passed", "Failed"]
     edit(LAMP, '"Client"', '"Clint"')
-    assert try_repo(ok=False) == ["Failed", "Failed"]
+    assert try_repo(ok=False) == ["Failed", "Failed", "Failed"]
 
 
 @runs("docs/tooling.md", config="repos:", gem_hook="args: [--target, o3de]")
@@ -91,7 +94,7 @@ def test_installed_hooks_guard_commits_to_a_project_and_to_a_gem(
     run("git", "rm", "-r", "generated")
     body = '<ComponentRelation Constraint="Required" Name="LampComponent"/>'
     edit(add_component("Horn", body, folder="definitions/sea"), "Coast", "Sea")
-    assert verdicts(commit_all(ok=False)) == ["Passed", "Failed"]
+    assert verdicts(commit_all(ok=False)) == ["Passed", "Failed", "Passed"]
     assert "generated/sea/_horn.py" in commit_all()
     LAMP.unlink()
     assert "unknown component LampComponent" in commit_all(ok=False)

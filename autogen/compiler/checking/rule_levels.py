@@ -22,7 +22,7 @@ def reported_findings(
     """
     silenced = _silenced(document) if "autogen:" in document.text else ()
     for found in document.diagnostics:
-        if silenced and found.severity == "warning":
+        if silenced and _is_advice(found):
             tag = document.scan.tag_before(document.offset(*found.span[:2]))
             if (tag, found.rule) in silenced:
                 continue
@@ -40,7 +40,12 @@ def _is_harmless(found: Diagnostic) -> bool:
     if found.rule == "unknown-attribute":
         # If it has a fix, it is a misspelt attribute whose value would be lost.
         return found.fix is None
-    return found.severity == "warning" or found.rule in _HARMLESS_ERRORS
+    return _is_advice(found) or found.rule in _HARMLESS_ERRORS
+
+
+def _is_advice(found: Diagnostic) -> bool:
+    """Return whether it is a warning or a breaking change, which may be on purpose."""
+    return found.severity == "warning" or bool(RULES[found.rule].before)
 
 
 def _silenced(document: Document) -> set[tuple[int, str]]:

@@ -87,6 +87,13 @@ def find_config(start: Path, target: Target | None = None) -> Config:
     return _from_table(*_find_table(start), target)
 
 
+def config_in(folder: Path) -> Config:
+    """Return the settings of this very folder, and never those of one above it."""
+    if (folder / PYPROJECT).is_file():
+        return find_config(folder)
+    return _from_table(folder, {}, None)
+
+
 def config_of_file(file: Path, target: Target | None = None) -> Config:
     """Return the settings for checking one definition, which need not exist on disk.
 

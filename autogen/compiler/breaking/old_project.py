@@ -1,0 +1,112 @@
+"""Reads and checks the old version of a project, with the settings that it had then."""
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autogen.compiler.breaking.git import Repository
+from autogen.compiler.checking.analysis import Analysis, analyse
+from autogen.compiler.diagnostics import CannotRunError
+from autogen.compiler.project.config import PYPROJECT, Config, config_in
+from autogen.compiler.project.sources import absolute, read_sources
+
+_ERRORS_SHOWN = 5
+
+
+def read_old_project(
+    ref: str, home: Path, paths: Sequence[Path], in_use: Collection[Path]
+) -> Analysis | None:
+    """Return the project at `ref`, or None for a revision that has no definitions.
+
+    `home` is the project's folder today, and `in_use` has its files. `paths` replace
+    the sources in the settings. Raises CannotRunError if the old version has errors.
+    """
+    if not ref:
+        raise CannotRunError("--against is empty: give a git revision or a folder")
+    # Paths from the project's folder mean the same in both versions.
+    paths = [Path(os.path.relpath(path, home)) for path in paths]
+    if os.path.isdir(ref):
+        _require_no_such_revision(ref, home)
+        return _from_folder(ref, paths)
+    try:
+        repository = Repository(home)
+    except CannotRunError as error:
+        raise CannotRunError(
+            f"{ref} is not a folder, and cannot be read as a revision: {error}"
+        ) from None
+    if commit := repository.commit(ref):
+        return _from_commit(ref, repository, commit, home.resolve(), paths, in_use)
+    if ref == "HEAD":
+        return None  # Nothing has been committed yet.
+    advice = ""
+    if repository.is_shallow:
+        advice = ". This clone is shallow: run `git fetch --unshallow --tags`"
+    raise CannotRunError(f"{ref} is neither a folder nor a git revision{advice}")
+
+
+def _require_no_such_revision(ref: str, home: Path) -> None:
+    commit = None
+    with suppress(CannotRunError):  # A folder needs no git.
+        commit = Repository(home).commit(ref)
+    if commit:
+        raise CannotRunError(
+            f"{ref} is both a folder and a git revision: "
+            f"write ./{ref} for the folder, or {ref}~0 for the revision"
+        )
+
+
+def _from_folder(ref: str, paths: Sequence[Path]) -> Analysis:
+    folder = absolute(ref)
+    config = config_in(folder)
+    sources = [folder / path for path in paths] or config.sources
+    if not (folder / PYPROJECT).is_file() and not any(map(Path.exists, sources)):
+        sources = [folder]  # It holds only the definitions.
+    if old := _checked(ref, config, sources):
+        return old
+    places = ", ".join(map(str, sources))
+    raise CannotRunError(f"there are no definitions to compare with in {places}")
+
+
+def _from_commit(
+    ref: str,
+    repository: Repository,
+    commit: str,
+    home: Path,
+    paths: Sequence[Path],
+    in_use: Collection[Path],
+) -> Analysis | None:
+    with TemporaryDirectory(prefix="autogen-") as temporary:
+        top = Path(temporary)
+        repository.export(commit, top, [path.resolve() for path in in_use])
+        try:
+            config = config_in(repository.exported(home, top))
+            written = paths or [
+                path.relative_to(config.folder) if path.is_relative_to(top) else path
+                for path in config.sources
+            ]
+            sources = [repository.exported(absolute(home / p), top) for p in written]
+            return _checked(ref, config, sources)
+        except CannotRunError as error:
+            # Name each file as git does, since its copy is about to go.
+            message = str(error).replace(f"{top}{os.sep}", f"{ref}:")
+            raise CannotRunError(message) from None
+
+
+def _checked(ref: str, config: Config, sources: Sequence[Path]) -> Analysis | None:
+    files = read_sources(path for path in sources if path.exists())
+    if not files:
+        return None
+    old = analyse(files, root=config.folder, rules=config.rules)
+    if old.project is None:
+        errors = [
+            f"\n  {found.path}:{found.span.line}: {found.message}"
+            for found in old.diagnostics
+            if found.severity == "error"
+        ]
+        raise CannotRunError(
+            f"cannot compare with {ref}, as its definitions have errors:"
+            + "".join(errors[:_ERRORS_SHOWN])
+        )
+    return old
