@@ -132,6 +132,11 @@ def test_harmless_changes_pass():
     assert places(exit_code=0) == []
 
 
+def test_an_enum_value_with_a_former_name_breaks_nothing():
+    edit(TYPES, 'Name="Red"', 'Name="Crimson" FormerName="Red"')
+    assert places(exit_code=0) == []
+
+
 def test_a_change_in_a_struct_names_every_member_and_what_would_work():
     edit(TYPES, '"uint8" Name="Damage"', '"bool" Name="Damage"')
     change = "Door.hits.damage is uint8 in ../old, but bool now. This also breaks"

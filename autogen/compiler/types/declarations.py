@@ -126,6 +126,11 @@ def _enum(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
         return None
     base: Any = IntFlag if is_flags else IntEnum
     cls = base(origin.name, python_names)
+    # As on the generated class, so that the runtime can compare two versions of it.
+    # The wire type reads it when it is made.
+    former = {upper_case(c.get("Name")): [*former_names(c)] for c in node.children}
+    if renamed := {name: names for name, names in former.items() if names}:
+        cls.__former_names__ = renamed
     try:
         wire = FlagsOf(cls) if is_flags else EnumOf(cls)
     except ValueError as error:
@@ -145,9 +150,6 @@ def _enum(node: Node, scope: Scope, origin: Origin) -> dict[str, Any] | None:
         )
         for child in node.children
     ]
-    # As on the generated class, so that the runtime can compare two versions of it.
-    if renamed := {v.python_name: [*v.former_names] for v in values if v.former_names}:
-        cls.__former_names__ = renamed
     return {"kind": kind, "type": datatype, "fields": values}
 
 
