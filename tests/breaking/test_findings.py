@@ -242,3 +242,15 @@ def test_todays_errors_are_reported_instead_and_its_warnings_are_not():
     assert places(exit_code=0) == []
     edit(GUN, '"int16"', '"int17"')
     assert [each[0] for each in places()] == ["unknown-type"]
+
+
+def test_only_the_parts_of_an_archetype_value_that_do_not_fit_are_reported():
+    edit(TYPES, '"uint16" Name="Turns"', '"uint32" Name="Turns"')
+    edit(TYPES, '"Iron"/>', '"Iron"/><Value Name="Gold"/><Value Name="Tin"/>')
+    assert places(exit_code=0) == []
+    items = '<Item Value="{1, true, Iron}"/><Item Value="{2, true, Tin}"/>'
+    edit(PREFABS, "</Use>", f'<Set Name="Hinge">{items}</Set></Use>')
+    for door in DOOR, "../old" / DOOR:
+        edit(door, 'Name="Hinge"', 'Name="Hinge" Container="Vector" Count="2"')
+    assert places() == [(CLIENT, TYPES, 10, 'Name="Tin"')]
+    assert "Door.hinge.metal of prefab Gate can be TIN now" in messages()[0][0]

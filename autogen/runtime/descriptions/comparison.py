@@ -10,7 +10,14 @@ from typing import Any, TypeVar
 from ..schema.definition import Definition
 from ..schema.members import Property, Rpc
 from ..schema.roles import Role
-from .conversion import Conversion, conversion, fields_conversion, label, refusal
+from .conversion import (
+    Conversion,
+    conversion,
+    fields_conversion,
+    label,
+    refusal,
+    value_conflicts,
+)
 from .matching import Aspect, Conflict, Named, match
 
 N = TypeVar("N", bound=Named)
@@ -46,11 +53,8 @@ def client_conflicts(
     """
     for i, j in match(server.archetypes, client.archetypes):
         theirs, mine = server.archetypes[i], client.archetypes[j]
-        down = conversion(theirs.type, mine.type)
-        try:
-            down.convert(archetypes[i])
-        except ValueError:
-            yield from (conflict.within(theirs, mine) for conflict in down.conflicts)
+        for conflict in value_conflicts(theirs.type, mine.type, [archetypes[i]]):
+            yield conflict.within(theirs, mine)
     for props in pairs(server.properties, client.properties):
         yield from (each.within(*props) for each in _property_conflicts(*props))
     for rpcs in pairs(server.rpcs, client.rpcs):

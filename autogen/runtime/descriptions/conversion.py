@@ -90,6 +90,44 @@ def fields_conversion(source: Sequence[Field], target: Sequence[Field]) -> Conve
     return Conversion(convert, conflicts, dropped)
 
 
+def value_conflicts(
+    source: WireType[Any], target: WireType[Any], values: Sequence[Any]
+) -> Sequence[Conflict]:
+    """Return those conflicts of two types that keep some of these values from crossing."""
+    convert, conflicts, _ = conversion(source, target)
+    unfit = [each for each in values if conflicts and not _succeeds(convert, each)]
+    if not unfit:
+        return ()
+    match source, target:
+        case StructOf(), StructOf():
+            return [
+                conflict.within(old, new)
+                for i, j in match(source.fields, target.fields)
+                for old, new in [(source.fields[i], target.fields[j])]
+                for conflict in value_conflicts(
+                    old.type, new.type, [each._values_[i] for each in unfit]
+                )
+            ]
+        case SequenceOf(), SequenceOf() if source.kind == target.kind:
+            if all(_succeeds(target.check_length, len(each)) for each in unfit):
+                elements = [element for each in unfit for element in each]
+                return value_conflicts(source.element, target.element, elements)
+        case Choices(), Choices() if source.kind == target.kind:
+            names = [plain(source, each) for each in set(unfit)]
+            used = set(names) if source.kind == "enum" else set().union(*names)
+            lacking = [name for name in conflicts[0].source_choices if name in used]
+            return _lacking(label(source), lacking) or conflicts
+    return conflicts
+
+
+def _succeeds(function: Convert, value: object) -> bool:
+    try:
+        function(value)
+    except ValueError:
+        return False
+    return True
+
+
 def refusal(source: str, target: str) -> Conversion:
     """Return the conversion between two things that have no value in common."""
 
