@@ -39,7 +39,7 @@ class _Shared(NamedTuple):
         self, theirs: Sequence[Named], mine: Sequence[Named]
     ) -> list[tuple[int, int]]:
         """Return the indices of the members that pair up and have no conflict."""
-        skipped = {conflict.source_path[0] for conflict in self.conflicts}
+        skipped = {each.source_path[0] for each in self.conflicts if not each.is_input}
         return [(i, j) for i, j in match(theirs, mine) if theirs[i].name not in skipped]
 
 
