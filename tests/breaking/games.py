@@ -338,7 +338,9 @@ def _prefab(prefab):
         _element(
             "Use",
             [
-                _setting(member, prefab.settings[member.id])
+                _setting(
+                    "Set", member.type, prefab.settings[member.id], Name=member.name
+                )
                 for member in component.archetypes + component.properties
                 if member.id in prefab.settings
             ],
@@ -349,12 +351,12 @@ def _prefab(prefab):
     return _element("Prefab", uses, prefab)
 
 
-def _setting(member, value):
-    kind = member.type
+def _setting(tag, kind, value, **name):
+    # A Value could also be read as one element that fills an array, so use items.
     if isinstance(kind, Sequence) and value[1]:
-        items = [_element("Item", Value=_literal(kind.element, v)) for v in value[1]]
-        return _element("Set", items, Name=member.name)
-    return _element("Set", Name=member.name, Value=_literal(kind, value))
+        items = [_setting("Item", kind.element, each) for each in value[1]]
+        return _element(tag, items, **name)
+    return _element(tag, **name, Value=_literal(kind, value))
 
 
 def _spelling(kind):
