@@ -69,15 +69,16 @@ def verdicts(log):
 
 def test_try_repo_passes_a_clean_project_and_no_stale_or_broken_one(hooks):
     def try_repo(ok):
+        """Return the verdicts of breaking, check and generate."""
         run("git", "add", "--all")
         return verdicts(run(*PRE_COMMIT, "try-repo", hooks, ok=ok))
 
     assert try_repo(ok=True) == ["Passed", "Passed", "Passed"]
     edit(LAMP, "Beam::Steady", "Beam::Off")
-    assert try_repo(ok=False) == ["Passed", "Failed", "Passed"]
+    assert try_repo(ok=False) == ["Passed", "Passed", "Failed"]
     edit(LAMP, 'Name="Beam"', 'Name="Beam" IsPredictable="true"')
     autogen("generate")
-    assert try_repo(ok=False) == ["Passed", "Passed", "Failed"]
+    assert try_repo(ok=False) == ["Failed", "Passed", "Passed"]
     edit(LAMP, '"Client"', '"Clint"')
     assert try_repo(ok=False) == ["Failed", "Failed", "Failed"]
 
