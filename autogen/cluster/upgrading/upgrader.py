@@ -61,7 +61,7 @@ class Upgrader:
         description, upgrade = self._upgrades[name]
         record = records.unpack(data, description)
         if upgrade:
-            values = upgrade.values(record.layout, record.values)
+            values = upgrade.values(record.layout, dict(enumerate(record.values)))
             if values is None:
                 return None
             record = record._replace(

@@ -11,7 +11,7 @@ from ..limits import MAX_SAVE_BYTES, MAX_SAVED_ENTITIES
 from ..prefabs.values import ValueLayout
 from ..values import INVALID_ENTITY_ID
 from ..wire import DOUBLE, Reader, sized, varint
-from .state import read_values
+from .state import read_changes
 
 FORMAT_VERSION: Final = 2
 """Of saves and checkpoints. Only checkpoints had a format 1."""
@@ -34,10 +34,11 @@ class SavedEntity(NamedTuple):
     always_relevant: bool
     priority: float
     stays_on_disconnect: bool
-    values: list[Any]
+    values: dict[int, Any]
+    """Those that differ from the layout's defaults, by slot."""
     parent: int
     """Its id, or 0."""
-    detached: list[Any]
+    detached: dict[int, Any]
     """For a child, the values to load if its parent is not loaded."""
 
 
@@ -116,9 +117,9 @@ def _read_entity(reader: Reader, description: Description) -> SavedEntity:
     if not 0 < priority <= DOUBLE.high:
         raise ProtocolError("an impossible priority")
     layout = description.layouts[number]
-    values = read_values(reader, layout)
+    values = read_changes(reader, layout)
     parent = reader.varint()
-    detached = read_values(reader, layout) if parent else values
+    detached = read_changes(reader, layout) if parent else values
     return SavedEntity(
         id, layout, owner, always, priority, stays, values, parent, detached
     )

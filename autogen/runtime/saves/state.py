@@ -24,12 +24,21 @@ def pack_values(
     return varint(mask) + b"".join(parts)
 
 
+def read_changes(reader: Reader, layout: ValueLayout) -> dict[int, Any]:
+    """Decode the values that differ from the prefab's defaults, by slot.
+
+    This takes memory in proportion to the bytes, however many slots the prefab has.
+    """
+    codecs = layout.lossless
+    mask = reader.varint(len(codecs))
+    if mask >> len(codecs):
+        raise ProtocolError("a property that the prefab lacks")
+    return {slot: codecs[slot].read(reader) for slot in slots_in(mask)}
+
+
 def read_values(reader: Reader, layout: ValueLayout) -> list[Any]:
     """Decode a value for every slot."""
-    values, codecs = layout.defaults.copy(), layout.lossless
-    mask = reader.varint(len(values))
-    if mask >> len(values):
-        raise ProtocolError("a property that the prefab lacks")
-    for slot in slots_in(mask):
-        values[slot] = codecs[slot].read(reader)
+    values = layout.defaults.copy()
+    for slot, value in read_changes(reader, layout).items():
+        values[slot] = value
     return values

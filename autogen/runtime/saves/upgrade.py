@@ -1,7 +1,7 @@
 """Carrying stored values from the build that wrote them to today's."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -47,15 +47,21 @@ class Upgrade:
             )
         self._counts: Counter[ValueLayout] = Counter()
 
-    def values(self, stored: ValueLayout, values: Sequence[Any]) -> list[Any] | None:
-        """Return an entity's values in today's slots, or None if its prefab is gone."""
+    def values(
+        self, stored: ValueLayout, values: Mapping[int, Any]
+    ) -> list[Any] | None:
+        """Return an entity's values in today's slots, or None if its prefab is gone.
+
+        A slot that `values` lacks has the stored prefab's default.
+        """
         self._counts[stored] += 1
         plan = self.plans.get(stored)
         if plan is None:
             return None
-        result = plan.layout.defaults.copy()
+        result, defaults = plan.layout.defaults.copy(), stored.defaults
         for old, new, convert in plan.steps:
-            result[new] = values[old] if convert is same else convert(values[old])
+            value = values[old] if old in values else defaults[old]
+            result[new] = value if convert is same else convert(value)
         return result
 
     @property

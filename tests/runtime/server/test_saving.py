@@ -1,6 +1,7 @@
 """Saving a server's entities, and loading them in the same build and in later ones."""
 
 import struct as binary
+import tracemalloc
 import zlib
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from autogen.runtime.saves import file
 from autogen.testing import Session, snapshot
 from tests.game.builds import archetype, build, enum, field, prop, struct
 from tests.game.prefabs import CRATE, PREFABS, ROCK, Ledger, Transform, at, play, record
+from tests.runtime.descriptions.test_reader import described
 
 
 def box(body, types="", **settings):
@@ -39,6 +41,19 @@ def loaded(game, prefab, data, **options):
     server = Server([prefab], raise_errors=True)
     result = server.load(data, **options)
     return next(server.each(game.Box)), result
+
+
+def test_a_small_save_of_a_prefab_with_many_members_takes_little_memory():
+    description = described(*[{"type": ["bool"]}] * 2000)
+    heads = [file.ENTITY.pack(id, 0, 0, False, 1, False) for id in range(1, 3001)]
+    data = file.pack_save(description, 0, [head + bytes(2) for head in heads])
+    server = Server(PREFABS)
+    tracemalloc.start()
+    try:
+        assert server.load(data).dropped == ("3,000 entities of prefab '0'",)
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_every_kind_of_value_comes_back_exactly():
