@@ -40,7 +40,7 @@ def differing_members(server: Description, client: Description) -> Iterator[str]
     for layout in server.layouts:
         for placement in layout.placements:
             if other := mine.get((layout.name, placement.name)):
-                yield from _compare(_facts(placement), _facts(other))
+                yield from _compare(_facts(placement, other), _facts(other, placement))
 
 
 def _compare(server: Facts, client: Facts) -> Iterator[str]:
@@ -59,8 +59,14 @@ def _compare(server: Facts, client: Facts) -> Iterator[str]:
                     break
 
 
-def _facts(placement: Placement) -> Facts:
+def _facts(placement: Placement, other: Placement) -> Facts:
+    """Return what a component is. Only values of a type that `other` shares are given.
+
+    Others cannot be compared, and a few bytes from a server can describe a huge one.
+    """
     definition, settings = placement.definition, placement.settings
+    members = *other.definition.archetypes, *other.definition.properties
+    signatures = {member.name: member.type.signature for member in members}
     facts: Facts = {}
 
     def add(name: str, kind: WireType[Any], *more: str) -> None:
@@ -79,9 +85,11 @@ def _facts(placement: Placement) -> Facts:
         name = f"{placement.name}.{member.name}"
         if isinstance(member, Property) and member.replicate_to is Role.SERVER:
             facts[name] = ["for servers only"]
-        else:
-            value = settings.get(member.name, member.init)
-            add(name, member.type, *_aspects(member, value))
+            continue
+        add(name, member.type, *_aspects(member))
+        if _is_told(member) and signatures.get(member.name) == member.type.signature:
+            value = plain(member.type, settings.get(member.name, member.init))
+            facts[name].append(f"set to {reprlib.repr(value)}")
     for rpc in definition.rpcs:
         name = f"{placement.name}.{rpc.name}"
         facts[name] = [roles(rpc), "reliable" if rpc.reliable else "not reliable"]
@@ -92,12 +100,14 @@ def _facts(placement: Placement) -> Facts:
     return facts
 
 
-def _aspects(member: Field, value: object) -> Iterator[str]:
+def _aspects(member: Field) -> Iterator[str]:
     if isinstance(member, Property):
         yield roles(member)
         yield "a container" if member.container else "no container"
         yield "predictable" if member.predictable else "not predictable"
         yield "rewindable" if member.rewindable else "not rewindable"
-        if member.replicate_from is Role.AUTONOMOUS:
-            return  # The server does not tell its starting value.
-    yield f"set to {reprlib.repr(plain(member.type, value))}"
+
+
+def _is_told(member: Field) -> bool:
+    """Return whether a server tells its clients a member's starting value."""
+    return not isinstance(member, Property) or member.replicate_from is Role.AUTHORITY

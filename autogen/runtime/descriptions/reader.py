@@ -2,7 +2,8 @@
 
 It becomes real definitions and wire types, with no classes behind them. Its names are
 only ever compared and quoted. Time and memory are bounded by its size, and by a budget
-for what a few bytes can multiply: the elements of arrays, and the members of prefabs.
+for what a few bytes can multiply: the elements of arrays, the members of prefabs, and the
+signatures of nested types.
 """
 
 import json
@@ -29,6 +30,7 @@ T = TypeVar("T")
 
 # A little more than the compiler allows.
 _MAX_DEPTH = 40
+_LONGEST_NAME = 512
 _BUDGET = 1 << 24
 _COST_OF_A_MEMBER = 32
 _SIMPLE: dict[str, WireType[Any]] = {"entity_id": wire.ENTITY_ID} | {
@@ -85,7 +87,7 @@ class DataReader:
 
     def component(self, data: Any) -> Definition:
         """Return a definition that has no classes."""
-        namespace, _, name = _text(data["name"]).rpartition("::")
+        namespace, _, name = _name(data).rpartition("::")
         archetypes = [
             self._field(each, Archetype) for each in data.get("archetypes", ())
         ]
@@ -108,8 +110,9 @@ class DataReader:
         """Return a wire type. It takes at least a byte, so reading values always ends."""
         if depth > _MAX_DEPTH:
             raise ProtocolError("types that are nested too deep")
-        self._spend(depth)  # Each level has a signature that repeats those below.
         kind = self._any_type(data, depth + 1)
+        # Each level has a signature that repeats those below.
+        self._spend(len(kind.signature) // 4)
         if not 0 < kind.min_size <= wire.MAX_VALUE_BYTES:
             raise ProtocolError("a type that is empty, or too large")
         return kind
@@ -167,7 +170,7 @@ class DataReader:
         kind = self.type(data["type"], depth)
         if "init" in data:
             more["init"] = _value(kind, data["init"])
-        return make(_text(data["name"]), kind, former_names=_former_names(data), **more)
+        return make(_name(data), kind, former_names=_former_names(data), **more)
 
     def _property(self, data: Any) -> Property:
         return self._field(
@@ -220,7 +223,15 @@ class DataReader:
 def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError("a name must be text")
+    value.encode()  # JSON can hold half a character, which no message could quote.
     return value
+
+
+def _name(data: Any) -> str:
+    """Return a component's or a member's name, which many labels and paths repeat."""
+    if len(name := _text(data["name"])) > _LONGEST_NAME:
+        raise ProtocolError(f"a name of over {_LONGEST_NAME} characters")
+    return name
 
 
 def _former_names(data: Any) -> list[str]:

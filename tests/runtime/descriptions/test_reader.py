@@ -5,13 +5,16 @@ import zlib
 
 import pytest
 
+from autogen.runtime import Prefab
 from autogen.runtime.catalog import Catalog
+from autogen.runtime.descriptions import differences
 from autogen.runtime.descriptions.reader import read_description
 from autogen.runtime.descriptions.writer import pack_description
 from autogen.runtime.errors import ProtocolError
 from autogen.runtime.protocol.records import codec_for
 from autogen.runtime.wire import Reader
 from tests.api.test_frozen_checkpoint import GAME
+from tests.game.builds import build, prop
 from tests.game.prefabs import PREFABS
 
 
@@ -24,11 +27,11 @@ def test_what_is_read_has_the_same_hashes_and_the_same_bytes(prefabs):
     assert pack_description(back.layouts, for_clients=False) == data
 
 
-def described(*properties, uses=1, prefabs=1):
+def described(*properties, uses=1, prefabs=1, name="A::B"):
     roles = {"from": "Authority", "to": "Client"}
     members = [{"name": f"p{n}", **roles, **each} for n, each in enumerate(properties)]
     data = {
-        "components": [{"name": "A::B", "properties": members}],
+        "components": [{"name": name, "properties": members}],
         "prefabs": [
             {"name": str(n), "components": [[0, {}]] * uses} for n in range(prefabs)
         ],
@@ -36,12 +39,13 @@ def described(*properties, uses=1, prefabs=1):
     return zlib.compress(json.dumps(data).encode())
 
 
-def nested(depth):
-    return ["vector", nested(depth - 1), 2] if depth else ["bool"]
+def nested(depth, innermost=("bool",)):
+    return ["vector", nested(depth - 1, innermost), 2] if depth else innermost
 
 
 BOOL = {"type": ["bool"]}
 LARGE = {"type": ["array", ["bool"], 1 << 20]}
+WORDY = ["enum", [[f"{n:0500}", n] for n in range(4000)]]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +64,9 @@ LARGE = {"type": ["array", ["bool"], 1 << 20]}
         (lambda: described(*[LARGE] * 17), "too many"),
         (lambda: described(*[BOOL] * 10_000), "over 10,000 members"),
         (lambda: described(*[LARGE] * 15, prefabs=2000), "too many"),
+        (lambda: described({"type": nested(39, WORDY)}), "too many"),
+        (lambda: described(BOOL, name="A::" + "B" * 600), "name of over 512"),
+        (lambda: described(BOOL | {"name": "\ud800"}), "malformed"),
         (lambda: described(BOOL, uses=2), "repeats a name"),
         (lambda: described(BOOL | {"name": "p1"}, BOOL), "repeats a name"),
         (lambda: described(BOOL | {"name": 1}), "malformed"),
@@ -70,6 +77,21 @@ LARGE = {"type": ["array", ["bool"], 1 << 20]}
 def test_a_bad_one_is_refused_by_its_cause(data, message):
     with pytest.raises(ProtocolError, match=message):
         read_description(data())
+
+
+def test_a_mismatch_spells_out_only_values_of_the_clients_own_types(monkeypatch):
+    # A few bytes describe a million elements, which would take a second for each member.
+    huge = {"type": ["array", ["array", ["bool"], 1000], 1000]}
+    server = described(huge, huge, BOOL | {"init": "01"}, name="Game::Box")
+    game = build(Box=prop("P0", "bool") + prop("P2", "bool"))
+    spelled = set()
+    monkeypatch.setattr(
+        differences, "plain", lambda kind, value: spelled.add(kind.kind) or value
+    )
+    client = Catalog([Prefab("0", game.Box)])
+    found = list(differences.differing_members(read_description(server), client))
+    assert [each.split()[0][-2:] for each in found] == ["p0", "p1", "p2"]
+    assert spelled == {"bool"}
 
 
 def test_no_name_reaches_compiled_code():
