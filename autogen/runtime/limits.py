@@ -52,6 +52,9 @@ MAX_PARKED_CALLS: Final = 256
 """Unreliable RPCs that wait on a client for their entity's state."""
 PARKED_CALL_SECONDS: Final = 1.0
 CORRECTION_LOG: Final = 64
+MAX_PREDICTED_SPAWNS: Final = 256
+PREDICTED_SPAWN_SECONDS: Final = 3.0
+"""How many a client keeps that the server has not answered, and for how long."""
 
 # What a description or a save may hold, since either may come from a stranger.
 MAX_DESCRIPTION_BYTES: Final = 16 << 20

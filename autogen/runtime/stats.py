@@ -25,6 +25,8 @@ class ConnectionStats:
         self.send_rate = 0.0
         """Bytes a second, over the last whole second of the connection. It starts at 0."""
         self.receive_rate = 0.0
+        self.input_buffer = 0
+        """On a server: the inputs that are waiting, so that they can run evenly."""
         self.corrections = 0
         """Times that the owner's prediction was wrong. A server has the client's word."""
         self.drops: Counter[str] = Counter()
@@ -56,10 +58,42 @@ class Correction:
     differences: tuple[Difference, ...]
     replayed: int
     """How many inputs and predicted RPCs were run again."""
+    cause: str = ""
+    """The likely one, in words."""
 
     def __str__(self) -> str:
-        found = "; ".join(
-            f"{name} was predicted as {predicted!r} and is {actual!r}"
-            for name, predicted, actual in self.differences
+        found = "nothing differs now"
+        if self.differences:
+            (name, *values), *others = self.differences
+            path, predicted, actual = _first_difference(*values)
+            found = f"{name}{path} was predicted as {_brief(predicted)} and is {_brief(actual)}"
+            found += f", and {len(others)} more" * bool(others)
+        cause = self.cause and f". Likely cause: {self.cause}"
+        return f"tick {self.tick}, entity {self.entity_id}: {found} ({self.replayed} replayed){cause}"
+
+
+def _first_difference(first: Any, second: Any) -> tuple[str, Any, Any]:
+    """Return the way to the first element or field in which two values differ, and both."""
+    if hasattr(first, "_fields_"):
+        names, first, second = (
+            [f".{f.name}" for f in first._fields_],
+            first._values_,
+            second._values_,
         )
-        return f"tick {self.tick}, entity {self.entity_id}: {found} ({self.replayed} replayed)"
+    elif type(first) is tuple and len(first) == len(second):
+        names = [f"[{index}]" for index in range(len(first))]
+    elif type(first) is tuple:
+        return "'s length", len(first), len(second)
+    else:
+        return "", first, second
+    index = next(i for i, each in enumerate(first) if each != second[i])
+    path, first, second = _first_difference(first[index], second[index])
+    return names[index] + path, first, second
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, tuple):
+        text = f"({', '.join(map(_brief, value))})"
+    else:
+        text = f"{value:.7g}" if isinstance(value, float) else repr(value)
+    return text if len(text) <= 48 else f"{text[:45]}..."

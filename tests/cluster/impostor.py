@@ -6,5 +6,5 @@ def present_tickets(client, tickets, number):
     """Replace a new client's hello with that of a moved player, or of a server."""
     stream = client._loop_.link.endpoint.outgoing = StreamWriter()
     stream.write(
-        Hello(client._loop_._translator.catalog.hash, "", tickets, number).pack()
+        Hello(client._loop_.translator.catalog.hash, "", tickets, number).pack()
     )

@@ -169,7 +169,7 @@ def server(data):
 
 def client(data):
     """What a server might send."""
-    catalog = (TABLE.client or TABLE.ready().client)._loop_._translator.catalog
+    catalog = (TABLE.client or TABLE.ready().client)._loop_.translator.catalog
     _deliver(
         data,
         lambda table: table.link.endpoint,

@@ -43,7 +43,12 @@ RESERVED_FOR_CLASSES: Final = RESERVED_FOR_MEMBERS | {
 HOOK_METHODS: Final = {
     "Replication": ("on_pre_replicate", "on_replicated"),
     "Rewind": ("on_rewind_begin", "on_rewind_end"),
-    "Prediction": ("on_save_prediction", "on_restore_prediction"),
+    "Prediction": (
+        "on_save_prediction",
+        "on_restore_prediction",
+        "on_missing_input",
+        "on_step",
+    ),
 }
 """Each word of `Hooks`, and the names that it takes in a component that has it."""
 PREFAB_LIST: Final = "PREFABS"

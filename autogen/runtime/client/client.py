@@ -1,6 +1,6 @@
 """A client, as a game sees it. `loop.py` does the work."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..catalog import Catalog
@@ -48,13 +48,13 @@ class Client(World):
         self.connected: Event[()] = loop.connected
         self.disconnected: Event[Disconnect] = loop.disconnected
         """Fires once, also if the connection never came about."""
-        self.corrected: Event[Correction] = loop.predictor.corrected
+        self.corrected: Event[Correction] = loop.prediction.reconciler.corrected
         self.stats: ConnectionStats = loop.link.stats
 
     @property
     def id(self) -> int | None:
         """This player's connection id, once the server has admitted them."""
-        return self._loop_.predictor.player
+        return self._loop_.prediction.stepper.player
 
     @property
     def is_server(self) -> bool:
@@ -90,4 +90,18 @@ class Client(World):
     @property
     def corrections(self) -> tuple[Correction, ...]:
         """The latest wrong predictions, oldest first, each with the values that differed."""
-        return tuple(self._loop_.predictor.corrections)
+        return tuple(self._loop_.prediction.reconciler.corrections)
+
+    @property
+    def paused(self) -> bool:
+        """Whether the server has paused the game."""
+        return self._loop_.is_paused
+
+    def spawn_predicted(
+        self, prefab: Prefab | str, *, init: Callable[[Entity], object] | None = None
+    ) -> Entity:
+        """Spawn from `process_input` or a predicted RPC, ahead of the server."""
+        layout, parts = self._loop_.translator.layout_of(prefab), self._loop_.prediction
+        return parts.spawns.spawn(
+            layout, init, parts.stepper.running, parts.stepper.acting
+        ).facade

@@ -1,6 +1,6 @@
 """Which moment a client draws: its own entities now, and all others in the past."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from ..schema.roles import AUTONOMOUS_BIT
@@ -8,8 +8,9 @@ from ..simulation.clock import Clock
 from ..simulation.dispatcher import Dispatcher
 from ..simulation.drawing import Drawing
 from ..simulation.state import EntityState
-from .prediction.prediction import Prediction
+from .replicas.fades import faded
 from .replicas.records import ReplicaStore
+from .replicas.replica import Replica
 
 
 class ClientDrawing(Drawing):
@@ -20,12 +21,10 @@ class ClientDrawing(Drawing):
         clock: Clock,
         dispatcher: Dispatcher,
         replicas: ReplicaStore,
-        predictions: Mapping[Any, Prediction],
         view_tick: Callable[[], float],
     ) -> None:
         super().__init__(clock, dispatcher)
         self._replicas = replicas
-        self._predictions = predictions
         self._view_tick = view_tick
 
     def known_tick(self, entity: EntityState) -> int:
@@ -40,8 +39,15 @@ class ClientDrawing(Drawing):
 
     def values(self, entity: EntityState, slots: list[int]) -> list[Any]:
         """Return some of one component's slots as they should be drawn in this frame."""
-        if not entity.roles & AUTONOMOUS_BIT:
-            return entity.values_at(slots, self._view_tick())
-        values = super().values(entity, slots)
-        prediction = self._predictions.get(entity)  # A removed entity has none.
-        return list(map(prediction.smoothed, slots, values)) if prediction else values
+        assert isinstance(entity, Replica)
+        tick = (
+            super().drawn_tick(entity)
+            if entity.roles & AUTONOMOUS_BIT
+            else self._view_tick()
+        )
+        values = entity.values_at(slots, tick)
+        if not entity.fades:
+            return values
+        snaps = entity.layout.part_of[slots[0]].snaps
+        drawn_snaps = entity.values_at(snaps, tick) if snaps else []
+        return faded(entity.fades, entity.layout, slots, values, drawn_snaps)

@@ -1,5 +1,6 @@
 """A client's parts, and the order in which a tick runs them."""
 
+from functools import partial
 from typing import Any
 
 from .. import limits
@@ -18,6 +19,7 @@ from .drawing import ClientDrawing
 from .failover import Failover
 from .link import HANDSHAKE_RATE, ServerLink
 from .prediction.outbox import Outbox
+from .prediction.parts import PredictionParts
 from .prediction.predictor import Predictor
 from .receiver import Receiver
 from .replicas.records import ReplicaStore
@@ -50,36 +52,42 @@ class ClientLoop(Loop[Replica]):
         hello = upstream.Hello(
             catalog.hash, token, full_hash=catalog.full_hash, version=version
         )
-        self._translator = translator = Translator(catalog)
+        self.translator = translator = Translator(catalog)
         self.link = link = ServerLink(transport, catalog, clock, hello)
         dispatcher, stats = self.dispatcher, link.stats
         self.sync = sync = ClockSync(clock)
         self.outbox = Outbox(link.endpoint, translator, clock)
-        self.predictor = predictor = Predictor(
-            self.outbox, translator, clock, dispatcher, stats, sync.view_tick
-        )
         self.repairs = RepairRequests(clock, stats)
         self.replicas = replicas = ReplicaStore(
-            self.repairs, stats.drops, predictor.confirm
+            self.repairs, stats.drops, lambda *news: self.predictor.confirm(*news)
         )
-        self.drawing = ClientDrawing(
-            clock, dispatcher, replicas, predictor.owned, sync.view_tick
-        )
+        self.drawing = ClientDrawing(clock, dispatcher, replicas, sync.view_tick)
         environment = Environment(
             world=world,
             clock=clock,
             changes=self.changes,
             history_length=lambda layout: limits.REWIND_TICKS + 2,
-            send_rpc=predictor.call,
+            send_rpc=lambda *call: self.predictor.call(*call),
             drawn_values=self.drawing.values,
             when_drawn=self.drawing.when_drawn,
         )
+        self.prediction = prediction = PredictionParts(
+            environment,
+            self.lifecycle,
+            dispatcher,
+            self.outbox,
+            translator,
+            stats,
+            sync.view_tick,
+        )
+        self.predictor: Predictor = prediction.predictor
         self.spawner = Spawner(
             environment,
             dispatcher,
             self.lifecycle,
             replicas,
-            predictor,
+            self.entities,
+            prediction,
             self.owner_changed,
         )
         self.rpcs = RpcInbox(
@@ -92,6 +100,7 @@ class ClientLoop(Loop[Replica]):
             on_welcome=self._start,
             on_message=self._route,
             on_unreliable_call=self.rpcs.park,
+            on_neighbour=partial(prediction.neighbours.take, replicas.by_id),
             version=version,
         )
         self.failover: Failover | None = None
@@ -102,7 +111,7 @@ class ClientLoop(Loop[Replica]):
     @property
     def is_admitted(self) -> bool:
         """Whether a server has welcomed this client."""
-        return self.predictor.player is not None
+        return self.prediction.stepper.player is not None
 
     def advance(self, dt: float) -> None:
         """Read the network, run the ticks that fall due in `dt` seconds, and send."""
@@ -163,7 +172,7 @@ class ClientLoop(Loop[Replica]):
         self.clock.begin_tick()
         self._receive()
         self.sync.observe_staleness(self.replicas.newest)
-        self.predictor.run_inputs()
+        self.prediction.run_inputs(self.is_paused)
         self.run_game()
         self._end_tick(should_send=True)
 
@@ -175,18 +184,20 @@ class ClientLoop(Loop[Replica]):
             self.sync.observe(self.replicas.newest, arrived, self.link.stats.round_trip)
         self.rpcs.run_parked()
         self.spawner.drop_inherited()
+        self.prediction.neighbours.expire(self.replicas.newest)
+        self.prediction.spawns.expire()
         self._settle()
 
     def _settle(self) -> None:
         """Finish applying what has arrived, before any of the game's code reads it."""
-        self.predictor.reconcile()
+        self.prediction.reconcile()
         self.change_events.announce_updates()
 
     def _end_tick(self, should_send: bool) -> None:
         self.proximity.end_tick()
         changed = self.changes.close()
         for entity in [entity for entity in changed if entity.dirty]:
-            if entity.is_predicted:
+            if entity.is_owned:
                 written = entity.dirty & entity.layout.owner_written
                 self.outbox.send_properties(entity, written)
             entity.mark_clean()
@@ -205,7 +216,7 @@ class ClientLoop(Loop[Replica]):
 
     def _start(self, welcome: downstream.Welcome, tick: int, arrived: float) -> None:
         self.sync.start(welcome.tick_rate, tick, arrived, self.link.stats.round_trip)
-        self.predictor.player = welcome.connection
+        self.prediction.stepper.player = welcome.connection
         self.dispatcher.emit(self.connected)
 
     def _route(self, message: downstream.Message) -> None:
@@ -215,6 +226,12 @@ class ClientLoop(Loop[Replica]):
             self._take_directions(message)
         elif isinstance(message, downstream.EntityMessage):
             self.spawner.apply(message)
+        elif isinstance(message, downstream.Origin):
+            self.spawner.origin = message
+        elif isinstance(message, downstream.Settled):
+            self.prediction.spawns.expire(message.serial)
+        elif isinstance(message, downstream.Paused):
+            self.is_paused = self.prediction.reconciler.is_paused = message.is_paused
 
     def _take_directions(self, message: downstream.Roster | downstream.Move) -> None:
         link, dial = self.link, getattr(self.link.transport, "redial", None)
@@ -224,7 +241,7 @@ class ClientLoop(Loop[Replica]):
             reason = "the player was handed over, and this transport cannot redial"
             link.ending = Disconnect(Cause.MOVED, reason)
         elif dial is not None:
-            self.failover = Failover(link, self._translator, self.clock, dial, message)
+            self.failover = Failover(link, self.translator, self.clock, dial, message)
 
     def _follow_cluster(self, failover: Failover) -> None:
         processed = failover.update(self.outbox.serial)
@@ -232,5 +249,5 @@ class ClientLoop(Loop[Replica]):
             self.receiver.awaits_welcome = True
             self.outbox.restart(self.link.endpoint, processed)
             self.spawner.change_server()
-            self._translator.change_server()
+            self.translator.change_server()
             self.rpcs.clear()

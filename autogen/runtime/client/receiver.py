@@ -28,6 +28,9 @@ class Receiver:
         on_welcome: Callable[[downstream.Welcome, int, float], None],
         on_message: Callable[[downstream.Message], None],
         on_unreliable_call: Callable[[downstream.Call, int], None],
+        on_neighbour: Callable[
+            [downstream.Neighbour, int], None
+        ] = lambda news, tick: None,
         version: int | None = None,
     ) -> None:
         """`on_welcome` gets the first welcome, its packet's tick and its time of arrival.
@@ -44,6 +47,7 @@ class Receiver:
         self._on_welcome = on_welcome
         self._on_message = on_message
         self._on_unreliable_call = on_unreliable_call
+        self._on_neighbour = on_neighbour
         self._has_started = False
         self._early_tick = 0
         """The latest tick of the packets that overtook the first welcome."""
@@ -96,6 +100,8 @@ class Receiver:
         tick = widen(header.tick, replicas.newest)
         for run in sections.runs:
             replicas.apply_run(run, tick)
+        for neighbour in sections.neighbours:
+            self._on_neighbour(neighbour, tick)
         for call in sections.calls:
             self._on_unreliable_call(call, tick)
 

@@ -78,5 +78,5 @@ class RpcInbox:
 def _can_handle(entity: Replica, call: Call) -> bool:
     rpc = call.layout.rpcs[call.number]
     return entity.layout is call.layout and (
-        rpc.handle_on is Role.CLIENT or entity.is_predicted
+        rpc.handle_on is Role.CLIENT or entity.is_owned
     )

@@ -1,5 +1,6 @@
 """Spawning and removing entities on a client, and changing their owner, as the server says."""
 
+import math
 from typing import Any
 
 from ..errors import ProtocolError
@@ -7,10 +8,10 @@ from ..events import Event
 from ..prefabs.layout import SPAN
 from ..prefabs.values import slots_in
 from ..protocol import downstream
-from ..protocol.downstream import Owner, Remove, State
-from ..rewind.snapshots import snapshot_codec
+from ..protocol.downstream import Origin, Owner, Remove, State
 from ..schema.roles import AUTONOMOUS_BIT, CLIENT_BIT
 from ..simulation.dispatcher import Dispatcher
+from ..simulation.entity_table import EntityTable
 from ..simulation.lifecycle import (
     Lifecycle,
     Removal,
@@ -18,7 +19,7 @@ from ..simulation.lifecycle import (
     detach_controllers,
 )
 from ..simulation.state import Environment
-from .prediction.predictor import Predictor
+from .prediction.parts import PredictionParts
 from .replicas.records import LONGEST_BLEND, ReplicaStore
 from .replicas.replica import Replica, whole_state
 
@@ -34,14 +35,20 @@ class Spawner:
         dispatcher: Dispatcher,
         lifecycle: Lifecycle,
         replicas: ReplicaStore,
-        predictor: Predictor,
+        entities: EntityTable[Replica],
+        prediction: PredictionParts,
         owner_changed: Event[Any, int | None],
     ) -> None:
         self._environment = environment
         self._dispatcher = dispatcher
         self._lifecycle = lifecycle
         self._replicas = replicas
-        self._predictor = predictor
+        self._entities = entities
+        self._predictor, self._stepper = prediction.predictor, prediction.stepper
+        self._neighbours, self._spawns = prediction.neighbours, prediction.spawns
+        self._timelines = prediction.timelines
+        self.origin: Origin | None = None
+        """The command that the next spawn comes from, if the server has named one."""
         self._owner_changed = owner_changed
         self._inherited: dict[int, Replica] = {}
         """Those from an earlier server of a cluster, which this one has not yet sent."""
@@ -51,7 +58,12 @@ class Spawner:
         """Apply one message. Raise ProtocolError if it contradicts the earlier ones."""
         if isinstance(message, State) and message.kind == downstream.SPAWN:
             self._replicas.require_new(message)
-            if message.id in self._inherited:
+            origin, self.origin = self.origin, None
+            if origin and (
+                predicted := self._spawns.adopt(message.layout, origin.serial)
+            ):
+                self._adopt(predicted, message, origin.processed)
+            elif message.id in self._inherited:
                 self._renew(self._inherited.pop(message.id), message)
             else:
                 self._spawn(message)
@@ -70,16 +82,19 @@ class Spawner:
 
     def remove(self, entity: Replica, reason: Removal) -> None:
         """Deactivate an entity, with the server's last values."""
-        if entity.is_predicted:
-            entity.begin_update()
-            self._predictor.owned[entity].adopt_confirmed()
+        if prediction := self._predictor.owned.get(entity):
+            prediction.follow_server()
+            prediction.truth = prediction.predictable(entity.confirmed)
+            prediction.take_truth()
         self._replicas.by_id.pop(entity.id, None)
         self._inherited.pop(entity.id, None)
         self._lifecycle.deactivate(entity, reason)
         self._predictor.disown(entity)
+        self._neighbours.forget(entity)
 
     def change_server(self) -> None:
         """Keep the entities for a while, so that a new server can send them unnoticed."""
+        self._neighbours.expire(math.inf)
         self._inherited |= self._replicas.by_id
         self._inherited_until = self._environment.clock.now + _INHERITED_SECONDS
         self._replicas.by_id.clear()
@@ -93,9 +108,10 @@ class Spawner:
                     self.remove(entity, Removal.OUT_OF_INTEREST)
 
     def _spawn(self, message: State) -> None:
-        mine = message.owner == self._predictor.player
-        entity = Replica(self._environment, message, _roles(mine))
+        mine = message.owner == self._stepper.player
+        entity = Replica.of(self._environment, message, _roles(mine))
         if mine:
+            self._timelines.to_present(entity)
             self._predictor.own(entity, message.processed)
         self._lifecycle.construct(entity)
         if self._dispatcher.is_closed:  # By a component's __init__.
@@ -110,9 +126,9 @@ class Spawner:
         if entity.layout is not message.layout:
             raise ProtocolError("an entity changed its prefab")
         self._replicas.add(entity, message.tick)
-        if (message.owner == self._predictor.player) != entity.is_predicted:
+        if (message.owner == self._stepper.player) != entity.is_owned:
             self._change_ownership(entity, message)
-        elif entity.is_predicted:
+        elif entity.is_owned:
             entity.confirmed = whole_state(message)
             self._predictor.resume(entity, message.processed)
         else:
@@ -122,18 +138,47 @@ class Spawner:
             entity.values[SPAN] = min(max(gap, 1), LONGEST_BLEND)
             self._set_owner(entity, message.owner)
 
+    def _adopt(self, entity: Replica, message: State, processed: int) -> None:
+        """Make a predicted entity the one that the server has spawned."""
+        drawn, predicted = self._timelines.drawn(entity), entity.values
+        self._entities.renumber(entity, message.id)
+        self._replicas.add(entity, message.tick)
+        entity.confirmed, entity.born = whole_state(message), message.tick
+        if message.owner is None and entity.layout.hooks["on_step"]:
+            # It goes on as a neighbour, until it has a past to be drawn in.
+            truth = entity.confirmed.copy()
+            for slot in slots_in(entity.layout.hidden):
+                truth[slot] = predicted[slot]
+            self._neighbours.keep(entity, processed, truth)
+        elif message.owner == self._stepper.player:
+            self._change_ownership(entity, message)
+        else:
+            self._neighbours.leave(entity)
+            self._timelines.blend_from(entity, drawn)
+            self._set_owner(entity, message.owner)
+        self._entities.tell_followers(entity.id)
+
     def _change_ownership(self, entity: Replica, message: State) -> None:
         """Make an entity this client's own, or stop it being so."""
-        lifecycle, mine = self._lifecycle, message.owner == self._predictor.player
-        if mine == entity.is_predicted:
+        lifecycle, timelines = self._lifecycle, self._timelines
+        mine = message.owner == self._stepper.player
+        if mine == entity.is_owned:
             raise ProtocolError("a change of owner that changes nothing")
-        values = whole_state(message)
-        if not mine:
+        values, drawn = whole_state(message), timelines.drawn(entity)
+        if mine:
+            if entity.is_predicted:
+                self._neighbours.leave(entity)
+            timelines.replace_values(entity, values)
+            timelines.to_present(entity)
+        else:
             lifecycle.stop(entity.controllers())
             detach_controllers(entity)
             self._predictor.disown(entity)
-        self._restart_timeline(entity, values)
+            values[SPAN] = entity.save_confirmed(message.tick)
+            entity.confirmed = values
+            timelines.to_past(entity)
         entity.roles = _roles(mine)
+        timelines.blend_from(entity, drawn)
         previous, entity.owner = entity.owner, message.owner
         if self._replicas.newest > message.tick:
             self._replicas.repairs.want(entity, self._replicas.newest)
@@ -146,22 +191,8 @@ class Spawner:
             lifecycle.find_tickers(entity)
             self._dispatcher.emit(self._owner_changed, entity.facade, previous)
 
-    def _restart_timeline(self, entity: Replica, values: list[Any]) -> None:
-        """Replace all values and forget the past, since an owner's runs on its own clock."""
-        entity.begin_update()
-        entity.begin_change()[:] = values
-        entity.history = None
-        entity.mark_clean()
-        codec, changes = snapshot_codec(entity.layout), self._environment.changes
-        if entity in changes.changed:
-            # Only public values fire change events. The others were not known before.
-            before = codec.unpack(changes.changed[entity])
-            for slot in slots_in(entity.layout.hidden):
-                before[slot] = values[slot]
-            changes.amend(entity, codec.pack(before))
-
     def _set_owner(self, entity: Replica, owner: int | None) -> None:
-        if entity.is_predicted or owner == self._predictor.player:
+        if entity.is_owned or owner == self._stepper.player:
             raise ProtocolError("a change of owner without its state")
         previous, entity.owner = entity.owner, owner
         if owner != previous:

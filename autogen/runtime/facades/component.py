@@ -16,7 +16,7 @@ from ..prefabs.layout import Part
 from ..rewind.scope import RewindScope
 from ..schema.definition import Definition
 from ..schema.read_only import explain_read_only
-from ..schema.roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
+from ..schema.roles import AUTHORITY_BIT, AUTONOMOUS_BIT, CLIENT_BIT, Role
 from ..schema.structs import DEFAULT
 from ..simulation.hooks import LifecycleHooks
 from ..simulation.state import AnyEvent, EntityState, Recipients
@@ -60,7 +60,7 @@ class Attached(LifecycleHooks):
     @property
     def is_autonomous(self) -> bool:
         """Whether its owner plays here. A server's bots do: `world.owned` leaves them out."""
-        return bool(self._entity_.roles & AUTONOMOUS_BIT)
+        return self._entity_.roles & (AUTONOMOUS_BIT | CLIENT_BIT) == AUTONOMOUS_BIT
 
 
 class LocalComponent(Attached):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import RoleError, UsageError
-from ..schema.roles import AUTHORITY_BIT, Role
+from ..schema.roles import AUTHORITY_BIT, AUTONOMOUS_BIT, Role
 from ..simulation.state import EntityState, OnDisconnect
 from .prefab import Prefab, checked_priority
 
@@ -23,7 +23,7 @@ class Entity:
 
     def __init__(self, state: EntityState) -> None:
         self.id: int = state.id
-        """The same on every peer, and never reused."""
+        """The same on every peer, and never reused. A predicted spawn gets it when adopted."""
         self.prefab: Prefab = state.layout.prefab
         """What it was spawned from."""
         self._state = state
@@ -48,6 +48,11 @@ class Entity:
     def role(self) -> Role:
         """What this copy is. A host's own player is the authority, and autonomous too."""
         return self._state.role
+
+    @property
+    def has_controllers(self) -> bool:
+        """Whether it is simulated here: by the authority, its owner, or a client near it."""
+        return bool(self._state.roles & (AUTHORITY_BIT | AUTONOMOUS_BIT))
 
     @property
     def always_relevant(self) -> bool:

@@ -18,6 +18,7 @@ class Prefab:
     Each component is a class, or the result of its `configure`. `always_relevant` and
     `priority` are the starting values of the entity's attributes of those names.
     `former_names` are those by which older clients and saves know the prefab.
+    `predict_within` has the clients of players within so many metres predict it too.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class Prefab:
         always_relevant: bool = False,
         priority: float = 1.0,
         former_names: Iterable[str] = (),
+        predict_within: float | None = None,
     ) -> None:
         if not isinstance(name, str) or not name:
             raise PrefabError(f"a prefab's first argument is its name, not {name!r}")
@@ -37,12 +39,19 @@ class Prefab:
         self.former_names = tuple(former_names)
         self.always_relevant = always_relevant
         self.priority = checked_priority(priority)
+        if predict_within is not None and not 0 < predict_within < math.inf:
+            raise ValueError(
+                f"predict_within is a number of metres above 0, not {predict_within!r}"
+            )
+        self.predict_within = predict_within
         self._lay_out_(map(_entry, components))
 
     def _lay_out_(self, entries: Iterable[Entry]) -> None:
         try:
             self._layout_ = Layout(self, tuple(entries))
             check_settings(self._layout_)
+            if self.predict_within and self._layout_.position is None:
+                raise PrefabError("predict_within needs a component with a position")
         except PrefabError as error:
             raise PrefabError(f"prefab {self.name!r}: {error}") from error.__cause__
 

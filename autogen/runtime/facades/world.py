@@ -86,6 +86,14 @@ class World(ABC):
         """Whether inputs are being run again after a correction. Skip effects if so."""
         return self._loop_.clock.replaying
 
+    @property
+    def input_view_tick(self) -> float | None:
+        """The tick at which the player was seeing others, while their input or RPC runs.
+
+        The world is rewound to it. It is None at any other time, and for a host or a bot.
+        """
+        return self._loop_.clock.input_view_tick
+
     def update(self, dt: float) -> None:
         """Let `dt` seconds pass, and run the ticks that fall due. Call it every frame."""
         self._loop_.update(dt)
@@ -100,6 +108,15 @@ class World(ABC):
     ) -> Entity:
         """Create an entity, on the server. `init` sets its values before activation."""
         raise RoleError("only the server spawns: ask it with an RPC")
+
+    def spawn_predicted(
+        self, prefab: Prefab | str, *, init: Callable[[Entity], object] | None = None
+    ) -> Entity:
+        """Spawn from `process_input` or a predicted RPC, at once on the owner too.
+
+        On the server it is `spawn`. The server's entity adopts the owner's, as the same object.
+        """
+        return self.spawn(prefab, init=init)
 
     def despawn(self, entity: Entity) -> None:
         """Remove an entity everywhere, on the server. A second call does nothing."""

@@ -125,7 +125,7 @@ class Feed:
             _refuse()
         elif message.kind == downstream.SPAWN:
             replicas.require_new(message)
-            copy = Replica(self._environment, message, SERVER_BIT)
+            copy = Replica.of(self._environment, message, SERVER_BIT)
             replicas.add(copy, message.tick)
             self._listener.added(copy)
         else:

@@ -36,9 +36,15 @@ class ServerParts(NamedTuple):
 def parts_of(server: Server) -> ServerParts:
     """Return the parts of a server, which must be new."""
     loop = server._loop_
-    if loop.cluster or server.tick or server.entities or server.connections:
+    if (
+        loop.cluster
+        or server.tick
+        or server.entities
+        or server.connections
+        or loop.wants_pause
+    ):
         raise UsageError(
-            "a Cluster needs a new Server: no host, no entities, not yet updated"
+            "a Cluster needs a new Server: no host, no entities, not paused, not yet updated"
         )
     return ServerParts(
         loop.catalog,

@@ -56,7 +56,7 @@ class RewindHooks:
 
 
 class PredictionHooks:
-    """Lets a controller's state outside its properties take part in a replay."""
+    """Lets a controller step without an input, and replay state outside its properties."""
 
     __slots__ = ()
 
@@ -77,6 +77,22 @@ class PredictionHooks:
         replay may start from it again.
         """
 
+    @stub
+    def on_missing_input(self, dt: float) -> None:
+        """Called on the authority in each tick, once the owner has been silent for 0.5 s.
+
+        This controller then skips as many of the inputs that come late. An attribute
+        `input_timeout` sets another number of seconds.
+        """
+
+    @stub
+    def on_step(self, dt: float) -> None:
+        """Called in each tick while nobody owns the entity, after the players' inputs.
+
+        It runs on the authority, and on a client that predicts the entity. So it follows
+        the rules of `process_input`.
+        """
+
 
 HOOKS: dict[str, tuple[type, str]] = {
     "on_pre_replicate": (ReplicationHooks, "controller"),
@@ -85,6 +101,8 @@ HOOKS: dict[str, tuple[type, str]] = {
     "on_rewind_end": (RewindHooks, "component"),
     "on_save_prediction": (PredictionHooks, "controller"),
     "on_restore_prediction": (PredictionHooks, "controller"),
+    "on_missing_input": (PredictionHooks, "controller"),
+    "on_step": (PredictionHooks, "controller"),
 }
 """Each hook's mixin, and the side of a networked component that it is called on."""
 

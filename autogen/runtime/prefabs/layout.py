@@ -85,6 +85,10 @@ class Layout(ValueLayout):
         self.proxied_slots = slots_in(self.proxied)
         self.predictable = self.mask(lambda p: p.predictable)
         self.rewindable = self.mask(lambda p: p.rewindable)
+        self.rounded_for_viewers = self.mask(
+            lambda p: not (p.type.exact or p.type.element)
+        )
+        """Those that a player's rewind rounds. A sequence would cost too much at each read."""
         self.announced = slots_in(self.mask(lambda p: p.events))
         """The slots that have change events."""
         self.rounded: list[tuple[int, Callable[[Any], Any]]] = [

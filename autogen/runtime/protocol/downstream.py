@@ -5,7 +5,7 @@ that many clients share the work. It is read back as values.
 """
 
 from collections.abc import Mapping
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ..descriptions.description import Description
 from ..errors import ProtocolError
@@ -26,12 +26,12 @@ from ..wire import (
     varint,
 )
 from . import packet
-from .fields import Fields, read_fields, read_mask
+from .fields import Fields, Patch, read_fields, read_mask
 from .records import Run, read_run
 from .stream import StreamReader
 
 WELCOME, MISMATCH, SPAWN, UPDATE, OWNERSHIP, OWNER, REMOVE, CALL = range(8)
-ROSTER, MOVE, PEER, DESCRIBED = range(8, 12)
+ROSTER, MOVE, PEER, DESCRIBED, ORIGIN, SETTLED, PAUSED = range(8, 15)
 
 SEARCH_LEASES: Final = 8
 """A client searches for its server, and that waits for it, for this many lease periods."""
@@ -201,8 +201,51 @@ class Peer(NamedTuple):
         return varint(PEER) + self.data
 
 
+class Origin(NamedTuple):
+    """Says which of this player's commands has spawned the entity in the next message."""
+
+    serial: int
+    processed: int
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return _numbers(ORIGIN, *self)
+
+
+class Settled(NamedTuple):
+    """Says that all the spawns from the commands up to a serial have been sent."""
+
+    serial: int
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return _numbers(SETTLED, self.serial)
+
+
+class Paused(NamedTuple):
+    """Says that the game has been paused or resumed."""
+
+    is_paused: bool
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return _numbers(PAUSED, self.is_paused)
+
+
 EntityMessage = State | Owner | Remove
-Message = Welcome | Mismatch | Described | EntityMessage | Call | Roster | Move | Peer
+Message = (
+    Welcome
+    | Mismatch
+    | Described
+    | EntityMessage
+    | Call
+    | Roster
+    | Move
+    | Peer
+    | Origin
+    | Settled
+    | Paused
+)
 
 
 def read_message(data: bytes, prefabs: Description, is_server: bool = False) -> Message:
@@ -249,6 +292,12 @@ def _read_body(
         )
     if kind == DESCRIBED:
         return Described(*_DESCRIBED.read(reader))
+    if kind == ORIGIN:
+        return Origin(reader.varint(), reader.varint())
+    if kind == SETTLED:
+        return Settled(reader.varint())
+    if kind == PAUSED:
+        return Paused(BOOL.read(reader))
     if kind == ROSTER:
         return Roster(*_ROSTER.read(reader))
     if kind == MOVE:
@@ -267,12 +316,39 @@ def _read_call(reader: Reader, prefabs: Description, age: int) -> Call:
     return Call(id, layout, number, rpc.arguments.read(reader), age)
 
 
+class Neighbour(NamedTuple):
+    """Carries all that a client needs to predict an entity that it does not own."""
+
+    id: int
+    layout: ValueLayout
+    processed: int
+    slots: tuple[int, ...]
+    values: Fields
+    inputs: tuple[Any, ...] | None
+
+
+def pack_neighbour_section(processed: int, body: bytes) -> bytes:
+    """Encode a Neighbour, whose run and inputs are already encoded as `body`."""
+    return _numbers(packet.NEIGHBOUR, processed) + body
+
+
+def _read_neighbour(reader: Reader, prefabs: Description) -> Neighbour:
+    processed = reader.varint()
+    codec, _, rows, _ = read_run(reader, reader.byte(), prefabs, processed)
+    if len(rows) != 1 or Patch in map(type, rows[0]):
+        raise ProtocolError("a neighbour that is not one whole record")
+    (id, _, *values), payload = rows[0], reader.sized()
+    inputs = codec.layout.inputs.unpack(payload) if payload else None
+    return Neighbour(id, codec.layout, processed, codec.slots, values, inputs)
+
+
 class Sections(NamedTuple):
     """Holds what one packet from the server carries."""
 
     segments: list[tuple[int, bytes]]
     runs: list[Run]
     calls: list[Call]
+    neighbours: list[Neighbour]
 
 
 def read_sections(
@@ -283,7 +359,7 @@ def read_sections(
 ) -> Sections:
     """Parse a whole packet, and change nothing. Without a stream, segments are skipped."""
     reader = Reader(datagram, packet.HEADER.size)
-    found = Sections([], [], [])
+    found = Sections([], [], [], [])
     while reader.position < len(datagram):
         tag = reader.byte()
         if tag >= packet.RUN:
@@ -293,6 +369,8 @@ def read_sections(
             found.runs.append(read_run(reader, reader.byte(), prefabs, processed))
         elif tag == packet.CALL:
             found.calls.append(_read_call(reader, prefabs, reader.varint()))
+        elif tag == packet.NEIGHBOUR:
+            found.neighbours.append(_read_neighbour(reader, prefabs))
         elif tag != packet.SEGMENT:
             raise ProtocolError("an unknown section")
         elif stream is None:

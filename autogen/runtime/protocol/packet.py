@@ -16,6 +16,7 @@ SEGMENT: Final = 1
 # From the server.
 CALL: Final = 2
 PRIVATE: Final = 3
+NEIGHBOUR: Final = 7
 RUN: Final = 0x10
 """A run's tag has its id width in bits 1 and 2, and `continuing` in bit 0."""
 # From a client.

@@ -16,7 +16,7 @@ from ..wire import UINT64, Bytes, Reader, Text, TupleOf, VectorOf, sized, varint
 from . import packet
 from .stream import StreamReader
 
-HELLO, COMMAND, WRITE, ADAPTED = range(4)
+HELLO, COMMAND, WRITE, ADAPTED, AWAIT_SPAWNS = range(5)
 
 MAX_SERIAL: Final = 1 << 60
 VIEW_STEPS: Final = 64
@@ -128,12 +128,25 @@ class Write(NamedTuple):
         return varint(WRITE) + varint(self.id) + self.state
 
 
+class AwaitSpawns(NamedTuple):
+    """Says that the client has predicted a spawn in a command, and wants it settled."""
+
+    serial: int
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return varint(AWAIT_SPAWNS) + varint(self.serial)
+
+
+PlayerMessage = Command | Write | AwaitSpawns
+
+
 def pack_command_message(command: Command) -> bytes:
     """Encode a command for the reliable channel."""
     return varint(COMMAND) + varint(command.serial) + command.pack()
 
 
-def read_message(data: bytes) -> Hello | Adapted | Command | Write:
+def read_message(data: bytes) -> Hello | Adapted | PlayerMessage:
     """Decode a reliable message."""
     reader = Reader(data)
     kind = reader.byte()
@@ -143,6 +156,8 @@ def read_message(data: bytes) -> Hello | Adapted | Command | Write:
         return Write(reader.varint(), reader.take(reader.remaining))
     if kind == HELLO:
         return _read_hello(reader)
+    if kind == AWAIT_SPAWNS:
+        return AwaitSpawns(reader.varint())
     if kind == ADAPTED:
         return Adapted()
     raise ProtocolError("an unknown message")

@@ -8,6 +8,7 @@ exactly what a client drew.
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from ..prefabs.layout import SINCE, SPAN, Layout, Part
@@ -37,7 +38,11 @@ class History:
         self.snapshots[-1] = self.pack(values)
 
     def values_at(
-        self, present: list[Any], slots: Sequence[int], tick: float
+        self,
+        present: list[Any],
+        slots: Sequence[int],
+        tick: float,
+        as_sent: bool = False,
     ) -> list[Any]:
         """Return some of one component's slots as they were at a tick before `present`."""
         kept = self._unpacked
@@ -54,9 +59,13 @@ class History:
         )
         values = []
         for slot in slots:
-            value = older[slot]
-            if blends and value != newer[slot]:
-                value = layout.properties[slot].type.blend(value, newer[slot], alpha)
+            value, following = older[slot], newer[slot]
+            if as_sent:
+                value, following = map(
+                    layout.properties[slot].type.round, (value, following)
+                )
+            if blends and value != following:
+                value = layout.properties[slot].type.blend(value, following, alpha)
             values.append(value)
         return values
 
@@ -71,7 +80,13 @@ class History:
                 break
             following = snapshot
         else:
-            oldest = unpack(snapshot)
+            # What was replaced in the very tick of the spawn never held at all.
+            born = since(snapshot)
+            if present[SINCE] == born:
+                return present, present
+            oldest = unpack(
+                [s for s in islice(self.snapshots, 2) if since(s) == born][-1]
+            )
             return oldest, oldest
         # Every frame of this tick asks for the same two states, and the next tick asks
         # for the newer one. So both are kept unpacked.

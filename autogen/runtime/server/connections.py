@@ -13,6 +13,7 @@ from ..transport import Cause, Disconnect
 from .network.link import Link
 from .network.link_table import LinkTable
 from .players.connection import Connection, Player
+from .players.input_buffer import InputBuffer
 from .players.input_queue import InputQueue
 from .players.player_table import PlayerTable
 from .players.remote_client import RemoteClient
@@ -84,7 +85,9 @@ class Connections:
     ) -> RemoteClient:
         """Start replicating to a link. `new_view` takes ClientView's arguments."""
         clock, largest = link.clock, self._catalog.largest_from_client
-        inputs = InputQueue(clock, link.stats.drops, largest)
+        delay = self._settings.max_input_delay
+        buffer = InputBuffer(clock, delay) if delay else None
+        inputs = InputQueue(clock, link.stats.drops, largest, buffer)
         view = new_view(player, link, self._interest, lambda: inputs.done)
         link.handler = client = RemoteClient(player, link, view, inputs, self._entities)
         link.endpoint.incoming.largest = largest

@@ -7,6 +7,8 @@ from typing import Any
 from .. import limits
 from ..catalog import Catalog
 from ..prefabs.layout import Layout
+from ..schema.roles import AUTHORITY_BIT
+from ..simulation import hooks
 from ..simulation.clock import Clock
 from ..simulation.drawing import Drawing
 from ..simulation.lifecycle import Removal
@@ -25,6 +27,7 @@ from .players.player_table import PlayerTable
 from .replication import encoding
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
+from .replication.neighbours import Neighbours
 from .rpc_router import RpcRouter
 from .saving import Saver
 from .settings import Settings
@@ -50,6 +53,8 @@ class ServerLoop(Loop[ServerEntity]):
         dispatcher, entities = self.dispatcher, self.entities.by_id
         self.catalog = catalog
         self.cluster: ClusterHooks | None = None
+        self.wants_pause = False
+        """`is_paused` follows it as a tick begins, so that no tick is half paused."""
         self.drawing = Drawing(clock, dispatcher)
         self.meter = TrafficMeter(catalog)
         new_link = partial(
@@ -66,6 +71,10 @@ class ServerLoop(Loop[ServerEntity]):
         self.interest = interest = Interest(settings.interest_radius, entities)
         self.players = players = PlayerTable()
         self.inputs = InputProcessor(entities, clock, dispatcher, settings.max_rewind)
+        self._stepped = [each for each in catalog.own if each.hooks["on_step"]]
+        self._shared = [each for each in catalog.own if each.prefab.predict_within]
+        radii = [each.prefab.predict_within for each in self._shared]
+        self._neighbours = Neighbours(interest, clock, max(radii, default=1.0))
         self.rpcs = RpcRouter(players, dispatcher)
         self.ownership = Ownership(players, dispatcher, self.owner_changed)
         environment = Environment(
@@ -87,6 +96,7 @@ class ServerLoop(Loop[ServerEntity]):
             players,
             self.ownership,
             self.rpcs,
+            self.inputs.note_spawn,
         )
         self.saver = Saver(catalog, entities, clock, self.spawner)
         self.connections = Connections(
@@ -135,6 +145,7 @@ class ServerLoop(Loop[ServerEntity]):
 
     def _tick(self) -> None:
         self.clock.begin_tick()
+        self.is_paused = self.wants_pause
         self._receive()
         self._run_players()
         self.run_game()
@@ -156,11 +167,19 @@ class ServerLoop(Loop[ServerEntity]):
 
     def _run_players(self) -> None:
         self.rpcs.run_local()
-        for player in list(self.players.local.values()):
+        paused = self.is_paused
+        for player in [] if paused else list(self.players.local.values()):
             self.inputs.run_local(player)
         for client in self.players.clients_on(self.links.by_peer.values()):
-            self.inputs.run_remote(client)
+            self.inputs.run_remote(client, paused, self.links.is_closing(client.link))
         self.links.end_closed()
+        if not paused:
+            self.inputs.missing.run(
+                [each.player for each in self.players.remote.values()]
+            )
+            for entity in self.entities.of_prefabs(self._stepped):
+                if entity.owner is None and entity.roles & AUTHORITY_BIT:
+                    hooks.step(self.dispatcher, entity, self.clock.dt)
 
     def _finish_writes(self, changed: Collection[ServerEntity]) -> None:
         """Work out who sees what. Hooks on the way may still add to `changed`."""
@@ -187,6 +206,13 @@ class ServerLoop(Loop[ServerEntity]):
         self.interest.announce_removals()
         if self.cluster:
             self.cluster.send(calls)
+        clients = self.players.clients_on(self.links.by_peer.values())
+        for client in clients:
+            client.view.tell_of_pause(self.is_paused)
+        if self._shared:
+            shared = () if self.is_paused else self.entities.of_prefabs(self._shared)
+            views = [each.view for each in clients if not each.link.is_first_release]
+            self._neighbours.choose(shared, views)
         for link in self.links.by_peer.values():
             link.send()
         encoding.clear(cells)

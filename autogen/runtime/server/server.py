@@ -52,6 +52,7 @@ class Server(World):
         raise_errors: bool = False,
         version: int | None = None,
         oldest_client: int | None = None,
+        max_input_delay: float = 0.15,
     ) -> None:
         settings = Settings(
             tick_rate,
@@ -62,6 +63,7 @@ class Server(World):
             timeout,
             version,
             oldest_client,
+            max_input_delay,
         ).checked()
         catalog = Catalog(prefabs)
         transport = Offline() if transport is None else transport
@@ -105,6 +107,22 @@ class Server(World):
         """The host's entities."""
         host = self._loop_.players.host
         return host.facade.owned if host else ()
+
+    @property
+    def paused(self) -> bool:
+        """Set it to stop inputs, `on_tick` and the tick events on every peer.
+
+        Ticks, time, joins and RPCs go on. A server of a cluster cannot pause.
+        """
+        return self._loop_.wants_pause
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        if paused and self._loop_.cluster:
+            raise UsageError(
+                "a server of a cluster cannot pause: its neighbours would go on"
+            )
+        self._loop_.wants_pause = bool(paused)
 
     def spawn(
         self,

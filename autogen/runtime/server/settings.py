@@ -29,6 +29,7 @@ class Settings(NamedTuple):
     timeout: float
     version: int | None
     oldest_client: int | None
+    max_input_delay: float
 
     def checked(self) -> Self:
         """Return these settings, or raise ValueError for one that is out of range."""
@@ -37,6 +38,7 @@ class Settings(NamedTuple):
             require_range("interest_radius", self.interest_radius, 0.001)
         require_range("bytes_per_second", self.bytes_per_second, MIN_BYTES_PER_SECOND)
         require_range("max_rewind", self.max_rewind, 0)
+        require_range("max_input_delay", self.max_input_delay, 0, 1)
         require_range("max_connections", self.max_connections, 0)
         require_range("timeout", self.timeout, 2 / self.tick_rate)
         version = checked_version("version", self.version)

@@ -32,6 +32,7 @@ class Spawner:
         players: PlayerTable,
         ownership: Ownership,
         rpcs: RpcRouter,
+        on_spawn: Callable[[ServerEntity], None],
     ) -> None:
         self.last_id = 0
         self.cluster: ClusterHooks | None = None
@@ -43,6 +44,7 @@ class Spawner:
         self._players = players
         self._ownership = ownership
         self._rpcs = rpcs
+        self._on_spawn = on_spawn
 
     def create(
         self, id: int, layout: Layout, owner: int | None, roles: int | None = None
@@ -68,6 +70,7 @@ class Spawner:
             self._lifecycle.construct(entity)
             self._initialise([entity], init)
             self._register(entity)
+            self._on_spawn(entity)
             self._lifecycle.activate(entity)
         return entity
 

@@ -15,6 +15,7 @@ class Clock:
         "dt",
         "fraction",
         "input_tick",
+        "input_view_tick",
         "now",
         "replaying",
         "rewind",
@@ -34,6 +35,8 @@ class Clock:
         self.rewind = RewindScope()
         self.input_tick: int | None = None
         """The tick of the player's input or RPC that is being run, if one is."""
+        self.input_view_tick: float | None = None
+        """The tick at which that player was seeing other entities."""
         self.replaying = False
 
     @property

@@ -1,6 +1,6 @@
 """The entities of one world, by id and by prefab."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from ..prefabs.layout import Layout
@@ -26,6 +26,15 @@ class EntityTable(Generic[E]):
         """Stop listing an entity."""
         del self.by_id[entity.id]
         del self._by_layout[entity.layout][entity]
+
+    def renumber(self, entity: E, id: int) -> None:
+        """Give a listed entity another id."""
+        self.by_id[id] = self.by_id.pop(entity.id)
+        entity.id = entity.facade.id = id
+
+    def of_prefabs(self, layouts: Iterable[Layout]) -> list[E]:
+        """Return the entities of some prefabs."""
+        return [entity for each in layouts for entity in self._by_layout.get(each, ())]
 
     def components(self, cls: object) -> Iterator[Any]:
         """Yield every component of a class, except those removed on the way."""

@@ -117,13 +117,26 @@ def create_inputs(
 
 
 def process_inputs(
-    dispatcher: Dispatcher, entity: EntityState, inputs: tuple[Any, ...], dt: float
+    dispatcher: Dispatcher,
+    entity: EntityState,
+    inputs: tuple[Any, ...],
+    dt: float,
+    skip: Container[object] = (),
 ) -> None:
     """Give each controller its input, and round what they wrote as the wire will."""
     for part, input in zip(entity.layout.input_parts, inputs, strict=True):
-        if entity.alive:
+        controller = entity.components[part.position]._controller_
+        if entity.alive and controller not in skip:
             try:
-                entity.components[part.position]._controller_.process_input(input, dt)
+                controller.process_input(input, dt)
             except Exception as error:
                 dispatcher.report(error)
+    entity.round_predictable()
+
+
+def step(dispatcher: Dispatcher, entity: EntityState, dt: float) -> None:
+    """Call `on_step` on an entity that nobody owns, and round what it wrote."""
+    for member in controller_hooks(entity, "on_step"):
+        if entity.alive:
+            dispatcher.call(member.on_step, dt)
     entity.round_predictable()

@@ -34,6 +34,7 @@ class Loop(ABC, Generic[E]):
         self.after_tick: Event[float] = Event()
         self.after_update: Event[float] = Event()
 
+        self.is_paused = False
         self.clock = clock
         self.dispatcher = Dispatcher(clock.rewind, raise_errors)
         self.entities = EntityTable[E]()
@@ -68,6 +69,8 @@ class Loop(ABC, Generic[E]):
 
     def run_game(self) -> None:
         """Run the game's share of a tick: `before_tick`, every `on_tick`, `after_tick`."""
+        if self.is_paused:
+            return
         dt = self.clock.dt
         self.dispatcher.emit(self.before_tick, dt)
         self.lifecycle.tick(dt)

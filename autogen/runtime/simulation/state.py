@@ -8,7 +8,7 @@ Two rules keep replication, rewind and change events in step:
 - A value is immutable. It is replaced in the list, and never edited.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from ..errors import RoleError
 from ..events import Event
 from ..prefabs.layout import SINCE, Layout
 from ..rewind.history import History
-from ..schema.roles import Role, role_bits
+from ..schema.roles import CLIENT_BIT, Role, role_bits
 from .changes import ChangeLog
 from .clock import Clock
 
@@ -63,6 +63,7 @@ class EntityState:
         "logs_next_write",
         "on_disconnect",
         "owner",
+        "predicted_by",
         "priority",
         "roles",
         "values",
@@ -104,6 +105,8 @@ class EntityState:
         self.always_relevant: bool = layout.prefab.always_relevant
         self.priority: float = layout.prefab.priority
         self.on_disconnect: OnDisconnect = "release" if owner is None else "despawn"
+        self.predicted_by: Container[int] = ()
+        """The players who predict it without owning it, and so see it in the present."""
         self._rounded: list[Any] | None = None
 
     def __repr__(self) -> str:
@@ -183,14 +186,19 @@ class EntityState:
     def rewound_value(self, slot: int) -> Any:
         """Return a slot at the moment to which the world is rewound."""
         rewind, values = self.environment.clock.rewind, self.values
-        if (
-            rewind.tick is None
-            or values[SINCE] <= rewind.tick
-            or self.history is None
-            or (rewind.viewer is not None and rewind.viewer == self.owner)
+        tick, viewer = rewind.tick, rewind.viewer
+        if tick is None or (
+            viewer is not None and (viewer == self.owner or viewer in self.predicted_by)
         ):
             return values[slot]
-        return self.history.values_at(values, (slot,), rewind.tick)[0]
+        # A player saw what the wire had rounded, and has predicted with that.
+        as_sent = viewer is not None and bool(
+            self.layout.rounded_for_viewers >> slot & 1
+        )
+        if values[SINCE] <= tick or self.history is None:
+            value = values[slot]
+            return self.layout.properties[slot].type.round(value) if as_sent else value
+        return self.history.values_at(values, (slot,), tick, as_sent)[0]
 
     def visible_value(self, slot: int) -> Any:
         """Return a slot as its component reads it."""
@@ -216,7 +224,8 @@ class EntityState:
         for component in self.components:
             if component is not None:
                 yield component
-                if component._controller_ is not None:
+                # A client's controller for another's entity only steps it.
+                if component._controller_ is not None and not self.roles & CLIENT_BIT:
                     yield component._controller_
 
     def controllers(self) -> Iterator[Any]:
@@ -230,6 +239,8 @@ class EntityState:
     @property
     def role(self) -> Role:
         """The first of this copy's roles."""
+        if self.roles & CLIENT_BIT:
+            return Role.CLIENT
         return next(role for role in Role if self.roles & role_bits(role))
 
     def describe_role(self) -> str:

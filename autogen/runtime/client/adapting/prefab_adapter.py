@@ -100,10 +100,16 @@ class PrefabAdapter:
         for index, route in self._inputs:
             theirs[route.to] = route.convert(inputs[index])
         payload = kind.pack(tuple(theirs))
-        seen, received = list(self.client.inputs.default), kind.unpack(payload)
+        return payload, self.inputs_down(kind.unpack(payload), inputs)
+
+    def inputs_down(
+        self, inputs: Sequence[Any], otherwise: Sequence[Any] = ()
+    ) -> tuple[Any, ...]:
+        """Return the server's inputs as this client's. `otherwise` has any that do not fit."""
+        mine = list(self.client.inputs.default)
         for index, route in self._inputs:
-            seen[index] = back_or(inputs[index], route, received[route.to])
-        return payload, tuple(seen)
+            mine[index] = back_or((otherwise or mine)[index], route, inputs[route.to])
+        return tuple(mine)
 
     def _join(self, shared: _Shared) -> None:
         theirs, mine, _ = shared

@@ -14,10 +14,19 @@ from ...catalog import Catalog
 from ...descriptions.description import Description
 from ...descriptions.matching import match, summary
 from ...errors import PrefabError
+from ...facades.prefab import Prefab
 from ...prefabs.layout import Layout
 from ...prefabs.values import ValueLayout, slots_in
 from ...protocol import downstream
-from ...protocol.downstream import Call, Message, Owner, Remove, Sections, State
+from ...protocol.downstream import (
+    Call,
+    Message,
+    Neighbour,
+    Owner,
+    Remove,
+    Sections,
+    State,
+)
 from ...protocol.fields import pack_fields
 from ...protocol.records import Run, codec_for
 from ...protocol.stream import StreamReader
@@ -86,7 +95,20 @@ class Translator:
             return found
         runs = [self._run(r) for r in found.runs if r.codec.layout in self._adapters]
         calls = [mine for call in found.calls if (mine := self._call(call, drops))]
-        return Sections(found.segments, runs, calls)
+        neighbours = [
+            self._neighbour(n) for n in found.neighbours if n.layout in self._adapters
+        ]
+        return Sections(found.segments, runs, calls, neighbours)
+
+    def layout_of(self, prefab: Prefab | str) -> Layout:
+        """Return the layout that this client's entities of a prefab have."""
+        layout = self.catalog.find(prefab)
+        adapted = (
+            a.client
+            for a in self._adapters.values()
+            if a.client.prefab is layout.prefab
+        )
+        return next(adapted, layout)
 
     def change_server(self) -> None:
         """Forget the entities that the last server had sent."""
@@ -110,6 +132,15 @@ class Translator:
             return None
         args = route.convert(call.args)
         return call._replace(layout=adapter.client, number=route.to, args=args)
+
+    def _neighbour(self, news: Neighbour) -> Neighbour:
+        adapter = self._adapters[news.layout]
+        mask, convert = adapter.fields_down(sum(1 << slot for slot in news.slots))
+        inputs = news.inputs and adapter.inputs_down(news.inputs)
+        values, layout = convert(news.values), adapter.client
+        return news._replace(
+            layout=layout, slots=slots_in(mask), values=values, inputs=inputs
+        )
 
     def _run(self, run: Run) -> Run:
         adapter = self._adapters[run.codec.layout]

@@ -38,6 +38,7 @@ class Outbox:
         self._reliable: set[int] = set()
         self._unreliable: deque[bytes] = deque()
         self._calls_this_tick = 0
+        self._awaited = 0
         self._writes: dict[Replica, int] = {}
         """The owner's own properties that have changed, as masks."""
         endpoint.on_arrived = self._on_arrived
@@ -75,6 +76,10 @@ class Outbox:
             self._send_reliably(command)
         return command
 
+    def await_spawns(self, serial: int) -> None:
+        """Ask the server to say when a command's spawns have all been sent."""
+        self._awaited = serial
+
     def send_properties(self, entity: Replica, mask: int) -> None:
         """Queue the values of some of an owner's Autonomous-to-Authority properties."""
         if mask:
@@ -102,6 +107,9 @@ class Outbox:
         endpoint = self._endpoint
         self._calls_this_tick = 0
         self._trim_log()
+        if self._awaited:
+            endpoint.outgoing.write(upstream.AwaitSpawns(self._awaited).pack())
+            self._awaited = 0
         # On a stalled link the latest values wait, and do not queue up one by one.
         if self._writes and endpoint.outgoing.backlog < _BUSY_BYTES:
             self._write_properties()

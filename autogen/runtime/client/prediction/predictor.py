@@ -1,32 +1,31 @@
-"""Running a player's inputs and predicted RPCs ahead of the server.
-
-A step runs here exactly as it will on the server: with the values that come out of its
-bytes, and with the world rewound to what the player is seeing.
-"""
+"""Turning what a player does into commands for the server, and into steps to predict."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 
 from ... import limits
-from ...events import Event
-from ...prefabs.layout import SINCE
-from ...prefabs.values import slots_in
+from ...errors import RoleError
 from ...simulation import hooks
 from ...simulation.clock import Clock
 from ...simulation.dispatcher import Dispatcher
 from ...simulation.state import Recipients
-from ...stats import ConnectionStats, Correction
+from ...stats import ConnectionStats
 from ..adapting.translator import Translator
 from ..replicas.replica import Replica
 from .outbox import Outbox
-from .prediction import Prediction, Step
+from .prediction import Prediction
+from .reconciler import Reconciler
+from .stepper import Step, Stepper
 
 
 class Predictor:
-    """Predicts all that a player owns, and replays where the server disagrees."""
+    """Makes, sends and predicts the inputs and RPCs of all that a player owns."""
 
     def __init__(
         self,
+        predictions: dict[Replica, Prediction],
+        stepper: Stepper,
+        reconciler: Reconciler,
         outbox: Outbox,
         translator: Translator,
         clock: Clock,
@@ -34,45 +33,38 @@ class Predictor:
         stats: ConnectionStats,
         view_tick: Callable[[], float],
     ) -> None:
-        self.player: int | None = None
-        """This client's connection id, once it has one."""
         self.owned: dict[Replica, Prediction] = {}
-        self.corrected: Event[Correction] = Event()
-        self.corrections: deque[Correction] = deque(maxlen=limits.CORRECTION_LOG)
+        self._predictions = predictions
+        self._stepper = stepper
+        self._reconciler = reconciler
         self._outbox = outbox
         self._translator = translator
         self._clock = clock
         self._dispatcher = dispatcher
         self._stats = stats
         self._view_tick = view_tick
-        self._unchecked: dict[Prediction, None] = {}
-        """Those with news from the server."""
-        self._is_stepping = False
         self._held_calls: deque[tuple[Replica, int, bytes]] = deque()
 
     def own(self, entity: Replica, processed: int) -> None:
         """Start predicting an entity, whose values are the server's after a command."""
-        entity.confirmed = entity.values.copy()
-        entity.values[SINCE] = self._clock.tick - 1
-        self.owned[entity] = Prediction(
-            entity, self._clock, self._dispatcher, processed
-        )
+        prediction = Prediction(entity, self._dispatcher, processed)
+        self.owned[entity] = self._predictions[entity] = prediction
         # The authority may still hold a previous owner's values.
         self._outbox.send_properties(entity, entity.layout.owner_written)
 
     def disown(self, entity: Replica) -> None:
-        """Stop predicting an entity, if it is predicted."""
-        prediction = self.owned.pop(entity, None)
-        if prediction is not None:
-            entity.confirmed = entity.values
-            self._unchecked.pop(prediction, None)
+        """Stop predicting an entity, if it is the player's."""
+        if prediction := self.owned.pop(entity, None):
+            del self._predictions[entity]
+            self._reconciler.forget(prediction)
             self._outbox.forget(entity)
 
     def confirm(self, entity: Replica, processed: int) -> None:
-        """Note that an entity's confirmed values are now those after a command."""
-        prediction = self.owned[entity]
-        prediction.processed = processed
-        self._unchecked[prediction] = None
+        """Note that a predicted entity has new confirmed values: if owned, after a command."""
+        prediction = self._predictions[entity]
+        if entity.is_owned:
+            prediction.processed = processed
+        self._reconciler.add_news(prediction)
 
     def resume(self, entity: Replica, processed: int) -> None:
         """Go on predicting an entity whose confirmed values come from a new server."""
@@ -83,55 +75,55 @@ class Predictor:
         """Yield the entities that have had a step unconfirmed for longer than this."""
         clock = self._clock
         for entity, prediction in self.owned.items():
-            steps = prediction.steps
-            if steps and (clock.tick - steps[0].command.tick) * clock.dt > seconds:
+            outcomes = prediction.outcomes
+            if (
+                outcomes
+                and (clock.tick - outcomes[0].command.tick) * clock.dt > seconds
+            ):
                 yield entity
 
-    def run_inputs(self) -> None:
-        """Create this tick's inputs, queue them for the server, and predict them."""
+    def run_inputs(self, is_paused: bool, needs_frame: bool) -> None:
+        """Create this tick's inputs, queue them for the server, and predict them.
+
+        `needs_frame` says that something else is stepped by frames, even by empty ones.
+        """
         clock, dispatcher = self._clock, self._dispatcher
         pack = self._translator.pack_inputs
         made = [
             (e, *pack(e.layout, hooks.create_inputs(dispatcher, e, clock.dt)))
             for e in list(self.owned)
-            if self._translator.takes_inputs(e.layout) and e.alive
+            if not is_paused and self._translator.takes_inputs(e.layout) and e.alive
         ]
-        oldest = clock.tick - 2 * clock.ticks(limits.INPUT_SECONDS)
-        for prediction in self.owned.values():
-            prediction.forget_before(oldest)
+        self._stepper.forget_before(clock.tick - 2 * clock.ticks(limits.INPUT_SECONDS))
         # A predicted call may be lost. An empty frame after it still gets confirmed,
         # which shows that the call did not run.
-        if made or any(prediction.steps for prediction in self.owned.values()):
+        if made or needs_frame or any(each.outcomes for each in self.owned.values()):
             payloads = [(entity.id, payload) for entity, payload, _ in made]
             command = self._outbox.add_frame(self._view_tick(), payloads)
-            for entity, _, inputs in made:
-                self._predict(entity, Step(command, inputs))
+            subjects = {entity: inputs for entity, _, inputs in made}
+            self._stepper.predict(Step(command, subjects, is_paused))
         self._release_calls()
 
     def call(
         self, entity: Replica, number: int, payload: bytes, to: Recipients
     ) -> None:
         """Send an RPC that the game has called, and predict it if it has a predictor."""
+        name = entity.layout.rpcs[number].name
+        if self._clock.replaying and not entity.is_owned:
+            return
         if entity.is_retired:
-            raise entity.gone_error(entity.layout.procedures[number].rpc.name)
+            raise entity.gone_error(name)
+        if not entity.is_owned:
+            raise RoleError(
+                f"{name} cannot be called: this player does not own {entity!r}"
+            )
         with self._dispatcher.operation():
             if not self._clock.replaying:
                 self._outbox.count_call()
                 self._held_calls.append((entity, number, payload))
                 # The server runs a step's calls after the step, so they wait here too.
-                if not self._is_stepping:
+                if self._stepper.running is None:
                     self._release_calls()
-
-    def reconcile(self) -> None:
-        """Check each prediction that has news, and correct those that were wrong."""
-        while self._unchecked:
-            prediction = next(iter(self._unchecked))
-            del self._unchecked[prediction]
-            correction = prediction.reconcile(self._replay)
-            if correction is not None:
-                self._stats.corrections += 1
-                self.corrections.append(correction)
-                self._dispatcher.emit(self.corrected, correction)
 
     def _release_calls(self) -> None:
         while self._held_calls:
@@ -146,40 +138,6 @@ class Predictor:
                 self._view_tick(), entity.id, number_there, payload, rpc.reliable
             )
             if predicted:
-                self._predict(entity, Step(command._replace(rpc=number), args))
-
-    def _predict(self, entity: Replica, step: Step) -> None:
-        prediction = self.owned.get(entity)
-        if prediction is None or not entity.alive:
-            return
-        self._is_stepping = True
-        try:
-            prediction.prepare()
-            if entity.alive:  # A hook may have closed the client.
-                self._run(entity, step)
-                prediction.remember(step)
-        finally:
-            self._is_stepping = False
-
-    def _replay(self, entity: Replica, step: Step) -> None:
-        if not entity.alive:  # An earlier step closed the client.
-            return
-        # What the step did to the player's other entities has been done once already.
-        others = [(e, e.values.copy()) for e in self.owned if e is not entity]
-        self._run(entity, step)
-        for other, values in others:
-            if other.dirty:
-                for slot in slots_in(other.layout.predictable):
-                    other.store(slot, values[slot])
-
-    def _run(self, entity: Replica, step: Step) -> None:
-        clock, command = self._clock, step.command
-        clock.input_tick = command.tick
-        try:
-            with clock.rewind.at(command.view, self.player):
-                if command.rpc is None:
-                    hooks.process_inputs(self._dispatcher, entity, step.args, clock.dt)
-                else:
-                    hooks.predict_rpc(self._dispatcher, entity, command.rpc, step.args)
-        finally:
-            clock.input_tick = None
+                self._stepper.predict(
+                    Step(command._replace(rpc=number), {entity: args})
+                )

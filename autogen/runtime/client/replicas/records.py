@@ -75,14 +75,15 @@ class ReplicaStore:
             if entity is None or entity.layout is not layout:
                 self.missed = max(self.missed, tick)
                 continue
-            values = entity.values
+            values = entity.confirmed
             held = values[SINCE]
-            if held >= tick or entity.confirmed is not values:  # An owner gets its own.
+            is_predicted = values is not entity.values
+            if held >= tick or (is_predicted and entity.is_owned):  # It gets its own.
                 continue
             if row[1] and held < tick - row[1]:
                 self.repairs.want(entity, tick)
                 continue
-            if has_containers:
+            if has_containers or is_predicted:
                 self.apply(entity, codec.mask, row[2:], tick)
             else:
                 if has_hooks:
@@ -110,21 +111,21 @@ class ReplicaStore:
             self._drops["invalid value"] += 1
             self.repairs.want(entity, tick)
             return
+        span = 1
         if entity.is_predicted:
+            span = entity.save_confirmed(tick)
             self._on_confirmed(entity, processed)
         else:
             entity.begin_update()
             entity.begin_change()
         for slot, value in changes:
             values[slot] = value
-        values[SINCE], values[SPAN] = tick, 1
+        values[SINCE], values[SPAN] = tick, span
 
     def _apply_private(self, run: Run, tick: int, processed: int) -> None:
         for id, age, *fields in run.rows:
             entity = self.by_id.get(id)
-            if not (
-                entity and entity.layout is run.codec.layout and entity.is_predicted
-            ):
+            if not (entity and entity.layout is run.codec.layout and entity.is_owned):
                 self.missed = max(self.missed, tick)
             elif age and entity.held < tick - age:
                 self.repairs.want(entity, tick)

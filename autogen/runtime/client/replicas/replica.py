@@ -1,33 +1,75 @@
 """An entity on a client."""
 
-from typing import Any
+from typing import Any, Self
 
 from ...facades.entity import Entity
+from ...limits import CHANGE_WINDOW
 from ...prefabs.layout import SINCE, Layout
 from ...protocol.downstream import State
 from ...protocol.fields import merged
+from ...rewind.history import History
+from ...schema.roles import AUTONOMOUS_BIT
 from ...simulation.state import EntityState, Environment
+from .fades import Fade
 
 
 class Replica(EntityState):
     """Adds to an entity's state the values that the server last sent."""
 
-    __slots__ = ("confirmed",)
+    __slots__ = ("confirmed", "confirmed_history", "fades")
 
     facade: Entity
 
-    def __init__(self, environment: Environment, spawn: State, roles: int) -> None:
-        id, layout, owner, tick = spawn.id, spawn.layout, spawn.owner, spawn.tick
-        assert isinstance(layout, Layout)  # It has been translated, if it had to be.
-        super().__init__(environment, id, layout, owner, roles, tick)
+    def __init__(
+        self,
+        environment: Environment,
+        id: int,
+        layout: Layout,
+        owner: int | None,
+        roles: int,
+        values: list[Any],
+    ) -> None:
+        super().__init__(environment, id, layout, owner, roles, values[SINCE])
         self.facade = Entity(self)
-        self.values = self.confirmed = whole_state(spawn)
+        self.values = self.confirmed = values
         """The server's values. Unless the entity is predicted, this is `values` itself."""
+        self.confirmed_history: History | None = None
+        """While it is predicted, the past of the confirmed values."""
+        self.fades: list[Fade] | None = None
+
+    @classmethod
+    def of(cls, environment: Environment, spawn: State, roles: int) -> Self:
+        """Return the entity that a spawn describes."""
+        assert isinstance(
+            spawn.layout, Layout
+        )  # It has been translated, if it had to be.
+        return cls(
+            environment, spawn.id, spawn.layout, spawn.owner, roles, whole_state(spawn)
+        )
 
     @property
     def is_predicted(self) -> bool:
-        """Whether this client owns the entity, so that its values run ahead."""
+        """Whether its values run ahead, as the player's own and their neighbours' do."""
         return self.confirmed is not self.values
+
+    @property
+    def is_owned(self) -> bool:
+        """Whether it is this player's."""
+        return self.roles == AUTONOMOUS_BIT
+
+    def save_confirmed(self, tick: int) -> int:
+        """Keep the confirmed values before those of `tick` replace them. Return their span."""
+        if self.confirmed_history is None:
+            length = self.environment.history_length(self.layout)
+            self.confirmed_history = History(self.layout, length)
+        self.confirmed_history.snapshots.append(
+            self.confirmed_history.pack(self.confirmed)
+        )
+        return gap if 0 < (gap := tick - self.held) <= CHANGE_WINDOW else 1
+
+    def add_fade(self, fade: Fade) -> None:
+        """Draw it with one more offset, and without those that are over."""
+        self.fades = [*[each for each in self.fades or () if each.weight()], fade]
 
     @property
     def held(self) -> int:

@@ -30,9 +30,7 @@ class LinkHandler(Protocol):
     def receive_sections(self, sections: upstream.Sections) -> None:
         """Take a packet's commands and requests for repair."""
 
-    def receive_message(
-        self, message: upstream.Command | upstream.Write
-    ) -> Disconnect | None:
+    def receive_message(self, message: upstream.PlayerMessage) -> Disconnect | None:
         """Take a reliable message. Return why the connection must end, if it must."""
 
     def needless_writes(self) -> int:
@@ -82,6 +80,11 @@ class Link:
         self._packet_bank = limits.PACKET_BURST
         self._waste = self._dropped = 0
         self._message_room = limits.MESSAGE_BYTES_PER_TICK
+
+    @property
+    def is_first_release(self) -> bool:
+        """Whether the peer would take any message that was added since for a malformed one."""
+        return self.hello is not None and not self.hello.full_hash
 
     def hold(self, datagram: bytes, arrived: float) -> None:
         """Keep a datagram for the next tick, unless this peer is flooding."""
@@ -193,7 +196,7 @@ class Link:
 
     def _receive_message(
         self,
-        message: upstream.Hello | upstream.Adapted | upstream.Command | upstream.Write,
+        message: upstream.Hello | upstream.Adapted | upstream.PlayerMessage,
     ) -> None:
         if isinstance(message, upstream.Hello):
             if self.hello is not None:

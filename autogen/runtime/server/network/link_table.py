@@ -57,6 +57,10 @@ class LinkTable:
                 )
                 self.end(link, Disconnect(Cause.TIMED_OUT, silence))
 
+    def is_closing(self, link: Link) -> bool:
+        """Return whether a link's peer has left, so that it ends in this tick."""
+        return any(peer == link.peer for peer, _ in self._closed)
+
     def end_closed(self) -> None:
         """End the links whose peers have left. Call it after their last commands have run."""
         closed, self._closed = self._closed, []

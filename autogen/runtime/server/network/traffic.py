@@ -71,6 +71,8 @@ class TrafficMeter:
                 self.count_values(
                     run.codec.layout, zip(run.codec.slots, row[2:], strict=True)
                 )
+        for each in sections.neighbours:
+            self.count_values(each.layout, zip(each.slots, each.values, strict=True))
         for call in sections.calls:
             self.count_call(call.layout, call.number, call.args)
 

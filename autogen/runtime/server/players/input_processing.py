@@ -4,7 +4,7 @@ A remote player acted on what they saw, which is the server's past. So each of t
 commands runs with the world rewound to that moment, as far as `max_rewind` allows.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from ...errors import ProtocolError
 from ...limits import REWIND_TICKS
@@ -13,8 +13,9 @@ from ...schema.roles import Role
 from ...simulation import hooks
 from ...simulation.clock import Clock
 from ...simulation.dispatcher import Dispatcher
-from ..replication.entity import ServerEntity
+from ..replication.entity import LastInput, ServerEntity
 from .connection import Player
+from .missing_inputs import MissingInputs
 from .remote_client import RemoteClient
 
 
@@ -31,6 +32,9 @@ class InputProcessor:
         self._entities = entities
         self._clock = clock
         self._dispatcher = dispatcher
+        self.missing = MissingInputs(clock, dispatcher)
+        self._running: tuple[RemoteClient, int] | None = None
+        """The client whose command is being run, and its serial."""
         self._rewind_ticks = min(max_rewind / clock.dt, REWIND_TICKS)
 
     def run_local(self, player: Player) -> None:
@@ -41,29 +45,47 @@ class InputProcessor:
             if entity.layout.input_parts and entity in player.owned:
                 kind = entity.layout.inputs
                 inputs = hooks.create_inputs(dispatcher, entity, dt)
-                inputs = kind.unpack(kind.pack(inputs))
+                payload = kind.pack(inputs)
                 if entity in player.owned:
-                    hooks.process_inputs(dispatcher, entity, inputs, dt)
+                    self._keep_for_neighbours(entity, player.id, payload)
+                    hooks.process_inputs(dispatcher, entity, kind.unpack(payload), dt)
 
-    def run_remote(self, client: RemoteClient) -> None:
-        """Run the commands that are due from one client, each rewound."""
-        clock, reach, tick = self._clock, self._rewind_ticks, None
+    def run_remote(
+        self, client: RemoteClient, is_paused: bool, is_leaving: bool
+    ) -> None:
+        """Run the commands that are due from one client, each rewound.
+
+        In a pause, inputs are dropped and not held, since RPCs wait behind them.
+        """
+        clock, stats, tick = self._clock, client.link.stats, None
         try:
-            for command in client.inputs.due():
+            for command, held in client.inputs.due(is_paused or is_leaving):
                 if not client.is_attached:
                     return
                 clock.input_tick = client.inputs.input_tick(command)
-                if reach:
-                    claim = command.view
+                if self._rewind_ticks:
+                    claim, reach = command.view, min(
+                        self._rewind_ticks + held, REWIND_TICKS
+                    )
                     tick = min(max(claim, clock.tick - reach), clock.tick)
                     if tick != claim:
-                        client.link.stats.drops["rewind clamped"] += 1
+                        stats.drops["rewind clamped"] += 1
+                clock.input_view_tick, self._running = tick, (client, command.serial)
                 with clock.rewind.at(tick, client.player.id):
-                    self._run_command(client, command)
+                    self._run_command(client, command, is_paused)
         finally:
-            clock.input_tick = None
+            clock.input_tick = clock.input_view_tick = self._running = None
+            stats.input_buffer = client.inputs.frames
 
-    def _run_command(self, client: RemoteClient, command: Command) -> None:
+    def note_spawn(self, entity: ServerEntity) -> None:
+        """Hear of a new entity. If a player's command made it, they may have predicted it."""
+        if self._running:
+            client, serial = self._running
+            client.view.origins[entity] = serial
+
+    def _run_command(
+        self, client: RemoteClient, command: Command, is_paused: bool
+    ) -> None:
         drops = client.link.stats.drops
         seen = set()
         for id, payload in command.payloads:
@@ -76,10 +98,18 @@ class InputProcessor:
                 seen.add(id)
                 if entity.layout.predictable:
                     client.scheduler.urgent[entity] = None
+                if is_paused and command.rpc is None:
+                    continue
                 try:
                     self._run_payload(client, entity, command.rpc, payload)
                 except ProtocolError:
                     drops["invalid value"] += 1
+
+    def _keep_for_neighbours(
+        self, entity: ServerEntity, owner: int, payload: bytes
+    ) -> None:
+        if entity.layout.prefab.predict_within:
+            entity.last_input = LastInput(owner, self._clock.tick, payload)
 
     def _run_payload(
         self,
@@ -93,7 +123,12 @@ class InputProcessor:
             inputs = layout.inputs.unpack(payload)
             if meter.running:
                 meter.count_inputs(layout, inputs)
-            hooks.process_inputs(self._dispatcher, entity, inputs, self._clock.dt)
+            clock = self._clock
+            self._keep_for_neighbours(entity, client.player.id, payload)
+            skip: Container[object] = ()
+            if layout.hooks["on_missing_input"]:
+                skip = self.missing.note_input(entity, clock.input_tick or 0)
+            hooks.process_inputs(self._dispatcher, entity, inputs, clock.dt, skip)
             return
         if (
             number >= len(layout.procedures)

@@ -6,8 +6,8 @@ client has stopped resending, or for an unreliable call.
 
 To stop speed hacks, the queue limits the rate of frames. A player may run one for each
 tick, and may save up two seconds of them in a *bank*. So after an outage an honest client
-catches up at once, while a client whose clock runs fast gains two seconds once and
-nothing after that.
+catches up, while a client whose clock runs fast gains two seconds once and nothing after
+that. Within that limit, `input_buffer.py` says when a frame should run.
 """
 
 import heapq
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from ... import limits
 from ...protocol.upstream import Command
 from ...simulation.clock import Clock
+from .input_buffer import InputBuffer
 
 # Lets a client whose first guess at the time was late make up the difference.
 _STARTING_BANK = 8
@@ -25,18 +26,29 @@ _STARTING_BANK = 8
 class InputQueue:
     """Holds one player's commands until the tick in which each should run."""
 
-    def __init__(self, clock: Clock, drops: Counter[str], largest: int) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        drops: Counter[str],
+        largest: int,
+        buffer: InputBuffer | None,
+    ) -> None:
         self.done = 0
         """The serial of the last command that was run."""
         self._clock = clock
         self._drops = drops
+        self._buffer = buffer
+        self._new_frames: list[int] = []
+        """The client's ticks of those that have come since the last tick."""
+        self._held_ticks = 0
+        """In how many ticks the buffer has kept a frame waiting."""
         self._capacity = clock.ticks(limits.INPUT_SECONDS)
         self._bank = min(_STARTING_BANK, self._capacity)
         self._banked_at = clock.tick
         self._byte_limit = limits.MAX_QUEUED_COMMAND_BYTES + largest
         self._order: list[int] = []
-        self._pending: dict[int, tuple[Command, int]] = {}
-        """Each command, with the tick at which it came."""
+        self._pending: dict[int, tuple[Command, int, int]] = {}
+        """Each command, with the tick at which it came and `_held_ticks` then."""
         self._frames = self._bytes = 0
         self._last_reliable = 0
         self._expired = 0
@@ -47,6 +59,11 @@ class InputQueue:
     def bank(self) -> int:
         """How many frames the player may still run at once."""
         return self._bank
+
+    @property
+    def frames(self) -> int:
+        """How many frames are waiting."""
+        return self._frames
 
     def resume(self, done: int, bank: int) -> None:
         """Go on from where the player's last server stopped."""
@@ -83,14 +100,19 @@ class InputQueue:
         self._last_reliable = command.serial
         return self._queue(command)
 
-    def due(self) -> Iterator[Command]:
-        """Yield the commands to run in this tick."""
-        tick = self._clock.tick
+    def due(self, in_a_hurry: bool = False) -> Iterator[tuple[Command, int]]:
+        """Yield the commands to run in this tick, each with its ticks in the buffer."""
+        tick, buffer = self._clock.tick, self._buffer
+        if buffer and self._new_frames:
+            buffer.observe(self._new_frames)
+        self._new_frames.clear()
+        buffer = None if in_a_hurry else buffer
+        paced = buffer.most_frames(self._frames) if buffer else 0
         self._bank = min(self._bank + tick - self._banked_at, self._capacity)
         self._banked_at = tick
         frames, calls = limits.INPUTS_PER_TICK, limits.CALLS_PER_TICK
         while self._order:
-            command, arrived = self._pending[self._order[0]]
+            command, arrived, held_before = self._pending[self._order[0]]
             is_frame = command.rpc is None
             if is_frame and self._frames > self._capacity:
                 self._expired = max(self._expired, self._pop().serial)
@@ -104,6 +126,10 @@ class InputQueue:
             if is_frame:
                 if not (frames and self._bank):
                     return
+                if buffer and not (paced and buffer.is_due(command.tick, arrived)):
+                    self._held_ticks += 1
+                    return
+                paced -= 1
                 frames -= 1
                 self._bank -= 1
             elif calls:
@@ -111,7 +137,7 @@ class InputQueue:
             else:
                 return
             self.done = max(self.done, command.serial)
-            yield self._pop()
+            yield self._pop(), self._held_ticks - held_before
 
     def input_tick(self, command: Command) -> int:
         """Return the tick that a command claims, within what an honest player could."""
@@ -139,13 +165,15 @@ class InputQueue:
         if command.serial > self._highest:
             self._highest, self._highest_at = command.serial, self._clock.tick
         heapq.heappush(self._order, command.serial)
-        self._pending[command.serial] = command, self._clock.tick
+        self._pending[command.serial] = command, self._clock.tick, self._held_ticks
+        if command.rpc is None:
+            self._new_frames.append(command.tick)
         self._frames += command.rpc is None
         self._bytes += size
         return True
 
     def _pop(self) -> Command:
-        command, _ = self._pending.pop(heapq.heappop(self._order))
+        command, _, _ = self._pending.pop(heapq.heappop(self._order))
         self._frames -= command.rpc is None
         self._bytes -= _size(command)
         return command

@@ -66,12 +66,12 @@ class RemoteClient:
             if entity is not None:
                 self.view.mark_stale(entity, min(held, self.link.clock.tick - 1))
 
-    def receive_message(
-        self, message: upstream.Command | upstream.Write
-    ) -> Disconnect | None:
+    def receive_message(self, message: upstream.PlayerMessage) -> Disconnect | None:
         """Take a reliable message. Return why the connection must end, if it must."""
         if isinstance(message, upstream.Write):
             self._write_properties(message)
+        elif isinstance(message, upstream.AwaitSpawns):
+            self.view.await_spawns(message.serial)
         elif not self.inputs.add_reliable(message):
             self.link.stats.drops["command over the limit"] += 1
             return Disconnect(

@@ -32,6 +32,14 @@ class Changes(NamedTuple):
     """For each container in the mask, the indices that changed."""
 
 
+class LastInput(NamedTuple):
+    """Holds the inputs that an entity last ran, for the clients that predict it."""
+
+    owner: int
+    tick: int
+    payload: bytes
+
+
 class ServerEntity(EntityState):
     """Adds to an entity's state what the server needs to replicate it."""
 
@@ -42,6 +50,7 @@ class ServerEntity(EntityState):
         "cell",
         "codec",
         "heads",
+        "last_input",
         "needs",
         "number",
         "parent",
@@ -72,6 +81,7 @@ class ServerEntity(EntityState):
         self.cell = cell
         self.parent: int | None = None
         """The parent's id, as it was when interest last placed the entity."""
+        self.last_input: LastInput | None = None
         self._stamps: dict[int, int] | None = None
         self._element_stamps: dict[int, list[int]] | None = None
         self.steady = 0

@@ -82,6 +82,9 @@ class Interest:
     def finish_removals(self) -> None:
         """Take removed entities out of their cells, once the clients have been told."""
         for entity in self._removed:
+            parent = self._entities.get(entity.parent or 0)
+            if parent and entity.cell is self.everywhere and self.radius is not None:
+                self._unplaced.append(parent)
             self._adopt(entity, None)
             entity.cell.entities.pop(entity, None)
             self._prune(entity.cell)
@@ -188,8 +191,29 @@ class Interest:
         if parent is not None:
             self._children.setdefault(parent, {})[entity] = None
 
-    def _place(self, entity: ServerEntity, depth: int = 0) -> None:
+    def _place(self, entity: ServerEntity) -> None:
+        before = entity.parent
         self._adopt(entity, self._parent_id(entity))
+        if before is None and entity.parent is None:
+            self._place_tree(entity)
+            return
+        # An entity that is relevant everywhere makes its ancestors so too.
+        relatives = [each for each in (self._entities.get(before or 0), entity) if each]
+        if self.radius is not None and (
+            entity.cell is self.everywhere or self._is_beacon(entity)
+        ):
+            for each in relatives:
+                self._place_tree(self.root_of(each))
+        self._place_tree(entity)
+
+    def _is_beacon(self, entity: ServerEntity, depth: int = 0) -> bool:
+        """Return whether an entity, or one below it, is always relevant."""
+        children = self._children.get(entity.id, ()) if depth < MAX_PARENT_DEPTH else ()
+        return entity.always_relevant or any(
+            child.alive and self._is_beacon(child, depth + 1) for child in children
+        )
+
+    def _place_tree(self, entity: ServerEntity, depth: int = 0) -> None:
         old, new = entity.cell, self._home(entity)
         if new is not old:
             old.entities.pop(entity, None)
@@ -203,10 +227,11 @@ class Interest:
         if depth < MAX_PARENT_DEPTH:
             for child in tuple(self._children.get(entity.id, ())):
                 if child.alive:
-                    self._place(child, depth + 1)
+                    self._adopt(child, self._parent_id(child))
+                    self._place_tree(child, depth + 1)
 
     def _home(self, entity: ServerEntity) -> Cell:
-        if self.radius is None or entity.always_relevant:
+        if self.radius is None or self._is_beacon(entity):
             return self.everywhere
         root = self.root_of(entity)
         position = self.ground_position(root)

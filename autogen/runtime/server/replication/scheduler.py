@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ...limits import CHANGE_WINDOW
 from ...protocol import packet
+from ...protocol.downstream import pack_neighbour_section
 from ...protocol.endpoint import Endpoint
 from ...simulation.clock import Clock
 from ...wire import varint
@@ -74,6 +75,8 @@ class Scheduler:
         # No one kind of traffic may take more than half while another is waiting.
         if self.urgent:
             self._send_owned(budget.allowance / 2)
+        if view.neighbours:
+            self._send_neighbours(budget.allowance / 2)
         if view.unreliable:
             self._send_unreliable_calls(budget.allowance / 2)
         size = sum(map(_size_of, view.cells))
@@ -98,6 +101,14 @@ class Scheduler:
                 if self._budget.allowance > reserve and entity not in view.awaiting_ack:
                     self._repair(entity)
         self.urgent.clear()
+
+    def _send_neighbours(self, reserve: float) -> None:
+        view = self._view
+        for entity, body in view.neighbours.items():
+            is_there = entity in view.known and entity not in view.awaiting_ack
+            if is_there and self._budget.allowance > reserve:
+                self._endpoint.add(pack_neighbour_section(view.processed(), body))
+        view.neighbours.clear()
 
     def _send_unreliable_calls(self, reserve: float) -> None:
         for section in self._view.unreliable:

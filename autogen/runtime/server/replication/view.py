@@ -78,6 +78,9 @@ class ClientView:
         """Those that get no records, each until this offset of the reliable channel arrives."""
         self.stale: dict[ServerEntity, int] = {}
         """Those whose changes the client may lack, each with the tick since when."""
+        self._awaited = self._settled = 0
+        """The last command with a predicted spawn, and the last that has been answered for."""
+        self._knows_pause = False
 
         # This tick's work.
         self.to_review: dict[ServerEntity, None] = {}
@@ -86,6 +89,10 @@ class ClientView:
         """Those of `to_review` whose owner may have changed."""
         self._parting: dict[ServerEntity, list[Any]] = {}
         """Values as they were when this client stopped being the owner."""
+        self.origins: dict[ServerEntity, int] = {}
+        """Those that this player's commands have spawned, each with the command's serial."""
+        self.neighbours: dict[ServerEntity, bytes] = {}
+        """Those that the client should predict, each with what it needs for that."""
         self.calls: list[OutgoingCall] = []
         self.unreliable: list[bytes] = []
         interest.watch(self, ())
@@ -104,6 +111,16 @@ class ClientView:
         """Note that this client stops being an entity's owner at this moment."""
         self.to_review[entity] = None
         self._parting[entity] = entity.values.copy()
+
+    def await_spawns(self, serial: int) -> None:
+        """Tell the client, from now until a command has run, how far its spawns are settled."""
+        self._awaited, self._settled = serial, min(self._settled, serial - 1)
+
+    def tell_of_pause(self, is_paused: bool) -> None:
+        """Tell the client whether the game is paused, if it does not know."""
+        if is_paused != self._knows_pause and not self._link.is_first_release:
+            self._knows_pause = is_paused
+            self._link.write(downstream.Paused(is_paused).pack())
 
     def close(self) -> None:
         """Stop watching any cell."""
@@ -173,6 +190,8 @@ class ClientView:
         """Send the entities gained in this tick, then its RPCs, then the entities lost."""
         if self.awaiting_ack:
             self._release_waiting()
+        if self.origins or self._settled < self._awaited:
+            self._settle_spawns()
         if not (self.to_review or self.calls):
             return
         arrivals = [entity for entity in self.to_review if self._gain(entity)]
@@ -186,6 +205,18 @@ class ClientView:
                 self._lose(entity)
         for work in (self.to_review, self.owner_changed, self._parting, self.calls):
             work.clear()
+
+    def _settle_spawns(self) -> None:
+        """Send what the player's commands have spawned, in order and without delay."""
+        processed = self.processed()
+        for entity, serial in self.origins.items():
+            if entity.alive and self.wants(entity) and not self._link.is_first_release:
+                self._link.write(downstream.Origin(serial, processed).pack())
+                self._spawn(entity)
+        self.origins.clear()
+        if self._settled < min(self._awaited, processed):
+            self._settled = processed
+            self._link.write(downstream.Settled(processed).pack())
 
     def send_reliable_only(self) -> None:
         """Send the changes for a client that has no connection yet, without unreliable RPCs."""

@@ -61,3 +61,9 @@ class CraneController(CraneControllerBase):
 
     def on_restore_prediction(self, state: Any) -> None:
         """Go back to a saved state before a replay. Properties have been restored."""
+
+    def on_missing_input(self, dt: float) -> None:
+        """Step the entity on the authority, while its owner's inputs have stopped."""
+
+    def on_step(self, dt: float) -> None:
+        """Step the entity while nobody owns it. Clients that are near may predict this."""

@@ -370,3 +370,11 @@ class BargeControllerBase(
     @rt.stub
     def on_restore_prediction(self, state: rt.Any) -> None:
         """Go back to a saved state before a replay. Properties have been restored."""
+
+    @rt.stub
+    def on_missing_input(self, dt: float) -> None:
+        """Step the entity on the authority, while its owner's inputs have stopped."""
+
+    @rt.stub
+    def on_step(self, dt: float) -> None:
+        """Step the entity while nobody owns it. Clients that are near may predict this."""
