@@ -1,4 +1,4 @@
-"""A server and its clients in one process, over a simulated network, on a manual clock."""
+"""Runs a server and its clients, and compares what they hold."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -25,7 +25,8 @@ from autogen.runtime.internal import (
 from autogen.transport.conditions import Conditions, check_conditions
 from autogen.transport.simulated import Link, SimulatedNetwork
 
-__all__ = ["Session", "snapshot"]
+from .recorder import Recorder
+from .trace import Trace
 
 _TIMEOUT = 10.0
 """The default of both Server and Client."""
@@ -87,6 +88,7 @@ class Session:
         self._zones = list(zones)
         self._addresses: dict[Server, str] = {}
         self._started = 0
+        self._recorders: list[Recorder] = []
         self.servers: dict[str, Server] = {}
         """With `zones`: the server that was started for each, by the zone's name."""
         self.clusters: dict[str, Cluster] = {}
@@ -183,6 +185,40 @@ class Session:
         """Freeze a peer's process. Its next update then gets all the time that passed."""
         self._stalls[world] = self._network.now, self._network.now + seconds
 
+    def trace(
+        self,
+        entity: Entity,
+        drawn: Callable[[Entity], Iterable[float] | None] | None = None,
+        *,
+        moved_by_server: bool = False,
+    ) -> Trace:
+        """Record where every peer draws an entity, in each frame from now on.
+
+        `drawn` gets a peer's copy and returns its position, or None if it is hidden.
+        Peers are judged against what the owner draws. With no owner, or with
+        `moved_by_server`, they are judged against what the server draws.
+        """
+        recorder = Recorder(entity, drawn, moved_by_server)
+        recorder.record(self._network.now, self._peer_names(), self._running())
+        self._recorders.append(recorder)
+        return Trace(recorder)
+
+    def _peer_names(self) -> dict[World, str]:
+        names: dict[World, str] = {
+            server: f"server {address}".strip()
+            for server, address in self._addresses.items()
+        }
+        return names | {client: f"client {client.id}" for client in self.clients}
+
+    def _running(self) -> list[World]:
+        peers = [*self._addresses, *self.clients]
+        return [world for world in peers if world not in self._stalls]
+
+    def _record(self) -> None:
+        self._recorders = [each for each in self._recorders if not each.is_stopped]
+        for recorder in self._recorders:
+            recorder.record(self._network.now, self._peer_names(), self._running())
+
     def step(self, ticks: int = 1) -> None:
         """Run ticks: the server's first, and then each client's."""
         for _ in range(ticks):
@@ -207,7 +243,8 @@ class Session:
 
     def frame(self, seconds: float) -> None:
         """Update every peer once, by any time at all: to test drawing between ticks."""
-        now = self._network.now = self._network.now + seconds
+        before = self._network.now
+        now = self._network.now = before + seconds
         errors = []
         for world, speed in [
             *dict.fromkeys(self._addresses, 1.0).items(),
@@ -222,6 +259,8 @@ class Session:
                 world.update(elapsed * speed)
             except Exception as error:
                 errors.append(error)
+        if now > before:  # A frame of no length has no speed.
+            self._record()
         if errors:
             raise errors[0]
 
