@@ -143,6 +143,15 @@ def test_an_owner_is_not_excused_its_own_jump():
     assert (owner.uneven, owner.largest_jump) == approx((1 / 60, 3.1))
 
 
+def test_an_owners_jumps_are_not_taken_for_the_true_speed():
+    def jumpy(t):
+        return walk(t + 0.1 * (round(t / FRAME + 1) // 3))
+
+    _, owner = Stage(walk, jumpy, owner=0).play(2)
+    assert owner.uneven == approx(1 / 3, abs=0.02)
+    assert [each.true_speed for each in owner.samples[6:-6]] == approx([6] * 109)
+
+
 def test_an_owner_can_be_judged_against_the_server():
     stage = Stage(late(walk), walk, owner=0, moved_by_server=True)
     server, owner = stage.play(4)
