@@ -17,6 +17,7 @@ ALL = [
     "players",
     "stages",
     "client",
+    "motion",
     "soak",
     "saves",
     "generator",
