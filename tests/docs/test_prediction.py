@@ -7,6 +7,7 @@ from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab, Removal, Vector3
 from autogen.testing import Session
 from tests.docs.pages import runs
+from tests.game.builds import build, net_input
 
 PAGE = "docs/prediction.md"
 
@@ -121,3 +122,38 @@ def test_a_removed_ball_bursts_once_it_is_drawn_where_it_landed(names, code):
         assert bursts == [] and drawn.render_translation.x < 10
         session.run(seconds=1)
         assert bursts == [10]
+
+
+@runs("docs/prediction.md", code="spawn_predicted(")
+def test_a_rocket_appears_at_once_and_is_adopted(names, code):
+    game = build(Gun=net_input("Fire", "bool"))
+
+    class Gun(game.GunController):
+        is_loaded = True
+        process_input = code.execute({})["process_input"]
+
+        def create_input(self, dt):
+            fire, self.is_loaded = self.is_loaded, False
+            return game.GunInput(fire=fire)
+
+        def aim(self, rocket):
+            rocket.get(names["NetworkTransformComponent"]).controller.scale = 2
+
+    prefab = names["Prefab"]
+    rocket = prefab("rocket", names["NetworkTransformComponent"])
+    with names["Session"](
+        [prefab("gun", game.Gun.configure(controller=Gun)), rocket], latency=0.1
+    ) as session:
+        client = session.connect()
+        session.server.spawn("gun", owner=client.id)
+        session.run_until(lambda: len(client.entities) == 2)
+        [*_, mine] = client.entities.values()
+        assert mine.prefab is rocket and len(session.server.entities) == 1
+        session.run(1)
+        assert client.entities.keys() == session.server.entities.keys()
+        assert client.entities[mine.id] is mine
+
+
+@runs("docs/prediction.md", code="predict_within=30")
+def test_a_prefab_opts_in_to_being_predicted_nearby(names, code):
+    assert code.execute(names)["CAR"].predict_within == 30

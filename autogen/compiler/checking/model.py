@@ -142,6 +142,7 @@ class Prefab(NamedTuple):
     description: str
     former_names: tuple[str, ...]
     always_relevant: bool
+    predict_within: float | None
     priority: float
     uses: tuple[Use, ...]
     """In the order of listing, with the base's first."""

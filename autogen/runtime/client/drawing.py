@@ -12,6 +12,8 @@ from .replicas.fades import faded
 from .replicas.records import ReplicaStore
 from .replicas.replica import Replica
 
+_UNSEEN = 0.02
+
 
 class ClientDrawing(Drawing):
     """Draws a predicted entity on the client's clock, and any other on the server's."""
@@ -36,6 +38,15 @@ class ClientDrawing(Drawing):
         """Return the moment at which an entity is drawn in this frame."""
         is_predicted = entity.roles & AUTONOMOUS_BIT
         return super().drawn_tick(entity) if is_predicted else self._view_tick()
+
+    def has_drawn(self, entity: EntityState, tick: int) -> bool:
+        """A removed entity has also to reach its last place, behind any fading offset."""
+        assert isinstance(entity, Replica)
+        if not entity.alive and entity.fades:
+            if any(fade.weight() > _UNSEEN for fade in entity.fades):
+                return False
+            entity.fades = None
+        return super().has_drawn(entity, tick)
 
     def values(self, entity: EntityState, slots: list[int]) -> list[Any]:
         """Return some of one component's slots as they should be drawn in this frame."""

@@ -12,7 +12,7 @@ from .state import EntityState
 class Drawing:
     """Draws every entity between the last two ticks, as a server does.
 
-    A client overrides the first three methods, in `client/drawing.py`.
+    A client overrides the first four methods, in `client/drawing.py`.
     """
 
     def __init__(self, clock: Clock, dispatcher: Dispatcher) -> None:
@@ -33,6 +33,10 @@ class Drawing:
         """Return some of one component's slots as they should be drawn in this frame."""
         return entity.values_at(slots, self.drawn_tick(entity))
 
+    def has_drawn(self, entity: EntityState, tick: int) -> bool:
+        """Return whether the picture of an entity has got as far as a tick."""
+        return self.drawn_tick(entity) >= tick
+
     def when_drawn(self, entity: EntityState, callback: Callable[[], object]) -> None:
         """Call `callback` once drawing has caught up with the entity's present."""
         if self._dispatcher.is_closed:
@@ -45,7 +49,7 @@ class Drawing:
         """Call those whose moment has come. In a closed world, call them all."""
         waiting, self._waiting = self._waiting, []
         for entity, tick, callback in waiting:
-            if self._dispatcher.is_closed or self.drawn_tick(entity) >= tick:
+            if self._dispatcher.is_closed or self.has_drawn(entity, tick):
                 self._dispatcher.call(callback)
             else:
                 self._waiting.append((entity, tick, callback))

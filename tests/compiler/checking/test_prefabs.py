@@ -92,6 +92,7 @@ MISTAKES = {
         (health(inside("Pair", '<Item Value="1"/>')), "got 1"),
         (health('<Set Name="Pads" Value="{}"><Item/></Set>'), "twice"),
         (prefab(more='Priority="0"'), "above 0"),
+        (prefab(more='PredictWithin="-1"'), "above 0"),
         (local(value("image", "a.png")), "in quotes"),
         (local(value("size", "1e999")), "inf"),
         (local('<Set Name="a" Value="1" Import="a.b"/>'), "both"),
@@ -209,6 +210,11 @@ def test_relevance_and_priority_are_inherited_until_they_are_given():
     body += prefab(more='Extends="B" AlwaysRelevant="false" Priority="1"', name="C")
     found = [(p.always_relevant, p.priority) for p in checked(body).project.prefabs]
     assert found == [(True, 3), (True, 3), (False, 1)]
+
+
+def test_the_distance_to_predict_within_is_inherited():
+    body = prefab(more='PredictWithin="Few"') + HEIR + prefab(name="C")
+    assert [p.predict_within for p in checked(body).project.prefabs] == [3, 3, None]
 
 
 def test_names_across_namespaces():

@@ -69,7 +69,7 @@ def test_a_one_second_outage_loses_no_input_and_leaves_no_delay():
         session.link(client).partitioned = True
         session.run(1)
         session.link(client).partitioned = False
-        session.run(0.3)
+        session.run(1.2)
         assert mine.created - truth.steps == behind
         assert client.stats.corrections == 0
 

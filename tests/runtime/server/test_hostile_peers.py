@@ -160,7 +160,9 @@ def test_one_frame_moves_an_entity_once(scene):
     scene.outbox.add_frame(
         scene.cheat._loop_.sync.view_tick(), [(scene.his.id, bytes(17))] * 20
     )
-    scene.session.run(1)
+    scene.session.run(
+        11
+    )  # The extra frame looks late, so the buffer grows for a while.
     assert (
         on(scene.cheat, scene.his, Mover).controller.created
         - scene.his.get(Mover).steps

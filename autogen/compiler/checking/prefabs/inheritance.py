@@ -27,6 +27,7 @@ class _Draft(NamedTuple):
     uses: Mapping[Key, UseDraft] = {}
     always_relevant: bool = False
     priority: float = 1.0
+    predict_within: float | None = None
     complete: bool = True
     """False if a finding has hidden a component or a base."""
     unmet: frozenset[frozenset[Key]] = frozenset()
@@ -97,6 +98,7 @@ class Prefabs:
                 former_names=names.former_names(node),
                 always_relevant=draft.always_relevant,
                 priority=draft.priority,
+                predict_within=draft.predict_within,
                 uses=tuple(use(*each) for each in draft.uses.items()),
                 place=place_of(node),
             )
@@ -142,10 +144,14 @@ class Prefabs:
         priority = scope.read_attribute(
             node, "Priority", lambda text: _priority(text, scope)
         )
+        radius = scope.read_attribute(
+            node, "PredictWithin", lambda text: _radius(text, scope)
+        )
         return _Draft(
             uses,
             node.flag("AlwaysRelevant", base.always_relevant),
             priority or base.priority,
+            radius or base.predict_within,
             complete,
             frozenset(unmet),
         )
@@ -162,6 +168,16 @@ def _priority(text: str, scope: Scope) -> float:
         message = f"a priority is above 0, and this is {priority:g}"
         raise ExpressionError("invalid-init", message, "write 1 for the usual priority")
     return priority
+
+
+def _radius(text: str, scope: Scope) -> float:
+    radius: float = scope.read_value(text, TYPES["double"])
+    if radius <= 0:
+        message = f"PredictWithin is a distance above 0, and this is {radius:g}"
+        raise ExpressionError(
+            "invalid-init", message, "write it in metres, or remove it"
+        )
+    return radius
 
 
 def _report_cycle(cycle: list[Node]) -> None:

@@ -1,0 +1,130 @@
+"""What is drawn when the server moves, gives away, or attaches an entity."""
+
+import pytest
+
+from autogen.runtime import Prefab
+from autogen.runtime.stats import Correction, Difference
+from autogen.testing import Session
+from tests.game.builds import build, field, net_input, prop, struct
+from tests.game.prefabs import ROCK, Transform, at, on
+
+GAME = build(Cart=net_input("Push"))
+
+
+class Rolling(GAME.CartController):
+    def process_input(self, input, dt):
+        self.entity.get(Transform).controller.translation += (15 * dt, 0, 0)
+
+
+class Standing(GAME.CartController):
+    def process_input(self, input, dt):
+        for other in self.world.each(Transform):
+            if other.entity.prefab is ROCK:
+                self.entity.get(Transform).controller.translation = other.translation
+
+
+def cart(controller=None):
+    return Prefab("cart", Transform, GAME.Cart.configure(controller=controller))
+
+
+def film(session, seconds):
+    for _ in range(round(seconds * 60)):
+        session.frame(1 / 60)
+
+
+@pytest.mark.parametrize("latency", [0, 0.125])
+def test_a_change_of_owner_is_blended_on_every_screen(latency):
+    with Session(
+        [cart(Rolling)], latency=latency, jitter=latency / 6, seed=1
+    ) as session:
+        old, new, bystander = (session.connect() for _ in range(3))
+        entity = session.server.spawn("cart", owner=old.id)
+        film(session, 2)
+        trace = session.trace(entity)
+        session.server.set_owner(entity, new.id)
+        film(session, 3)
+        assert max(trace[each].largest_jump for each in (old, new, bystander)) <= 0.6
+        first, second = (
+            on(c, entity, Transform).render_translation for c in (old, bystander)
+        )
+        assert first.distance(second) < 0.8
+
+
+def test_an_owner_glides_when_the_server_moves_it_in_every_tick():
+    with Session([cart()], latency=0.06, jitter=0.02, loss=0.02, seed=1) as session:
+        client = session.connect()
+        entity = session.server.spawn("cart", owner=client.id)
+        truth = entity.get(Transform).controller
+
+        @session.server.before_tick.connect
+        def convey(dt):
+            truth.translation += (0, 3 * dt, 0)
+
+        film(session, 3)
+        trace = session.trace(entity, moved_by_server=True)
+        film(session, 5)
+        assert trace[client].uneven < 0.01
+        assert "in every tick" in str(client.corrections[-1])
+
+
+def test_a_player_who_reads_a_rounded_value_is_not_corrected():
+    with Session([cart(Standing), ROCK], latency=0.05) as session:
+        client, lift = session.connect(), session.server.spawn(ROCK).get(Transform)
+        session.server.spawn("cart", owner=client.id)
+
+        @session.server.before_tick.connect
+        def rise(dt):
+            lift.controller.translation += (0, 0, 0.13)
+
+        film(session, 2)
+        before = client.stats.corrections
+        film(session, 3)
+        assert client.stats.corrections == before
+
+
+def test_a_host_never_draws_a_new_entity_before_it_was_placed():
+    with Session([ROCK], host_plays=True) as session:
+        rock = session.server.spawn(ROCK).get(Transform)
+        rock.controller.translation = (100, 0, 0)
+        for _ in range(12):
+            assert rock.render_translation == (100, 0, 0)
+            session.frame(1 / 120)
+
+
+@pytest.mark.parametrize("ending", ["detach", "despawn", "setting"])
+def test_ancestors_are_in_interest_for_as_long_as_a_child_is(ending):
+    with Session([ROCK], interest_radius=30) as session:
+        client, server = session.connect(), session.server
+        ship, mast, beacon, crate = (
+            server.spawn(ROCK, init=at(500, 0, 0)) for _ in range(4)
+        )
+        beacon.always_relevant = True
+        for child, parent in (mast, ship), (crate, ship), (beacon, mast):
+            child.get(Transform).controller.attach(parent)
+        session.step(3)
+        assert set(client.entities) == {ship.id, mast.id, beacon.id}
+        if ending == "detach":
+            beacon.get(Transform).controller.detach()
+        elif ending == "despawn":
+            server.despawn(beacon)
+        else:
+            beacon.always_relevant = False
+        session.step(3)
+        assert set(client.entities) == ({beacon.id} if ending == "detach" else set())
+
+
+def test_a_correction_prints_its_first_difference_in_one_short_line():
+    item = build(
+        struct("Item", field("Size"), field("Label", "string")), Bag=prop("A")
+    ).Item
+    bag = (item(),) * 200
+    changed = (*bag[:7], item(label="x\n" * 99), *bag[8:])
+    others = [Difference("Bag.b", 1.0, 2.0)] * 30
+    text = str(
+        Correction(9, 4, (Difference("Bag.items", bag, changed), *others), 3, "luck")
+    )
+    assert text.startswith(
+        "tick 9, entity 4: Bag.items[7].label was predicted as '' and is 'x\\n"
+    )
+    assert text.endswith(", and 30 more (3 replayed). Likely cause: luck")
+    assert len(text) < 200 and "\n" not in text
