@@ -34,10 +34,11 @@ class ConnectionStats:
 
     def __str__(self) -> str:
         drops = ", ".join(f"{count} {why}" for why, count in self.drops.most_common())
+        buffered = f"{self.input_buffer} inputs buffered, " if self.input_buffer else ""
         return (
             f"round trip {self.round_trip * 1000:.0f} ms, loss {self.loss:.0%}, "
             f"{self.send_rate:,.0f} B/s out, {self.receive_rate:,.0f} B/s in, "
-            f"{self.corrections} corrections, drops: {drops or 'none'}"
+            f"{buffered}{self.corrections} corrections, drops: {drops or 'none'}"
         )
 
 

@@ -39,6 +39,7 @@ class ClockSync:
         self._round_trip = 0.0
         self._late_since: float | None = None
         self._worst_staleness = 0.0
+        self._last_view = 0.0
 
     @property
     def time(self) -> float:
@@ -100,6 +101,15 @@ class ClockSync:
             self._lead += elapsed - seconds
             return seconds
         return elapsed
+
+    def wait_for_state(self, newest_tick: int) -> None:
+        """Stop the drawn time at the newest state, so that nothing jumps when more comes."""
+        dt = self._clock.dt
+        room = self._round_trip / 2 + _MOST_EXTRA_DELAY + dt - self._delay
+        view = self.view_tick()
+        overrun = (view - max(newest_tick, self._last_view)) * dt
+        self._delay += max(min(overrun, room), 0.0)
+        self._last_view = self.view_tick()
 
     def _server_time(self) -> float:
         return self._clock.now + self._offset + self._round_trip / 2

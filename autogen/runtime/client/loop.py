@@ -124,6 +124,7 @@ class ClientLoop(Loop[Replica]):
             for _ in range(self.clock.advance(elapsed, limits.CLIENT_CATCH_UP_SECONDS)):
                 if not dispatcher.is_closed:
                     self._tick()
+            self.sync.wait_for_state(self.replicas.newest)
         else:
             self._handshake(dt)
         link.check_silence(max(timeout, self.failover.timeout if self.failover else 0))

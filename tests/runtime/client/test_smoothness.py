@@ -67,6 +67,20 @@ def test_an_owner_glides_when_the_server_moves_it_in_every_tick():
         assert "in every tick" in str(client.corrections[-1])
 
 
+def test_a_spectator_who_runs_out_of_states_waits_and_does_not_jump():
+    with Session([cart(Rolling)], latency=0.05) as session:
+        owner, spectator = session.connect(), session.connect()
+        entity = session.server.spawn("cart", owner=owner.id)
+        film(session, 2)
+        trace, lane = session.trace(entity), session.link(spectator).to_client
+        lane.intercept = lambda datagram: None
+        film(session, 0.2)
+        lane.intercept = None
+        film(session, 1)
+        assert trace[spectator].uneven > 0
+        assert trace[spectator].largest_jump < 0.3
+
+
 def test_a_player_who_reads_a_rounded_value_is_not_corrected():
     with Session([cart(Standing), ROCK], latency=0.05) as session:
         client, lift = session.connect(), session.server.spawn(ROCK).get(Transform)
