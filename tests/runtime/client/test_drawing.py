@@ -98,9 +98,11 @@ def test_time_is_smooth_and_the_same_on_every_peer():
             session, lambda: (client.time, client.view_time, session.server.time), 3
         )
         assert max(abs(time - truth) for time, _, truth in frames) < 0.03
-        for column in (0, 1):
-            rates = speeds([frame[column] for frame in frames])
-            assert 0.8 < min(rates) <= max(rates) < 1.2
+        rates, view_rates = (speeds([frame[i] for frame in frames]) for i in (0, 1))
+        assert 0.8 < min(rates) <= max(rates) < 1.2
+        # The view waits when the states run out, and never goes back or jumps.
+        assert -1e-9 < min(view_rates) <= max(view_rates) < 1.2
+        assert sum(rate < 0.8 for rate in view_rates) < 0.03 * len(view_rates)
 
 
 def test_a_step_is_one_tick_on_every_peer():

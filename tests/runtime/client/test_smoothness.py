@@ -73,6 +73,7 @@ def test_a_spectator_who_runs_out_of_states_waits_and_does_not_jump():
         entity = session.server.spawn("cart", owner=owner.id)
         film(session, 2)
         trace, lane = session.trace(entity), session.link(spectator).to_client
+        film(session, 0.5)
         lane.intercept = lambda datagram: None
         film(session, 0.2)
         lane.intercept = None
