@@ -62,7 +62,7 @@ class Spawner:
             if origin and (
                 predicted := self._spawns.adopt(message.layout, origin.serial)
             ):
-                self._adopt(predicted, message, origin.processed)
+                self._adopt(*predicted, message, origin.processed)
             elif message.id in self._inherited:
                 self._renew(self._inherited.pop(message.id), message)
             else:
@@ -86,15 +86,16 @@ class Spawner:
             prediction.follow_server()
             prediction.truth = prediction.predictable(entity.confirmed)
             prediction.take_truth()
+        self._neighbours.stop(entity)
         self._replicas.by_id.pop(entity.id, None)
         self._inherited.pop(entity.id, None)
         self._lifecycle.deactivate(entity, reason)
         self._predictor.disown(entity)
-        self._neighbours.forget(entity)
 
     def change_server(self) -> None:
         """Keep the entities for a while, so that a new server can send them unnoticed."""
         self._neighbours.expire(math.inf)
+        self.origin = None
         self._inherited |= self._replicas.by_id
         self._inherited_until = self._environment.clock.now + _INHERITED_SECONDS
         self._replicas.by_id.clear()
@@ -138,9 +139,11 @@ class Spawner:
             entity.values[SPAN] = min(max(gap, 1), LONGEST_BLEND)
             self._set_owner(entity, message.owner)
 
-    def _adopt(self, entity: Replica, message: State, processed: int) -> None:
+    def _adopt(
+        self, entity: Replica, predicted: list[Any], message: State, processed: int
+    ) -> None:
         """Make a predicted entity the one that the server has spawned."""
-        drawn, predicted = self._timelines.drawn(entity), entity.values
+        drawn = self._timelines.drawn(entity)
         self._entities.renumber(entity, message.id)
         self._replicas.add(entity, message.tick)
         entity.confirmed, entity.born = whole_state(message), message.tick
@@ -196,6 +199,8 @@ class Spawner:
             raise ProtocolError("a change of owner without its state")
         previous, entity.owner = entity.owner, owner
         if owner != previous:
+            # Its last inputs were the previous owner's.
+            self._neighbours.stop(entity)
             self._dispatcher.emit(self._owner_changed, entity.facade, previous)
 
 

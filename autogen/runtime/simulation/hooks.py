@@ -8,7 +8,7 @@ asks for with `Hooks` are declared in `prefabs/hook_mixins.py`.
 from collections.abc import Container, Mapping
 from typing import Any
 
-from ..schema.roles import Role
+from ..schema.roles import CLIENT_BIT, Role
 from .dispatcher import Dispatcher
 from .state import EntityState
 
@@ -53,7 +53,9 @@ def save_prediction(
     """Call `on_save_prediction`, and return each state by the `id` of its keeper."""
     saved = {}
     for member in controller_hooks(entity, "on_save_prediction"):
-        if id(member) not in skip and getattr(member, "_active_", False):
+        # A client's controller for another's entity is never activated.
+        is_ready = getattr(member, "_active_", False) or entity.roles & CLIENT_BIT
+        if id(member) not in skip and is_ready:
             try:
                 saved[id(member)] = member.on_save_prediction()
             except Exception as error:

@@ -83,23 +83,25 @@ class Neighbours:
         """Stop predicting those that the server's latest packets have left out."""
         oldest = newest - self._clock.ticks(_UNHEARD_SECONDS)
         for entity in [e for e, p in self._current.items() if p.truth_tick < oldest]:
-            drawn = self._timelines.drawn(entity)
+            self.stop(entity)
+
+    def stop(self, entity: Replica) -> None:
+        """Blend an entity back into the server's past, if it is a neighbour."""
+        if entity in self._current:
+            # One that is still entering has never been drawn in the present.
+            drawn = self.entering.get(entity) or self._timelines.drawn(entity)
             self.leave(entity)
             self._timelines.blend_from(entity, drawn)
 
     def leave(self, entity: Replica) -> None:
         """Give a neighbour or a predicted spawn the server's values, and no controllers."""
-        self.forget(entity)
-        detach_controllers(entity)
-        entity.roles, entity.predicted_by = CLIENT_BIT, ()
-        self._timelines.to_past(entity)
-
-    def forget(self, entity: Replica) -> None:
-        """Drop an entity's prediction, if it is a neighbour."""
         self.entering.pop(entity, None)
         if prediction := self._current.pop(entity, None):
             del self._predictions[entity]
             self._reconciler.forget(prediction)
+        detach_controllers(entity)
+        entity.roles, entity.predicted_by = CLIENT_BIT, ()
+        self._timelines.to_past(entity)
 
     def _enter(self, entity: Replica, processed: int) -> Prediction:
         self.entering[entity] = self._timelines.drawn(entity)
@@ -108,6 +110,7 @@ class Neighbours:
         prediction = self._add(entity, processed)
         attach_controllers(entity)
         self._lifecycle.construct_controllers(entity)
+        prediction.prepare()
         return prediction
 
     def _add(self, entity: Replica, processed: int) -> Prediction:

@@ -38,7 +38,8 @@ class Outbox:
         self._reliable: set[int] = set()
         self._unreliable: deque[bytes] = deque()
         self._calls_this_tick = 0
-        self._awaited = 0
+        self._awaited = self._asked = 0
+        """The last command with a predicted spawn, and the last that the server knows of."""
         self._writes: dict[Replica, int] = {}
         """The owner's own properties that have changed, as masks."""
         endpoint.on_arrived = self._on_arrived
@@ -94,6 +95,7 @@ class Outbox:
         self._endpoint, endpoint.on_arrived = endpoint, self._on_arrived
         self._frames.clear()
         self._unreliable.clear()
+        self._asked = 0
         for command in self._log:
             if command.serial <= processed:
                 continue
@@ -107,9 +109,9 @@ class Outbox:
         endpoint = self._endpoint
         self._calls_this_tick = 0
         self._trim_log()
-        if self._awaited:
+        if self._asked < self._awaited:
             endpoint.outgoing.write(upstream.AwaitSpawns(self._awaited).pack())
-            self._awaited = 0
+            self._asked = self._awaited
         # On a stalled link the latest values wait, and do not queue up one by one.
         if self._writes and endpoint.outgoing.backlog < _BUSY_BYTES:
             self._write_properties()

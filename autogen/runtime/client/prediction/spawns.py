@@ -8,6 +8,7 @@ what is left of it was refused.
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 from ... import limits
 from ...errors import UsageError
@@ -34,6 +35,9 @@ class _Spawn:
     serial: int
     spawner: Replica
     deadline: float
+    as_sent: list[Any]
+    """Its values at the end of its first tick, which is when the server sends a spawn."""
+    has_stepped: bool = False
 
 
 class PredictedSpawns:
@@ -75,8 +79,11 @@ class PredictedSpawns:
             return self._earlier(layout, serial, spawner) or self._stand_in(layout)
         self._make_room()
         entity = self._construct(layout, init)
+        if self._dispatcher.is_closed:
+            return _retired(entity)
         deadline = self._clock.now + limits.PREDICTED_SPAWN_SECONDS
-        self._waiting[entity] = spawn = _Spawn(entity, serial, spawner, deadline)
+        spawn = _Spawn(entity, serial, spawner, deadline, entity.values.copy())
+        self._waiting[entity] = spawn
         self._recent.append(spawn)
         self._outbox.await_spawns(serial)
         with self._dispatcher.operation():
@@ -90,15 +97,22 @@ class PredictedSpawns:
     def step(self) -> None:
         """Move those that wait by one tick. They take no part in a replay."""
         with self._clock.rewind.at(None):
-            for entity in list(self._waiting):
+            for entity, spawn in list(self._waiting.items()):
                 hooks.step(self._dispatcher, entity, self._clock.dt)
+                if not spawn.has_stepped:
+                    spawn.as_sent, spawn.has_stepped = entity.values.copy(), True
 
-    def adopt(self, layout: ValueLayout, serial: int) -> Replica | None:
-        """Return the entity that the server's spawn from a command stands for, if any."""
+    def adopt(
+        self, layout: ValueLayout, serial: int
+    ) -> tuple[Replica, list[Any]] | None:
+        """Return the entity that the server's spawn from a command stands for, if any.
+
+        With it come the values that were predicted for that spawn.
+        """
         for entity, spawn in self._waiting.items():
             if spawn.serial == serial and entity.layout is layout:
                 del self._waiting[entity]
-                return entity
+                return entity, spawn.as_sent
         return None
 
     def expire(self, settled: int = 0) -> None:
@@ -129,9 +143,7 @@ class PredictedSpawns:
 
     def _stand_in(self, layout: Layout) -> Replica:
         """Return an entity that is in no world, for a spawn that this client does not show."""
-        entity = self._construct(layout, None)
-        entity.alive, entity.is_retired = False, True
-        return entity
+        return _retired(self._construct(layout, None))
 
     def _construct(self, layout: Layout, init: Init) -> Replica:
         values = [*layout.defaults, 1, self._clock.tick - 1]
@@ -159,3 +171,8 @@ class PredictedSpawns:
         del self._waiting[entity]
         if entity.alive:
             self._lifecycle.deactivate(entity, Removal.DESPAWNED)
+
+
+def _retired(entity: Replica) -> Replica:
+    entity.alive, entity.is_retired = False, True
+    return entity

@@ -210,9 +210,12 @@ class ClientView:
         """Send what the player's commands have spawned, in order and without delay."""
         processed = self.processed()
         for entity, serial in self.origins.items():
-            if entity.alive and self.wants(entity) and not self._link.is_first_release:
+            # One that is gone already may still have a predicted twin to take with it.
+            is_needed = entity.alive or serial <= self._awaited
+            if is_needed and self.wants(entity) and not self._link.is_first_release:
                 self._link.write(downstream.Origin(serial, processed).pack())
                 self._spawn(entity)
+                self.to_review[entity] = None
         self.origins.clear()
         if self._settled < min(self._awaited, processed):
             self._settled = processed
