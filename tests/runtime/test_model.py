@@ -1,7 +1,8 @@
 """Random play on a bad link, checked at every tick against a plain model.
 
 The model is a dict of values for each entity, copied at the end of each tick, and a
-list of the calls made. AUTOGEN_MODEL_SEEDS=1000 runs the long mode.
+list of the calls made. A second game predicts neighbours and spawns, and pauses.
+AUTOGEN_MODEL_SEEDS=1000 runs the long mode.
 """
 
 import os
@@ -18,7 +19,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from autogen.runtime import Prefab, Removal, ReplicationHooks
+from autogen.runtime import Prefab, Removal, ReplicationHooks, limits
+from autogen.testing import snapshot
+from tests.game.arena import Arena, move, x_of
 from tests.game.behaviour import LedgerController
 from tests.game.generated.lab import Item
 from tests.game.prefabs import Ledger, Transform, at, play
@@ -424,8 +427,201 @@ class Game(RuleBasedStateMachine):
             assert requests == sorted(set(requests))
 
 
+ARENA = Arena(within=4)
+
+
+class Predictor:
+    """One client of the second game, and what its events have said."""
+
+    def __init__(self, session):
+        self.client = client = session.connect()
+        self.hidden, self.added, self.heard = set(), {}, {}
+        connection = session.server.connections[client.id]
+        connection.filter = lambda entity: entity.id not in self.hidden
+        client.entity_added.connect(self.add)
+        client.entity_removed.connect(self.remove)
+        for entity in client.entities.values():
+            self.add(entity)
+
+    def add(self, entity):
+        assert entity not in self.added
+        self.added[entity] = self.client.tick
+        if entity.prefab.name == "walker":
+            walker = entity.get(ARENA.Walker)
+            heard = self.heard[entity] = {"steps": walker.steps, "score": walker.score}
+            walker.steps_changed.connect(lambda steps: heard.update(steps=steps))
+            walker.score_changed.connect(lambda score: heard.update(score=score))
+
+    def remove(self, entity, reason):
+        self.check_events(entity)
+        del self.added[entity]
+
+    def check_events(self, entity):
+        if heard := self.heard.get(entity):
+            walker = entity.get(ARENA.Walker)
+            assert heard == {"steps": walker.steps, "score": walker.score}
+
+    def check(self, last_id):
+        client = self.client
+        assert client.is_connected
+        assert dict(client.entities) == {entity.id: entity for entity in self.added}
+        for entity, tick in self.added.items():
+            transform = entity.get(Transform)
+            assert transform.is_autonomous == (entity.owner == client.id)
+            assert transform.is_autonomous == (entity in client.owned)
+            assert abs(transform.render_translation.x) < 1e4
+            if entity.id > last_id:
+                age = (client.tick - tick) * client.dt
+                assert age < limits.PREDICTED_SPAWN_SECONDS + 0.1
+            self.check_events(entity)
+
+
+class PredictedGame(RuleBasedStateMachine):
+    session = None
+
+    @initialize(
+        seed=st.integers(0, 10**6),
+        loss=st.sampled_from([0.3, 0.1, 0.0]),
+        burst=st.sampled_from([1, 5]),
+        budget=st.sampled_from([500_000, 4000]),
+        latency=st.sampled_from([0.08, 0.02]),
+    )
+    def start(self, seed, loss, burst, budget, latency):
+        self.session = ARENA.play(
+            seed=seed,
+            latency=latency,
+            jitter=latency / 2,
+            loss=loss,
+            burst=burst,
+            duplication=0.1,
+            reordering=0.15,
+            bytes_per_second=budget,
+            timeout=60,
+        )
+        self.server = self.session.server
+        self.last_id = 0
+        self.server.entity_added.connect(self.count)
+        self.players = [Predictor(self.session), Predictor(self.session)]
+        for owner in range(3):
+            self.spawn(owner, 2 * owner)
+
+    def count(self, entity):
+        self.last_id = entity.id
+        # Shots would pile up, and make every tick slower.
+        for old in [each.entity for each in self.server.each(ARENA.Flight)][:-6]:
+            self.server.despawn(old)
+
+    def pick(self, choices, choice):
+        choices = list(choices)
+        return choices[choice % len(choices)] if choices else None
+
+    def owner(self, choice):
+        return None if choice % 3 == 2 else self.players[choice % 3].client.id
+
+    def legs(self, who, which):
+        owned = self.pick(self.players, who).client.owned
+        walkers = [entity for entity in owned if entity.prefab.name == "walker"]
+        return walkers and self.pick(walkers, which).get(ARENA.Walker).controller
+
+    @rule(ticks=st.sampled_from([1, 1, 2, 5, 12]))
+    def wait(self, ticks):
+        for _ in range(ticks):
+            before = {e: x_of(e) for e in self.server.entities.values()}
+            self.session.step()
+            if self.server.paused:
+                assert {e: x_of(e) for e in before} == pytest.approx(before, abs=1e-3)
+            for player in self.players:
+                player.check(self.last_id)
+
+    @precondition(lambda self: len(self.server.entities) < 10)
+    @rule(owner=some, x=some)
+    def spawn(self, owner, x):
+        owner = self.owner(owner)
+        prefab = "ball" if owner is None else "walker"
+        self.server.spawn(prefab, owner=owner, init=at(x, 0, 0))
+
+    @rule(who=some, which=some, push=st.sampled_from([-1, 0, 1]))
+    def push(self, who, which, push):
+        if legs := self.legs(who, which):
+            legs.push = push
+        self.wait(2)
+
+    @rule(who=some, which=some, count=st.sampled_from([1, 2]), is_rpc=st.booleans())
+    def fire(self, who, which, count, is_rpc):
+        if legs := self.legs(who, which):
+            if is_rpc:
+                legs.throw(count)
+            else:
+                legs.fire = count
+        self.wait(1)
+
+    @rule(which=some, ammo=st.sampled_from(["shot", "mine", "ball", None]))
+    def arm(self, which, ammo):
+        """Have the server spawn what its owner may not expect, or nothing."""
+        if walker := self.pick(self.server.each(ARENA.Walker), which):
+            spawn = self.server.spawn
+            walker.controller.launch = lambda init: ammo and spawn(ammo, init=init)
+
+    @rule(which=some, distance=st.sampled_from([-3, 0.25, 3]))
+    def nudge(self, which, distance):
+        if walker := self.pick(self.server.each(ARENA.Walker), which):
+            move(walker.entity, distance)
+            walker.controller.score += 1
+
+    @rule(which=some, owner=some)
+    def hand_over(self, which, owner):
+        if entity := self.pick(self.server.entities.values(), which):
+            self.server.set_owner(entity, self.owner(owner))
+
+    @rule(which=some)
+    def despawn(self, which):
+        if entity := self.pick(self.server.entities.values(), which):
+            self.server.despawn(entity)
+
+    @rule(which=some, who=some)
+    def hide_or_show(self, which, who):
+        self.pick(self.players, who).hidden ^= {self.pick(self.server.entities, which)}
+
+    @rule(is_paused=st.sampled_from([False, False, True]))
+    def pause(self, is_paused):
+        self.server.paused = is_paused
+
+    def has_converged(self, player):
+        client = player.client
+        expected = {
+            id: state
+            for id, state in snapshot(self.server).items()
+            if id not in player.hidden or state["owner"] == client.id
+        }
+        return snapshot(client) == expected and all(
+            entity.has_controllers == (entity in client.owned)
+            and abs(entity.get(Transform).render_translation.x - x_of(entity)) < 0.01
+            for entity in client.entities.values()
+        )
+
+    def teardown(self):
+        if self.session is None:
+            return
+        # Predictions run ahead for as long as the game does.
+        self.server.paused = True
+        for _ in range(60 * 6):
+            self.wait(5)
+            if all(map(self.has_converged, self.players)):
+                return
+        pytest.fail("the clients never converged")
+
+
 @pytest.mark.parametrize("number", range(SEEDS or 8))
 def test_state_audience_events_and_rpcs_match_the_model(number):
+    run_with_seed(Game, number)
+
+
+@pytest.mark.parametrize("number", range(SEEDS or 3))
+def test_neighbours_spawns_and_pauses_end_in_the_servers_state(number):
+    run_with_seed(PredictedGame, number)
+
+
+def run_with_seed(game, number):
     options = settings(
         max_examples=3,
         stateful_step_count=120,
@@ -434,4 +630,4 @@ def test_state_audience_events_and_rpcs_match_the_model(number):
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],
     )
-    run_state_machine_as_test(seed(number)(lambda: Game()), settings=options)
+    run_state_machine_as_test(seed(number)(lambda: game()), settings=options)
