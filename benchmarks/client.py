@@ -4,14 +4,17 @@ from operator import attrgetter
 from statistics import median
 
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Client
+from autogen.runtime import Client, Prefab
 from autogen.testing import Session
 from benchmarks.convergence import poses, require_convergence
+from benchmarks.game.generated.bench import Walker
 from benchmarks.game.scene import PLAYER, PREFABS, Scene
 from benchmarks.timing import cpu_seconds, report
 
 VISIBLE = 500
 REPLAYED = 10
+NEIGHBOURS = 8
+ROUND_TRIP = 0.15
 
 
 def timed(client: Client) -> list[float]:
@@ -85,9 +88,36 @@ def correction() -> None:
         )
 
 
+def tick_among_others(predict_within: float | None) -> float:
+    """Return the seconds of a client's tick, among players who all keep turning."""
+    prefab = Prefab(
+        "player", NetworkTransformComponent, Walker, predict_within=predict_within
+    )
+    with Session([prefab], latency=ROUND_TRIP / 2) as session:
+        clients = [session.connect() for _ in range(1 + NEIGHBOURS)]
+        scene = Scene(session.server, 10)
+        for client in clients:
+            scene.place(prefab, client.id)
+        session.run(1)
+        updates = timed(clients[0])
+        session.step(300)
+        predicted = sum(each.has_controllers for each in clients[0].entities.values())
+        assert predicted == (1 + NEIGHBOURS if predict_within else 1)
+        return median(updates)
+
+
+def neighbours() -> None:
+    none, predicted = tick_among_others(None), tick_among_others(1000)
+    report(
+        f"A client's tick with {NEIGHBOURS} predicted neighbours, at {ROUND_TRIP * 1e3:.0f} ms",
+        f"{predicted * 1e3:.2f} ms, {predicted / none:.1f} times that with none",
+    )
+
+
 def main() -> None:
     frame()
     correction()
+    neighbours()
 
 
 if __name__ == "__main__":
