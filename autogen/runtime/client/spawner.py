@@ -59,8 +59,11 @@ class Spawner:
         if isinstance(message, State) and message.kind == downstream.SPAWN:
             self._replicas.require_new(message)
             origin, self.origin = self.origin, None
-            if origin and (
-                predicted := self._spawns.adopt(message.layout, origin.serial)
+            # A client of another build skips some spawns, and keeps their origins.
+            if (
+                origin
+                and origin.id == message.id
+                and (predicted := self._spawns.adopt(message.layout, origin.serial))
             ):
                 self._adopt(*predicted, message, origin.processed)
             elif message.id in self._inherited:

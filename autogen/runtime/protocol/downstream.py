@@ -204,6 +204,7 @@ class Peer(NamedTuple):
 class Origin(NamedTuple):
     """Says which of this player's commands has spawned the entity in the next message."""
 
+    id: int
     serial: int
     processed: int
 
@@ -293,7 +294,7 @@ def _read_body(
     if kind == DESCRIBED:
         return Described(*_DESCRIBED.read(reader))
     if kind == ORIGIN:
-        return Origin(reader.varint(), reader.varint())
+        return Origin(reader.varint(), reader.varint(), reader.varint())
     if kind == SETTLED:
         return Settled(reader.varint())
     if kind == PAUSED:

@@ -143,3 +143,30 @@ def test_a_correction_prints_its_first_difference_in_one_short_line():
     )
     assert text.endswith(", and 30 more (3 replayed). Likely cause: luck")
     assert len(text) < 200 and "\n" not in text
+
+
+def test_a_spawn_that_an_older_client_skips_does_not_adopt_anothers():
+    class Shooter(GAME.CartController):
+        has_fired = False
+
+        def process_input(self, input, dt):
+            if not self.has_fired:
+                self.has_fired = True
+                self.world.spawn_predicted("spark" if self.is_authority else "rock")
+                if self.is_authority:
+                    self.world.after_tick.connect(self.drop_a_rock)
+
+        def drop_a_rock(self, dt):
+            self.world.after_tick.disconnect(self.drop_a_rock)
+            self.world.spawn("rock")
+
+    prefabs = [cart(Shooter), ROCK]
+    with Session([*prefabs, Prefab("spark")], latency=0.05, version=2) as session:
+        client = session.connect(prefabs=prefabs, version=1)
+        # Without an answer in between, only the id tells the two spawns apart.
+        client._loop_.outbox.await_spawns = lambda serial: None
+        session.server.spawn("cart", owner=client.id)
+        session.run_until(lambda: len(client.entities) == 2)
+        [_, predicted] = client.entities.values()
+        session.run(4)
+        assert not predicted.alive and len(client.entities) == 2

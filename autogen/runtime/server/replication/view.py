@@ -213,7 +213,7 @@ class ClientView:
             # One that is gone already may still have a predicted twin to take with it.
             is_needed = entity.alive or serial <= self._awaited
             if is_needed and self.wants(entity) and not self._link.is_first_release:
-                self._link.write(downstream.Origin(serial, processed).pack())
+                self._link.write(downstream.Origin(entity.id, serial, processed).pack())
                 self._spawn(entity)
                 self.to_review[entity] = None
         self.origins.clear()
