@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from autogen.components.blending import Blend
 from autogen.runtime import (
     INVALID_ENTITY_ID,
     MAX_PARENT_DEPTH,
@@ -32,11 +33,15 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     values are in the world too, and smooth: draw with them.
     """
 
-    __slots__ = ()
-
     position_property = "translation"
     parent_property = "parent_entity_id"
     snap_properties = ("reset_count", "parent_entity_id")
+
+    # These are defaults of the class, since a game's `__init__` need not call this one's.
+    _blend: Blend | None = None
+    """Only while it is drawn on a parent, or is still blending away from one."""
+    _drawn_alone: tuple[int, Vector3, Quaternion | None, int] | None = None
+    """Otherwise, the tick, translation, rotation and reset count of the last drawing."""
 
     @property
     def parent(self) -> Entity | None:
@@ -72,16 +77,25 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     @property
     def render_transform(self) -> Transform:
         """The transform in the world to draw with in this frame."""
-        *local, parent = self.interpolated(
-            "translation", "rotation", "scale", "parent_entity_id"
+        translation, rotation, scale, parent, resets = self.interpolated(
+            "translation", "rotation", "scale", "parent_entity_id", "reset_count"
         )
-        if parent == INVALID_ENTITY_ID:
-            return Transform(*local)
+        if parent == INVALID_ENTITY_ID and self._blend is None:
+            self._drawn_alone = self.world.tick, translation, rotation, resets
+            return Transform(translation, rotation, scale)
         # A child is drawn on its parent as that is drawn, so it never trails behind.
         chain = list(_with_parents(self, _parent_drawn))
-        if _parent_drawn(chain[-1]) != INVALID_ENTITY_ID and self.is_placed:
+        if _parent_drawn(chain[-1]) == INVALID_ENTITY_ID:
+            place = None
+            for each in reversed(chain):
+                place = each._drawn_on(place)  # noqa: SLF001
+            assert place is not None
+            return place
+        if self.is_placed:
             # Drawing runs a little in the past, and the parent of that time is gone.
-            return self.world_transform
+            return self._blended(self.world_transform, None, self.reset_count)
+        # It is nowhere in the world, so there will be nothing to blend from.
+        self._blend = self._drawn_alone = None
         return _composed(
             Transform(*each.interpolated("translation", "rotation", "scale"))
             for each in chain
@@ -90,8 +104,11 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     @property
     def render_translation(self) -> Vector3:
         """The position of `render_transform`."""
-        translation, parent = self.interpolated("translation", "parent_entity_id")
-        if parent == INVALID_ENTITY_ID:
+        translation, parent, resets = self.interpolated(
+            "translation", "parent_entity_id", "reset_count"
+        )
+        if parent == INVALID_ENTITY_ID and self._blend is None:
+            self._drawn_alone = self.world.tick, translation, None, resets
             return translation  # type: ignore[no-any-return]  # cast() is a call.
         return self.render_transform.translation
 
@@ -111,7 +128,32 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     def on_deactivate(self, migrating: bool) -> None:
         """Detach the children, which stay where they are in the world."""
         for child in self.world.service(_ChildIndex).children_of(self.entity):
-            child.detach()
+            with self.world.rewind(None):
+                child.detach()
+
+    def _drawn_on(self, parent: Transform | None) -> Transform:
+        """Return the place to draw at, given that of the drawn parent if there is one."""
+        if parent is None and self._blend is None:
+            return self.render_transform
+        *local, space, resets = self.interpolated(
+            "translation", "rotation", "scale", "parent_entity_id", "reset_count"
+        )
+        place = Transform(*local) if parent is None else parent * Transform(*local)
+        return self._blended(place, space, resets)
+
+    def _blended(self, place: Transform, parent: int | None, resets: int) -> Transform:
+        blend = self._blend
+        if blend is None:
+            blend = self._blend = Blend(self.world)
+            if self._drawn_alone:
+                tick, translation, rotation, count = self._drawn_alone
+                last = Transform(translation, rotation or place.rotation)
+                blend.note(last, INVALID_ENTITY_ID, count, tick)
+        place = blend.follow(place, parent, resets)
+        if parent == INVALID_ENTITY_ID and blend.is_over:
+            self._blend = None
+            self._drawn_alone = self.world.tick, *place[:2], resets
+        return place
 
 
 class NetworkTransformComponentController(NetworkTransformComponentControllerBase):
@@ -136,6 +178,7 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
     def attach(self, parent: Entity, local: Transform | None = None) -> None:
         """Move with `parent` from now on: at `local` in its space, or from where this is.
 
+        In a player's input or RPC, the parent counts as being where that player saw it.
         If the parent is despawned, this entity stays where it then is.
         """
         target = parent.get(NetworkTransformComponent)
@@ -148,24 +191,40 @@ class NetworkTransformComponentController(NetworkTransformComponentControllerBas
             below = self.world.service(_ChildIndex).levels_below(self.entity)
             if len(chain) + below > MAX_PARENT_DEPTH:
                 raise UsageError(f"parents nest at most {MAX_PARENT_DEPTH} deep")
-            if local is None:
-                place = self.component.world_transform
-                local = target.world_transform.inverse() * place
+        if local is None:
+            local = self._as_seen(target).inverse() * self._place_in_world()
         self._place(*local)
         self._leave_parent()
         self.parent_entity_id = parent.id
         self._join_parent()
 
     def detach(self) -> None:
-        """Leave the parent, and stay in the same place in the world."""
-        with self.world.rewind(None):
-            self._place(*self.component.world_transform)
+        """Leave the parent, and stay in the same place in the world.
+
+        In a player's input or RPC, the parent counts as being where that player saw it.
+        """
+        self._place(*self._place_in_world())
         self._leave_parent()
         self.parent_entity_id = INVALID_ENTITY_ID
 
     def on_deactivate(self, migrating: bool) -> None:
         """Stop counting as a child of the parent."""
         self._leave_parent()
+
+    def _as_seen(self, other: NetworkTransformComponent) -> Transform:
+        """Return where another entity is: for the player who is acting, or else now."""
+        if self.world.input_view_tick is not None:
+            # The runtime's own rewind leaves the player's entities in the present.
+            return other.world_transform
+        with self.world.rewind(None):
+            return other.world_transform
+
+    def _place_in_world(self) -> Transform:
+        # Its own values are never rewound, since the game may just have written them.
+        local = Transform(self.translation, self.rotation, self.scale)
+        entity = self.world.entities.get(self.parent_entity_id)
+        parent = entity.find(NetworkTransformComponent) if entity else None
+        return local if parent is None else self._as_seen(parent) * local
 
     def _place(
         self, translation: Iterable[float], rotation: Iterable[float], scale: float

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autogen.components.checks import require_authority
+from autogen.components.reporting import HoldsReports
 from autogen.runtime import Component, Controller, Event
 from autogen_stock.deformation import PackedImpact
 
@@ -25,7 +26,7 @@ else:
     _Mixin = _ControllerMixin = object
 
 
-class Deformable(_Mixin):
+class Deformable(HoldsReports, _Mixin):
     """Dents a body, in either system. `entity.find(Deformable)` finds both kinds."""
 
     if TYPE_CHECKING:  # Both generated classes have these.
@@ -142,9 +143,6 @@ class DeformableController(_ControllerMixin):
 
 def judges_here(body: Deformable) -> bool:
     """Return whether this machine should act on a collision of the body right now."""
-    # A collision that is met again in a replay has been reported already.
-    return (
-        body.entity.alive
-        and body.is_source
-        and not (body.is_autonomous and body.controller.is_replaying)
-    )
+    # A collision that is met again in a replay has been reported already. A neighbour's
+    # steps all count as replays.
+    return body.entity.alive and body.is_source and not body.world.is_replaying

@@ -176,6 +176,10 @@ class HistoryDeformationComponent(
             self.stats.sent += len(batch)
         return self.entity.alive and bool(self._reports.unsent)
 
+    def _send_reports(self) -> None:
+        while self._end_tick():
+            pass
+
     def _on_history_changed(self, *_: object) -> None:
         if self._is_recovering:
             return

@@ -215,14 +215,22 @@ class LatticeDeformationComponent(
         if self.is_authority:
             self.stats.published += self._lattice_state.publisher.take_count()
         elif self._reports.unsent:
-            first, batch = self._reports.first_unsent, self._reports.next_batch()
-            self.controller.report_impacts(self._source, self.generation, first, batch)
-            self.stats.sent += len(batch)
+            self._send_batch()
         return bool(
             self._prediction.pending
             or self._reports.unsent
             or self._lattice_state.scrapes.seconds
         )
+
+    def _send_batch(self) -> None:
+        first, batch = self._reports.first_unsent, self._reports.next_batch()
+        self.controller.report_impacts(self._source, self.generation, first, batch)
+        self.stats.sent += len(batch)
+
+    def _send_reports(self) -> None:
+        self._refresh()
+        while self._reports.unsent:
+            self._send_batch()
 
     def _clear_dirt(self, wash_count: int) -> None:
         self.dirt = 0.0

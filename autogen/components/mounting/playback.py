@@ -1,5 +1,6 @@
 """Showing a rider's state: the running transition, its door, and the pose."""
 
+from autogen.components.blending import Blend
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Transform
 from autogen_stock.mounting import MountableComponentBase, MountPhase, MountState
@@ -19,12 +20,16 @@ class Playback:
         self._mountable: MountableComponentBase | None = None
         self._holds_door = False
         self._last_pose: Transform | None = None
+        self._blend = Blend(transform.world)
 
     def show(self, state: MountState, mountable: MountableComponentBase | None) -> None:
         """Follow a state. One that only confirms what is shown restarts nothing."""
         if mountable is self._mountable and states.is_same(state, self._state):
             return
         ended = self.transition
+        if state.phase is MountPhase.SEATED and mountable is not self._mountable:
+            # It was placed there, perhaps from far away.
+            self._blend = Blend(self._transform.world)
         self._hold_door(False)
         self._state, self._mountable, self.transition = state, mountable, None
         if mountable is not None and state.phase in states.STARTS_FROM:
@@ -41,6 +46,7 @@ class Playback:
     def pose(self) -> Transform:
         """Return where to draw the rider in this frame, in the world."""
         transform, state = self._transform, self._state
+        blend, resets = self._blend, transform.interpolated("reset_count")
         if self._mountable is not None:
             if self.transition is not None:
                 local = self._animator.local_pose(self.transition)
@@ -48,8 +54,13 @@ class Playback:
                 local = states.in_seat(self._mountable.seats[state.seat])
             mount = self._mountable.network_transform_component.render_transform
             scale = transform.scale * (mount.scale if transform.parent else 1.0)
-            self._last_pose = (mount * local)._replace(scale=scale)
-        elif transform.is_placed or self._last_pose is None:
+            place = (mount * local)._replace(scale=scale)
+            if blend.resets is not None:
+                blend.resets = resets  # Seating teleports the transform, not the pose.
+            self._last_pose = blend.follow(place, self._mountable, resets)
+        elif transform.is_placed:
+            self._last_pose = blend.follow(transform.render_transform, None, resets)
+        elif self._last_pose is None:
             self._last_pose = transform.render_transform
         return self._last_pose
 

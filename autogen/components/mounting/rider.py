@@ -1,6 +1,7 @@
 """The component that asks for seats, and shows what came of it."""
 
 from autogen.components.checks import require_non_negative, require_positive
+from autogen.components.reporting import send_reports
 from autogen.components.suspension import suspend_movement
 from autogen.runtime import (
     Entity,
@@ -273,6 +274,9 @@ class RiderComponent(RiderComponentBase, Validated):
 
     def _send(self, verdict: MountState) -> None:
         now, base = self.world.time, self.server_state
+        if (mount := self.world.entities.get(base.mount)) is not None:
+            # The server takes a driver's reports only until they start to leave the seat.
+            send_reports(mount)
         wanted = states.begun(base, verdict, now)
         switch = self.world.service(PredictionSwitch).enabled
         self._ticket = ticket = states.next_sequence(self._ticket)

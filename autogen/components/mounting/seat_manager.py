@@ -282,7 +282,10 @@ class SeatManager:
         riding = rider.server_state
         mountable = self._mountable(riding)
         if _is_aboard(rider):
-            _move(rider, states.at_door(mountable.seats[riding.seat], riding.side))
+            # This is no teleport, so that the change of parent is drawn as a blend.
+            door = states.at_door(mountable.seats[riding.seat], riding.side)
+            transform = rider.network_transform_controller
+            transform.translation, transform.rotation = door.translation, door.rotation
         self._riding.pop(rider, None)
         _release(rider.entity, riding.mount)
         self._publish(rider, mountable, state)
@@ -377,7 +380,8 @@ def _release(rider: Entity, mount: int) -> None:
     transform = rider.find(NetworkTransformComponent)
     if transform and transform.controller.parent_entity_id == mount:
         controller = transform.controller
-        controller.detach()
+        with rider.world.rewind(None):  # It may be another player's input that ejects.
+            controller.detach()
         controller.rotation = Quaternion.from_yaw(controller.rotation.yaw())
     suspend_movement(rider, False)
 

@@ -1,14 +1,12 @@
 """A mount that moves as its driver asks.
 
 Each tick of the vehicle is stepped once: by a player's input, or else by the server.
-When a driver falls silent the server steps in their place, and skips that many of their
-inputs if they turn up later. So an outage gains nobody any distance.
 """
 
 import math
 
 from autogen.components.checks import require_non_negative, require_positive
-from autogen.runtime import INVALID_ENTITY_ID, Validated, Vector3
+from autogen.runtime import INVALID_ENTITY_ID, PredictionHooks, Validated, Vector3
 from autogen_stock.mounting import (
     DriveInput,
     VehicleComponentBase,
@@ -49,7 +47,8 @@ class VehicleComponent(VehicleComponentBase, Validated):
     @property
     def simulates_input_here(self) -> bool:
         """Whether the model runs here. Elsewhere, leave physics alone and only draw."""
-        return self.is_authority or self.is_driven_here
+        is_neighbour = self.entity.has_controllers and not self.is_autonomous
+        return self.is_authority or is_neighbour or self.is_driven_here
 
     @property
     def speed(self) -> float:
@@ -87,17 +86,14 @@ class VehicleModel:
         return step_car(vehicle, motion, controls, dt)
 
 
-class VehicleComponentController(VehicleComponentControllerBase):
+class VehicleComponentController(VehicleComponentControllerBase, PredictionHooks):
     """Steps the vehicle's model once for each tick."""
 
     def __init__(self) -> None:
         self._model = self.entity.find(VehicleModel) or VehicleModel()
-        # On the server: who last sent input, when it came, and the tick that it was for.
+        # On the server: who last sent input, and the tick that last had a step for them.
         self._input_sender: int | None = None
-        self._input_arrived_at = 0
-        self._last_input_tick = 0
-        self._steps_without_input = 0
-        """The steps that the server has taken since then, because no input came."""
+        self._stepped_at: int | None = None
 
     def create_input(self, dt: float) -> VehicleComponentInput:
         """Return the controls that the driver is holding."""
@@ -105,10 +101,19 @@ class VehicleComponentController(VehicleComponentControllerBase):
 
     def process_input(self, input: VehicleComponentInput, dt: float) -> None:
         """Step the vehicle. The controls count only if the owner is the seated driver."""
-        if self.is_authority and not self._admit_input():
-            return
+        self._input_sender = self.entity.owner
         obeys = self.mountable_component.obeys_owner
-        self._step(input.controls if obeys else NEUTRAL, dt)
+        self._step_for_owner(input.controls if obeys else NEUTRAL, dt)
+
+    def on_missing_input(self, dt: float) -> None:
+        """Coast, once the driver has been silent for `input_timeout`."""
+        if self._input_sender == self.entity.owner:  # Until then, `on_tick` steps.
+            self._step_for_owner(NEUTRAL, dt)
+
+    def on_step(self, dt: float) -> None:
+        """Predict a vehicle that nobody owns, on a client that is near it."""
+        if not self.is_authority:
+            self._step(self.controls, dt)
 
     def on_tick(self, dt: float) -> None:
         """Step the vehicle on the server, if no player's input does."""
@@ -118,25 +123,14 @@ class VehicleComponentController(VehicleComponentControllerBase):
         if owner is None or owner != self._input_sender:
             # A new driver's first input is a round trip away: keep rolling until then.
             self._input_sender = None
-            self._step(self._held_controls() if owner is None else NEUTRAL, dt)
-        elif self.world.tick - self._input_arrived_at >= max(
-            round(self.input_timeout / dt), 1
-        ):
-            self._steps_without_input += 1
-            self._step(NEUTRAL, dt)
+            if self._stepped_at != self.world.tick:  # A driver may just have left.
+                self._step(self._held_controls() if owner is None else NEUTRAL, dt)
 
-    def _admit_input(self) -> bool:
-        """Return False for a late input whose tick the server has already stepped."""
-        if self._input_sender != self.entity.owner:
-            self._input_sender, self._steps_without_input = self.entity.owner, 0
-        self._input_arrived_at = self.world.tick
-        if (
-            self._steps_without_input
-            and self.input_tick <= self._last_input_tick + self._steps_without_input
-        ):
-            return False
-        self._last_input_tick, self._steps_without_input = self.input_tick, 0
-        return True
+    def _step_for_owner(self, controls: DriveInput, dt: float) -> None:
+        self._stepped_at = self.world.tick
+        # An input runs rewound, which suits a shot. A collision must meet the present.
+        with self.world.rewind(None):
+            self._step(controls, dt)
 
     def _held_controls(self) -> DriveInput:
         driver = self.mountable_component.driver

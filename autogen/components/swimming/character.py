@@ -12,7 +12,13 @@ from typing import NamedTuple
 
 from autogen.components.checks import require_positive
 from autogen.components.suspension import Suspendable
-from autogen.runtime import INVALID_ENTITY_ID, Quaternion, Validated, Vector3
+from autogen.runtime import (
+    INVALID_ENTITY_ID,
+    PredictionHooks,
+    Quaternion,
+    Validated,
+    Vector3,
+)
 from autogen_stock.swimming import (
     CharacterComponentBase,
     CharacterComponentControllerBase,
@@ -97,7 +103,7 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
         return self.controller._last_immersion()  # noqa: SLF001
 
 
-class CharacterComponentController(CharacterComponentControllerBase):
+class CharacterComponentController(CharacterComponentControllerBase, PredictionHooks):
     """Moves a character. Derive from it for a game's own input, ground and walls."""
 
     __slots__ = ("_input", "_is_jump_due", "_step", "_water")
@@ -164,6 +170,11 @@ class CharacterComponentController(CharacterComponentControllerBase):
         """Step a character that has no owner, on the server."""
         if self.entity.owner is None and self.is_authority:
             self.process_input(self.create_input(dt), dt)
+
+    def on_missing_input(self, dt: float) -> None:
+        """Go on falling or floating while the player is silent, with nothing pressed."""
+        yaw = self.network_transform_controller.rotation.yaw()
+        self.process_input(CharacterComponentInput(yaw=yaw), dt)
 
     def process_input(self, input: CharacterComponentInput, dt: float) -> None:
         """Choose the movement mode, and move the character by one tick."""
