@@ -21,15 +21,18 @@ class Playback:
         self._holds_door = False
         self._last_pose: Transform | None = None
         self._blend = Blend(transform.world)
+        self._blend_aboard = Blend(transform.world)
+        """In the mount's space, for a transition of which this machine hears late."""
 
     def show(self, state: MountState, mountable: MountableComponentBase | None) -> None:
         """Follow a state. One that only confirms what is shown restarts nothing."""
         if mountable is self._mountable and states.is_same(state, self._state):
             return
         ended = self.transition
-        if state.phase is MountPhase.SEATED and mountable is not self._mountable:
-            # It was placed there, perhaps from far away.
-            self._blend = Blend(self._transform.world)
+        if mountable is not self._mountable:
+            self._blend_aboard = Blend(self._transform.world)
+            if state.phase is MountPhase.SEATED:  # Placed there, perhaps from far away.
+                self._blend = Blend(self._transform.world)
         self._hold_door(False)
         self._state, self._mountable, self.transition = state, mountable, None
         if mountable is not None and state.phase in states.STARTS_FROM:
@@ -52,6 +55,7 @@ class Playback:
                 local = self._animator.local_pose(self.transition)
             else:
                 local = states.in_seat(self._mountable.seats[state.seat])
+            local = self._blend_aboard.follow(local, self.transition, 0)
             mount = self._mountable.network_transform_component.render_transform
             scale = transform.scale * (mount.scale if transform.parent else 1.0)
             place = (mount * local)._replace(scale=scale)

@@ -93,3 +93,18 @@ def test_a_crash_met_again_in_a_replay_is_not_reported(kind):
         street.run(2)
         assert copy(rider.world, entity).get(Physics).replayed_crashes
         assert view.stats.hits == body(street.server, entity).stats.accepted == 1
+
+
+@pytest.mark.parametrize("kind", [PREDICTED, HistoryDeformationComponent])
+def test_hits_that_wait_are_sent_before_a_request_to_get_out(kind):
+    with Street(vehicle("wreck", CAR_SEATS, kind), loss=0) as street:
+        rider, entity = set_off(street)
+        street.run(1)
+        view, truth = body(rider.world, entity), body(street.server, entity)
+        count = view.max_reports_per_batch + 1
+        for _ in range(count):
+            assert view.hit(NOSE, BACK, 8)
+        assert rider.request_dismount() is None
+        street.run(1.5)
+        assert truth.stats.accepted == count
+        assert is_damaged(truth) and same(truth, view)

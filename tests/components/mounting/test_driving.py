@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from autogen.components.mounting import (
@@ -126,6 +128,23 @@ def test_silence_lets_the_vehicle_coast_and_gains_no_steps():
         street.run(2)
         assert engine(car).controls.throttle == 1
         assert street.server.tick - car.get(Odometer).steps == behind
+
+
+def test_no_tick_is_stepped_twice_as_drivers_come_and_go():
+    with Street(COUNTED, loss=0, jitter=0) as street:
+        car, driver = street.put(COUNTED), street.join()
+        counts = []
+        street.server.after_tick.connect(
+            lambda dt: counts.append(car.get(Odometer).steps)
+        )
+        street.board(driver, car, 0)
+        driver.request_dismount()
+        street.run(1.5)
+        # This time the new driver is silent from the start.
+        street.link(driver.world).partitioned = True
+        street.real(driver).controller.place(car, 0)
+        street.run(1)
+        assert {b - a for a, b in pairwise(counts)} == {1}
 
 
 def test_a_vehicle_that_is_left_coasts_to_rest_and_forgets_the_input():

@@ -287,3 +287,19 @@ def test_steering_forgives_an_overlong_axis_and_names_a_bad_one():
                     controller.steer(jump=True, **{name: value})
         held = controller.create_input(0.1)
         assert (held.forward, held.right, held.jump) == (1, -1, False)
+
+
+def test_a_silent_players_character_falls_and_keeps_its_heading():
+    with session_of(latency=0.05) as session:
+        owner = session.connect()
+        entity, mine = add_player(session, owner, (0, 0, 20))
+        character(mine).steer(yaw=1)
+        session.run(0.3)
+        session.link(owner).partitioned = True
+        assert place(entity).z > 10
+        session.run(3)
+        assert place(entity) == (0, 0, 0)
+        assert entity.get(Transform).rotation.yaw() == pytest.approx(1, abs=1e-4)
+        session.link(owner).partitioned = False
+        session.run(1)
+        assert place(mine) == (0, 0, 0)
