@@ -38,7 +38,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     snap_properties = ("reset_count", "parent_entity_id")
 
     # These are defaults of the class, since a game's `__init__` need not call this one's.
-    _blend: Blend | None = None
+    _parent_blend: Blend | None = None
     """Only while it is drawn on a parent, or is still blending away from one."""
     _drawn_alone: tuple[int, Vector3, Quaternion | None, int] | None = None
     """Otherwise, the tick, translation, rotation and reset count of the last drawing."""
@@ -80,7 +80,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
         translation, rotation, scale, parent, resets = self.interpolated(
             "translation", "rotation", "scale", "parent_entity_id", "reset_count"
         )
-        if parent == INVALID_ENTITY_ID and self._blend is None:
+        if parent == INVALID_ENTITY_ID and self._parent_blend is None:
             self._drawn_alone = self.world.tick, translation, rotation, resets
             return Transform(translation, rotation, scale)
         # A child is drawn on its parent as that is drawn, so it never trails behind.
@@ -95,7 +95,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
             # Drawing runs a little in the past, and the parent of that time is gone.
             return self._blended(self.world_transform, None, self.reset_count)
         # It is nowhere in the world, so there will be nothing to blend from.
-        self._blend = self._drawn_alone = None
+        self._parent_blend = self._drawn_alone = None
         return _composed(
             Transform(*each.interpolated("translation", "rotation", "scale"))
             for each in chain
@@ -107,7 +107,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
         translation, parent, resets = self.interpolated(
             "translation", "parent_entity_id", "reset_count"
         )
-        if parent == INVALID_ENTITY_ID and self._blend is None:
+        if parent == INVALID_ENTITY_ID and self._parent_blend is None:
             self._drawn_alone = self.world.tick, translation, None, resets
             return translation  # type: ignore[no-any-return]  # cast() is a call.
         return self.render_transform.translation
@@ -133,7 +133,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
 
     def _drawn_on(self, parent: Transform | None) -> Transform:
         """Return the place to draw at, given that of the drawn parent if there is one."""
-        if parent is None and self._blend is None:
+        if parent is None and self._parent_blend is None:
             return self.render_transform
         *local, space, resets = self.interpolated(
             "translation", "rotation", "scale", "parent_entity_id", "reset_count"
@@ -142,16 +142,16 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
         return self._blended(place, space, resets)
 
     def _blended(self, place: Transform, parent: int | None, resets: int) -> Transform:
-        blend = self._blend
+        blend = self._parent_blend
         if blend is None:
-            blend = self._blend = Blend(self.world)
+            blend = self._parent_blend = Blend(self.world)
             if self._drawn_alone:
                 tick, translation, rotation, count = self._drawn_alone
                 last = Transform(translation, rotation or place.rotation)
                 blend.note(last, INVALID_ENTITY_ID, count, tick)
         place = blend.follow(place, parent, resets)
         if parent == INVALID_ENTITY_ID and blend.is_over:
-            self._blend = None
+            self._parent_blend = None
             self._drawn_alone = self.world.tick, *place[:2], resets
         return place
 

@@ -106,14 +106,14 @@ class CharacterComponent(CharacterComponentBase, Suspendable, Immersible, Valida
 class CharacterComponentController(CharacterComponentControllerBase, PredictionHooks):
     """Moves a character. Derive from it for a game's own input, ground and walls."""
 
-    __slots__ = ("_input", "_is_jump_due", "_player", "_step", "_water")
+    __slots__ = ("_input", "_is_jump_due", "_step", "_stepped_for", "_water")
 
     def __init__(self) -> None:
         self._water = self.world.service(Water)
         self._input: CharacterComponentInput | None = None
         self._is_jump_due = False
         self._step: _Step | None = None
-        self._player: int | None = None
+        self._stepped_for: int | None = None
         """The owner at the last step."""
 
     def steer(
@@ -176,13 +176,13 @@ class CharacterComponentController(CharacterComponentControllerBase, PredictionH
     def on_missing_input(self, dt: float) -> None:
         """Go on falling or floating while the player is silent, with nothing pressed."""
         # A new owner predicts from the state that it was sent, however long that travels.
-        if self._player == self.entity.owner:
+        if self._stepped_for == self.entity.owner:
             yaw = self.network_transform_controller.rotation.yaw()
             self.process_input(CharacterComponentInput(yaw=yaw), dt)
 
     def process_input(self, input: CharacterComponentInput, dt: float) -> None:
         """Choose the movement mode, and move the character by one tick."""
-        self._player = self.entity.owner
+        self._stepped_for = self.entity.owner
         transform = self.network_transform_controller
         if (
             self.mode is MovementMode.SUSPENDED

@@ -138,8 +138,13 @@ def test_no_tick_is_stepped_twice_as_drivers_come_and_go():
             lambda dt: counts.append(car.get(Odometer).steps)
         )
         street.board(driver, car, 0)
-        driver.request_dismount()
+        # Asked at the end of a tick, it reaches the server behind that tick's input.
+        asked = []
+        driver.world.after_tick.connect(
+            lambda dt: asked or asked.append(driver.request_dismount())
+        )
         street.run(1.5)
+        assert car.owner is None
         # This time the new driver is silent from the start.
         street.link(driver.world).partitioned = True
         street.real(driver).controller.place(car, 0)
