@@ -88,7 +88,7 @@ class Arena:
                 return init
 
         class Wings(game.FlightController, PredictionHooks):
-            def on_step(self, dt):
+            def on_unowned_step(self, dt):
                 move(self.entity, self.speed * dt)
                 self.speed *= 1 - self.drag * dt
 

@@ -47,7 +47,7 @@ HOOK_METHODS: Final = {
         "on_save_prediction",
         "on_restore_prediction",
         "on_missing_input",
-        "on_step",
+        "on_unowned_step",
     ),
 }
 """Each word of `Hooks`, and the names that it takes in a component that has it."""

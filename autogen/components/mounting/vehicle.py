@@ -110,7 +110,7 @@ class VehicleComponentController(VehicleComponentControllerBase, PredictionHooks
         if self._input_sender == self.entity.owner:  # Until then, `on_tick` steps.
             self._step_for_owner(NEUTRAL, dt)
 
-    def on_step(self, dt: float) -> None:
+    def on_unowned_step(self, dt: float) -> None:
         """Predict a vehicle that nobody owns, on a client that is near it."""
         if not self.is_authority:
             self._step(self.controls, dt)

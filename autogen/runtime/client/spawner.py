@@ -150,7 +150,7 @@ class Spawner:
         self._entities.renumber(entity, message.id)
         self._replicas.add(entity, message.tick)
         entity.confirmed, entity.born = whole_state(message), message.tick
-        if message.owner is None and entity.layout.hooks["on_step"]:
+        if message.owner is None and entity.layout.hooks["on_unowned_step"]:
             # It goes on as a neighbour, until it has a past to be drawn in.
             truth = entity.confirmed.copy()
             for slot in slots_in(entity.layout.hidden):

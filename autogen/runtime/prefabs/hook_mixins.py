@@ -86,7 +86,7 @@ class PredictionHooks:
         """
 
     @stub
-    def on_step(self, dt: float) -> None:
+    def on_unowned_step(self, dt: float) -> None:
         """Called in each tick while nobody owns the entity, after the players' inputs.
 
         It runs on the authority, and on a client that predicts the entity. So it follows
@@ -102,7 +102,7 @@ HOOKS: dict[str, tuple[type, str]] = {
     "on_save_prediction": (PredictionHooks, "controller"),
     "on_restore_prediction": (PredictionHooks, "controller"),
     "on_missing_input": (PredictionHooks, "controller"),
-    "on_step": (PredictionHooks, "controller"),
+    "on_unowned_step": (PredictionHooks, "controller"),
 }
 """Each hook's mixin, and the side of a networked component that it is called on."""
 

@@ -71,7 +71,7 @@ class ServerLoop(Loop[ServerEntity]):
         self.interest = interest = Interest(settings.interest_radius, entities)
         self.players = players = PlayerTable()
         self.inputs = InputProcessor(entities, clock, dispatcher, settings.max_rewind)
-        self._stepped = [each for each in catalog.own if each.hooks["on_step"]]
+        self._stepped = [each for each in catalog.own if each.hooks["on_unowned_step"]]
         self._shared = [each for each in catalog.own if each.prefab.predict_within]
         radii = [each.prefab.predict_within for each in self._shared]
         self._neighbours = Neighbours(interest, clock, max(radii, default=1.0))

@@ -137,8 +137,8 @@ def process_inputs(
 
 
 def step(dispatcher: Dispatcher, entity: EntityState, dt: float) -> None:
-    """Call `on_step` on an entity that nobody owns, and round what it wrote."""
-    for member in controller_hooks(entity, "on_step"):
+    """Call `on_unowned_step` on an entity that nobody owns, and round what it wrote."""
+    for member in controller_hooks(entity, "on_unowned_step"):
         if entity.alive:
-            dispatcher.call(member.on_step, dt)
+            dispatcher.call(member.on_unowned_step, dt)
     entity.round_predictable()

@@ -271,7 +271,7 @@ def test_closing_the_client_leaves_no_shot_behind(when):
     game.fire()
     if when == "step":
         flight = game.added[0].get(ARENA.Flight).controller
-        flight.on_step = lambda dt: client.close()
+        flight.on_unowned_step = lambda dt: client.close()
         game.session.step()
     client.close()
     game.session.run(0.5)

@@ -15,6 +15,7 @@ from ..replicas import fades
 from ..replicas.replica import Replica
 from .prediction import Mistake, Prediction
 from .stepper import Stepper
+from .timelines import SHORTEST_BLEND_SECONDS
 
 _SERIES_GAP = 4
 """Corrections that are at most this many of the server's ticks apart are one series."""
@@ -133,6 +134,10 @@ class Reconciler:
             entity.add_fade(fades.Fade(wrong, right, self._weight(prediction)))
 
     def _weight(self, prediction: Prediction) -> fades.Weight:
+        left = prediction.entity.blend_ends - self._clock.now
+        if left > 0 and prediction.entity.is_owned:
+            # The server moved it until the new owner's inputs came, which is part of the switch.
+            return fades.steady(self._clock, max(left, SHORTEST_BLEND_SECONDS))
         series, tick = self._series.get(prediction), prediction.truth_tick
         if series and series.length >= _SERIES_LENGTH and series.corrected == tick:
             return fades.as_viewed(self._clock, self._view_tick, series.checked, tick)

@@ -16,7 +16,7 @@ from ...simulation.clock import Clock
 from ..replicas.fades import Fade, steady
 from ..replicas.replica import Replica
 
-_SHORTEST_BLEND_SECONDS = 0.25
+SHORTEST_BLEND_SECONDS = 0.25
 # The timelines are about twice the view's delay apart. Over twice that again, a moving
 # entity goes half as fast or half as fast again, and never backwards.
 _BLEND_PER_DELAY = 4
@@ -73,5 +73,6 @@ class Timelines:
         for slot in slots_in(entity.layout.hidden):
             drawn[slot] = after[slot]  # One of the two timelines does not know it.
         delay = (clock.tick + clock.fraction - self._view_tick()) * clock.dt
-        seconds = max(_BLEND_PER_DELAY * delay, _SHORTEST_BLEND_SECONDS)
+        seconds = max(_BLEND_PER_DELAY * delay, SHORTEST_BLEND_SECONDS)
+        entity.blend_ends = clock.now + seconds
         entity.add_fade(Fade(drawn, after, steady(clock, seconds)))

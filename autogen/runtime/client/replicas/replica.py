@@ -16,7 +16,7 @@ from .fades import Fade
 class Replica(EntityState):
     """Adds to an entity's state the values that the server last sent."""
 
-    __slots__ = ("confirmed", "confirmed_history", "fades")
+    __slots__ = ("blend_ends", "confirmed", "confirmed_history", "fades")
 
     facade: Entity
 
@@ -36,6 +36,8 @@ class Replica(EntityState):
         self.confirmed_history: History | None = None
         """While it is predicted, the past of the confirmed values."""
         self.fades: list[Fade] | None = None
+        self.blend_ends = 0.0
+        """When its last change of timeline has been blended away."""
 
     @classmethod
     def of(cls, environment: Environment, spawn: State, roles: int) -> Self:

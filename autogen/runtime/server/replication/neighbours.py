@@ -68,7 +68,7 @@ class Neighbours:
         if not entity.roles & AUTHORITY_BIT:
             return False
         if entity.owner is None:
-            return bool(entity.layout.hooks["on_step"])
+            return bool(entity.layout.hooks["on_unowned_step"])
         last, oldest = entity.last_input, self._clock.tick - self._clock.ticks(
             _STALE_INPUT_SECONDS
         )

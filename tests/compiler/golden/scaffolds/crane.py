@@ -65,5 +65,5 @@ class CraneController(CraneControllerBase):
     def on_missing_input(self, dt: float) -> None:
         """Step the entity on the authority, while its owner's inputs have stopped."""
 
-    def on_step(self, dt: float) -> None:
+    def on_unowned_step(self, dt: float) -> None:
         """Step the entity while nobody owns it. Clients that are near may predict this."""

@@ -64,5 +64,5 @@ class BodyController(
         """Step the entity on the authority, while its owner's inputs have stopped."""
 
     @rt.stub
-    def on_step(self, dt: float) -> None:
+    def on_unowned_step(self, dt: float) -> None:
         """Step the entity while nobody owns it. Clients that are near may predict this."""
