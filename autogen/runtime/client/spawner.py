@@ -182,6 +182,9 @@ class Spawner:
             self._predictor.disown(entity)
             values[SPAN] = entity.save_confirmed(message.tick)
             entity.confirmed = values
+            for state in entity.overheard or ():
+                entity.confirm_public(state)
+            entity.overheard = None
             timelines.to_past(entity)
         entity.roles = _roles(mine)
         timelines.blend_from(entity, drawn)

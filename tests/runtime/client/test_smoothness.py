@@ -50,6 +50,24 @@ def test_a_change_of_owner_is_blended_on_every_screen(latency):
         assert first.distance(second) < 0.8
 
 
+def test_an_owner_who_hears_late_that_it_has_lost_an_entity_sees_no_jump():
+    with Session([cart(Rolling)], latency=0.125) as session:
+        old = session.connect()
+        entity = session.server.spawn("cart", owner=old.id)
+        bot = session.server.add_bot()
+        film(session, 2)
+        trace, stream = session.trace(entity), old._loop_.link.endpoint.incoming
+        stream.next_message = (
+            lambda: None
+        )  # As if the message were lost again and again.
+        session.server.set_owner(entity, bot.id)
+        film(session, 0.7)
+        del stream.next_message
+        session.server.spawn("cart")  # Its segment makes the client read on.
+        film(session, 2)
+        assert not old.owned and trace[old].largest_jump <= 0.3
+
+
 def test_an_owner_glides_when_the_server_moves_it_in_every_tick():
     with Session([cart()], latency=0.06, jitter=0.02, loss=0.02, seed=1) as session:
         client = session.connect()

@@ -7,13 +7,14 @@ If the copy is too old for it, the client asks for a repair.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, Final
 
 from ...errors import ProtocolError
 from ...prefabs.layout import SINCE, SPAN, Layout
 from ...protocol.downstream import Call, Owner, Remove, State
 from ...protocol.fields import merged
-from ...protocol.records import Run
+from ...protocol.records import Row, Run
 from .repairs import RepairRequests
 from .replica import Replica
 
@@ -78,7 +79,10 @@ class ReplicaStore:
             values = entity.confirmed
             held = values[SINCE]
             is_predicted = values is not entity.values
-            if held >= tick or (is_predicted and entity.is_owned):  # It gets its own.
+            if held >= tick:
+                continue
+            if is_predicted and entity.is_owned:
+                _overhear(entity, codec.mask, row, tick)
                 continue
             if row[1] and held < tick - row[1]:
                 self.repairs.want(entity, tick)
@@ -131,3 +135,20 @@ class ReplicaStore:
                 self.repairs.want(entity, tick)
             else:
                 self.apply(entity, run.codec.mask, fields, tick, processed)
+
+
+def _overhear(entity: Replica, mask: int, row: Row, tick: int) -> None:
+    """Keep a bystanders' record of the player's own entity, which gets records of its own.
+
+    If those have stopped, the entity has been taken away and the message is late. It is
+    then drawn from these states at once, and does not wait for a repair.
+    """
+    states = [each for each in entity.overheard or () if each[SINCE] > entity.held]
+    values = (states[-1] if states else entity.confirmed).copy()
+    if values[SINCE] >= tick or (row[1] and values[SINCE] < tick - row[1]):
+        return
+    with suppress(ProtocolError):
+        for slot, value in merged(values, mask, row[2:]):
+            values[slot] = value
+        values[SINCE] = tick
+        entity.overheard = [*states[-LONGEST_BLEND:], values]

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from ...facades.entity import Entity
 from ...limits import CHANGE_WINDOW
-from ...prefabs.layout import SINCE, Layout
+from ...prefabs.layout import SINCE, SPAN, Layout
 from ...protocol.downstream import State
 from ...protocol.fields import merged
 from ...rewind.history import History
@@ -16,7 +16,7 @@ from .fades import Fade
 class Replica(EntityState):
     """Adds to an entity's state the values that the server last sent."""
 
-    __slots__ = ("blend_ends", "confirmed", "confirmed_history", "fades")
+    __slots__ = ("blend_ends", "confirmed", "confirmed_history", "fades", "overheard")
 
     facade: Entity
 
@@ -36,6 +36,8 @@ class Replica(EntityState):
         self.confirmed_history: History | None = None
         """While it is predicted, the past of the confirmed values."""
         self.fades: list[Fade] | None = None
+        self.overheard: list[list[Any]] | None = None
+        """While it is owned: the latest states that only came as bystanders get them."""
         self.blend_ends = 0.0
         """When its last change of timeline has been blended away."""
 
@@ -68,6 +70,12 @@ class Replica(EntityState):
             self.confirmed_history.pack(self.confirmed)
         )
         return gap if 0 < (gap := tick - self.held) <= CHANGE_WINDOW else 1
+
+    def confirm_public(self, values: list[Any]) -> None:
+        """Take a state that the entity had after it stopped being this player's."""
+        if values[SINCE] > self.held:
+            values[SPAN] = self.save_confirmed(values[SINCE])
+            self.confirmed = values
 
     def add_fade(self, fade: Fade) -> None:
         """Draw it with one more offset, and without those that are over."""
