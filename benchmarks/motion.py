@@ -29,7 +29,7 @@ from benchmarks.game.scene import PLAYER
 from benchmarks.timing import report
 
 CAR_SPEED = 15.0
-SETTLING, TRACED, LONG_RUN = 5.0, 12.0, 600.0
+SETTLING, TRACED, LONG_RUN = 5.0, 45.0, 600.0
 """Seconds."""
 DOOR = Door(DoorSide.LEFT, (0, 1.3, 0))
 CAR = Prefab(

@@ -6,7 +6,9 @@ reverse. So the same place on the server can be metres apart on the screen.
 
 from autogen.runtime import Quaternion, Transform, Vector3, World
 
-_SHORTEST_SECONDS = 0.25
+_OUT_OF_SIGHT_SECONDS = 0.25
+# A host has no delay of its own, but sees a player board a mount where that player saw it.
+_SHORTEST_SECONDS = 0.35
 # A client's two timelines are about twice the view's delay apart. Over twice that again,
 # the offset adds at most half of the parent's speed.
 _SECONDS_PER_DELAY = 4
@@ -57,7 +59,7 @@ class Blend:
 
     def _begin(self, place: Transform) -> None:
         world = self._world
-        if (world.tick - self._last_tick - 1) * world.dt > _SHORTEST_SECONDS:
+        if (world.tick - self._last_tick - 1) * world.dt > _OUT_OF_SIGHT_SECONDS:
             self._seconds = 0.0  # It has been out of sight, so nobody sees a jump.
             return
         delay = world.time - world.view_time
