@@ -146,6 +146,39 @@ def test_ancestors_are_in_interest_for_as_long_as_a_child_is(ending):
         assert set(client.entities) == ({beacon.id} if ending == "detach" else set())
 
 
+def ship_with(server, beacons):
+    ship, crate, *flags = (server.spawn(ROCK) for _ in range(2 + beacons))
+    for child in crate, *flags:
+        child.always_relevant = child is not crate
+        child.get(Transform).controller.attach(ship)
+    return ship, crate, flags
+
+
+def test_cargo_travels_with_a_parent_that_another_child_makes_relevant():
+    with Session([ROCK], interest_radius=30) as session:
+        here, there, server = session.connect(), session.connect(), session.server
+        server.spawn(ROCK, owner=here.id)
+        server.spawn(ROCK, owner=there.id, init=at(500, 0, 0))
+        ship, crate, _ = ship_with(server, beacons=1)
+        session.step(3)
+        assert crate.id in here.entities and crate.id not in there.entities
+        ship.get(Transform).controller.translation = (500, 0, 0)
+        session.step(3)
+        assert crate.id in there.entities and crate.id not in here.entities
+
+
+def test_a_parent_leaves_interest_when_its_relevant_children_go_in_one_tick():
+    with Session([ROCK], interest_radius=30) as session:
+        client = session.connect()
+        ship, _, flags = ship_with(session.server, beacons=2)
+        session.step(3)
+        assert ship.id in client.entities
+        for flag in flags:
+            flag.get(Transform).controller.detach()
+        session.step(3)
+        assert set(client.entities) == {flag.id for flag in flags}
+
+
 def test_a_correction_prints_its_first_difference_in_one_short_line():
     item = build(
         struct("Item", field("Size"), field("Label", "string")), Bag=prop("A")

@@ -42,6 +42,8 @@ class Interest:
         self._entities = entities
         self._cells: dict[tuple[int, int], Cell] = {}
         self._children: dict[int, dict[ServerEntity, None]] = {}
+        self._reshaped: dict[ServerEntity, None] = {}
+        """Roots whose trees may have gained or lost an always relevant entity."""
 
     def place_later(self, entity: ServerEntity) -> None:
         """Find an entity's cell at the next update, even if it has not moved."""
@@ -72,6 +74,12 @@ class Interest:
                 )
                 if (not inside or entity.dirty & layout.parenting) and entity.alive:
                     self._place(entity)
+                elif cell is self.everywhere and self._leaves_children_behind(entity):
+                    self._reshaped[entity] = None
+        reshaped, self._reshaped = self._reshaped, {}
+        for entity in reshaped:
+            if entity.alive:
+                self._place_tree(entity)
 
     def announce_removals(self) -> None:
         """Tell the watchers of the entities that were removed in this tick."""
@@ -194,17 +202,20 @@ class Interest:
     def _place(self, entity: ServerEntity) -> None:
         before = entity.parent
         self._adopt(entity, self._parent_id(entity))
-        if before is None and entity.parent is None:
-            self._place_tree(entity)
-            return
-        # An entity that is relevant everywhere makes its ancestors so too.
-        relatives = [each for each in (self._entities.get(before or 0), entity) if each]
-        if self.radius is not None and (
-            entity.cell is self.everywhere or self._is_beacon(entity)
-        ):
-            for each in relatives:
-                self._place_tree(self.root_of(each))
+        was_everywhere = entity.cell is self.everywhere
         self._place_tree(entity)
+        # An entity that is relevant everywhere makes its ancestors so too.
+        if self.radius is not None and (
+            was_everywhere or entity.cell is self.everywhere
+        ):
+            for id in before, entity.parent:
+                if parent := self._entities.get(id or 0):
+                    self._reshaped[self.root_of(parent)] = None
+
+    def _leaves_children_behind(self, entity: ServerEntity) -> bool:
+        """Return whether a root that is everywhere may have children in the grid."""
+        is_root = entity.parent is None and entity.id in self._children
+        return is_root and not entity.always_relevant
 
     def _is_beacon(self, entity: ServerEntity, depth: int = 0) -> bool:
         """Return whether an entity, or one below it, is always relevant."""
@@ -227,7 +238,6 @@ class Interest:
         if depth < MAX_PARENT_DEPTH:
             for child in tuple(self._children.get(entity.id, ())):
                 if child.alive:
-                    self._adopt(child, self._parent_id(child))
                     self._place_tree(child, depth + 1)
 
     def _home(self, entity: ServerEntity) -> Cell:
@@ -238,7 +248,7 @@ class Interest:
         if position is None or root.always_relevant:
             return self.everywhere
         x, y = position
-        cell = root.cell
+        cell = entity.cell if root.cell is self.everywhere else root.cell
         if (
             cell.key is not None
             and cell.west <= x < cell.east
