@@ -1,11 +1,16 @@
 """When the server runs a player's inputs: evenly, after a hitch, in silence, in a pause."""
 
+from collections import Counter
 from itertools import pairwise
 
 import pytest
 
 from autogen.cluster import Zone
 from autogen.runtime import PredictionHooks, Prefab, Server, UsageError
+from autogen.runtime.protocol.upstream import Command
+from autogen.runtime.server.players.input_buffer import InputBuffer
+from autogen.runtime.server.players.input_queue import InputQueue
+from autogen.runtime.simulation.clock import Clock
 from autogen.testing import Session
 from tests.game.builds import archetype, build, net_input, prop, rpc
 from tests.game.prefabs import on, record
@@ -119,6 +124,21 @@ def test_time_in_the_buffer_does_not_count_against_the_rewind_limit():
     assert 0 < clamped[1] <= clamped[0] < 30
 
 
+def test_slipping_frames_in_before_a_call_earns_it_no_more_rewind():
+    clock = Clock(30)
+    queue = InputQueue(clock, Counter(), 0, InputBuffer(clock, 0.15))
+    queue.add(Command(1000, 0, 0, 0, 0, 0, []))
+    queue.add(Command(1, 0, 0, -4, 0, None, []))  # It makes the others look early.
+    held = {}
+    for serial in range(2, 120):
+        if serial < 100:
+            queue.add(Command(serial, 0, 0, clock.tick, 0, None, []))
+        clock.begin_tick()
+        held |= {command.serial: ticks for command, ticks in queue.due()}
+        clock.close_tick()
+    assert held[1000] <= clock.ticks(0.15)
+
+
 def test_leaving_runs_what_is_buffered():
     session, client, legs, _ = start(latency=0.05)
     session.link(client).partitioned = True
@@ -145,6 +165,20 @@ def test_only_the_controller_that_covered_a_silence_skips_its_inputs(timeout):
         on(client, legs.entity, GAME.Wings).steps
         == on(client, legs.entity, GAME.Legs).steps
     )
+
+
+@pytest.mark.parametrize("lies", [False, True])
+def test_outages_gain_no_steps_whatever_ticks_the_late_inputs_claim(lies, monkeypatch):
+    session, client, legs, wings = start(latency=0.05)
+    server, add = session.server, InputQueue.add
+    if lies:
+        monkeypatch.setattr(
+            InputQueue, "add", lambda q, c: add(q, c._replace(tick=server.tick))
+        )
+    for _ in range(6):
+        for session.link(client).partitioned in True, False:
+            session.run(1.8)
+    assert 0 <= wings.steps - legs.steps <= (60 if lies else 0)
 
 
 def test_a_pause_stops_the_game_everywhere_and_resuming_causes_no_burst():

@@ -42,6 +42,8 @@ class InputQueue:
         """The client's ticks of those that have come since the last tick."""
         self._held_ticks = 0
         """In how many ticks the buffer has kept a frame waiting."""
+        self._held_from = 0
+        """`_held_ticks` when the last of the commands that have run came."""
         self._capacity = clock.ticks(limits.INPUT_SECONDS)
         self._bank = min(_STARTING_BANK, self._capacity)
         self._banked_at = clock.tick
@@ -137,7 +139,9 @@ class InputQueue:
             else:
                 return
             self.done = max(self.done, command.serial)
-            yield self._pop(), self._held_ticks - held_before
+            # Or a client could keep a command waiting by slipping frames in before it.
+            self._held_from = max(self._held_from, held_before)
+            yield self._pop(), self._held_ticks - self._held_from
 
     def input_tick(self, command: Command) -> int:
         """Return the tick that a command claims, within what an honest player could."""
