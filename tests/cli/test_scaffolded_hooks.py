@@ -10,7 +10,15 @@ from tests.tooling.support import autogen
 STARTED = {
     "Replication": (["on_replicated"], ["on_pre_replicate"]),
     "Rewind": (["on_rewind_begin", "on_rewind_end"], []),
-    "Prediction": ([], ["on_save_prediction", "on_restore_prediction"]),
+    "Prediction": (
+        [],
+        [
+            "on_save_prediction",
+            "on_restore_prediction",
+            "on_missing_input",
+            "on_unowned_step",
+        ],
+    ),
     "": ([], []),
 }
 PLAY = """

@@ -66,7 +66,7 @@ def test_the_set_up_without_make_is_that_of_make(folder, create, activate, insta
 @runs("docs/development.md", command="AUTOGEN_MODEL_SEEDS")
 def test_the_long_model_check_with_one_seed(command):
     brief = command.replace("=1000", "=1").replace("-n auto", "-n 0")
-    assert " 1 passed" in shell(brief.text, CHECKOUT)
+    assert " 2 passed" in shell(brief.text, CHECKOUT)
 
 
 @runs("docs/development.md", command="tests.fuzz.run")

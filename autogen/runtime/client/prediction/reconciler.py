@@ -173,7 +173,7 @@ class Reconciler:
         if all(_is_close(*pair) for pair in found.values()):
             return "the two ends round differently"
         if not all(entity.is_owned for entity in self._predictions):
-            return "contact with a predicted neighbour"
+            return "contact with a predicted neighbour, or a write on the server"
         if self._series[prediction].length >= _SERIES_LENGTH:
             return "the server changes it in every tick, or process_input differs there"
         return "a write on the server, or process_input read what the two ends see differently"
