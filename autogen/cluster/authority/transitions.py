@@ -68,7 +68,7 @@ class AuthorityTransitions:
             self._promote(entity, record, state)
         promoted = [entity for entity, _, _ in taken if entity.alive]
         # Children first, so that a parent's hooks find them active.
-        promoted.sort(key=lambda each: -len(list(self._interest.ancestors(each))))
+        promoted.sort(key=self._interest.depth_of, reverse=True)
         for entity in promoted:
             # One that was waiting to cross a border when its server died still must.
             located = (

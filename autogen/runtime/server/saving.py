@@ -19,7 +19,6 @@ from ..saves.state import pack_values
 from ..saves.upgrade import Converters, Plan, Upgrade
 from ..schema.roles import AUTHORITY_BIT
 from ..simulation.clock import Clock
-from ..values import INVALID_ENTITY_ID
 from ..wire import varint
 from .replication.entity import ServerEntity
 from .spawner import Spawner
@@ -121,18 +120,13 @@ class _Loader:
         return self._mask
 
 
-def _parent_id(entity: ServerEntity) -> int:
-    slot = entity.layout.parent
-    return INVALID_ENTITY_ID if slot is None else entity.values[slot]
-
-
 def _with_children(
     chosen: Iterable[ServerEntity], entities: Sequence[ServerEntity]
 ) -> list[ServerEntity]:
     """Return the chosen entities and all below them, in the order of `entities`."""
-    children: dict[int, list[ServerEntity]] = {}
+    children: dict[int | None, list[ServerEntity]] = {}
     for entity in entities:
-        children.setdefault(_parent_id(entity), []).append(entity)
+        children.setdefault(entity.named_parent(), []).append(entity)
     found = list(chosen)
     for entity in found:
         found += children.pop(entity.id, ())
@@ -141,7 +135,7 @@ def _with_children(
 
 
 def _pack(entity: ServerEntity, number: int, slots: Sequence[int]) -> bytes:
-    layout, parent = entity.layout, _parent_id(entity)
+    layout, parent = entity.layout, entity.named_parent()
     stays = entity.on_disconnect == "release"
     head = ENTITY.pack(
         entity.id,
@@ -152,7 +146,7 @@ def _pack(entity: ServerEntity, number: int, slots: Sequence[int]) -> bytes:
         stays,
     )
     record = head + pack_values(layout, entity.values, slots)
-    if parent in (0, INVALID_ENTITY_ID):
+    if not parent:
         return record + varint(0)
     return record + varint(parent) + pack_values(layout, _detached(entity), slots)
 

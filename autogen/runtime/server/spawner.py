@@ -92,7 +92,7 @@ class Spawner:
                 lifecycle.enter(entity)
             for entity in entities:
                 lifecycle.start(entity, [c for c in entity.components if c is not None])
-            for entity in sorted(entities, key=self._depth, reverse=True):
+            for entity in sorted(entities, key=self._interest.depth_of, reverse=True):
                 lifecycle.start(entity, entity.controllers(), migrating=True)
             for entity in entities:
                 lifecycle.announce(entity)
@@ -158,9 +158,6 @@ class Spawner:
         if self.cluster:
             self.cluster.spawned(entity)
         self._ownership.give(entity)
-
-    def _depth(self, entity: ServerEntity) -> int:
-        return len(list(self._interest.ancestors(entity)))
 
 
 def require_open(dispatcher: Dispatcher) -> None:

@@ -23,7 +23,7 @@ class Route(NamedTuple):
     """It may raise ValueError, since the first build's type may be the narrower."""
 
 
-class _Shared(NamedTuple):
+class SharedComponent(NamedTuple):
     """Holds a component that both builds have in a prefab."""
 
     theirs: Placement
@@ -43,16 +43,21 @@ class _Shared(NamedTuple):
         return [(i, j) for i, j in match(theirs, mine) if theirs[i].name not in skipped]
 
 
-def _shared(server: ValueLayout, client: ValueLayout) -> list[_Shared]:
+def shared_components(
+    server: ValueLayout, client: ValueLayout
+) -> list[SharedComponent]:
+    """Compare each component that both builds have in a prefab."""
     return [
-        _Shared(a, b, list(client_conflicts(a.definition, b.definition, a.archetypes)))
+        SharedComponent(
+            a, b, list(client_conflicts(a.definition, b.definition, a.archetypes))
+        )
         for a, b in pairs(server.placements, client.placements)
     ]
 
 
-def conflicts(server: ValueLayout, client: Layout, omitted: bool) -> Iterator[str]:
+def conflicts(shared: Sequence[SharedComponent], omitted: bool) -> Iterator[str]:
     """Yield a sentence for each conflict in the omitted components, or in the others."""
-    for each in _shared(server, client):
+    for each in shared:
         for conflict in each.conflicts if each.is_omitted == omitted else ():
             named = conflict.within(each.theirs, each.mine)
             yield named.sentence("on the server", "on the client")
@@ -61,10 +66,12 @@ def conflicts(server: ValueLayout, client: Layout, omitted: bool) -> Iterator[st
 class PrefabAdapter:
     """Carries one prefab's values between two builds that have no conflicts."""
 
-    def __init__(self, server: ValueLayout, client: Layout) -> None:
+    def __init__(
+        self, server: ValueLayout, client: Layout, shared: Sequence[SharedComponent]
+    ) -> None:
         """Raise PrefabError if a component refuses the server's settings."""
         self.server = server
-        self.client = layout = _with_settings_of(server, client)
+        self.client = layout = _with_server_settings(client, shared)
         """This client's own layout, with the server's settings. No Prefab has it."""
         self.slots_down: dict[int, Route] = {}
         self.slots_up: dict[int, Route] = {}
@@ -73,7 +80,7 @@ class PrefabAdapter:
         self._elements: dict[int, Convert] = {}
         """For each of the server's containers, the conversion of one element."""
         self._inputs: list[tuple[int, Route]] = []
-        for component in _shared(server, layout):
+        for component in shared:
             self._join(component)
         layout.rounded = [(s, self._rounder(s)) for s in slots_in(layout.predictable)]
         check_settings(layout)
@@ -111,7 +118,7 @@ class PrefabAdapter:
             mine[index] = back_or((otherwise or mine)[index], route, inputs[route.to])
         return tuple(mine)
 
-    def _join(self, shared: _Shared) -> None:
+    def _join(self, shared: SharedComponent) -> None:
         theirs, mine, _ = shared
         old, new = theirs.definition, mine.definition
         for i, j in shared.members(old.properties, new.properties):
@@ -175,10 +182,8 @@ def _both_ways(server: WireType[Any], client: WireType[Any]) -> tuple[Convert, C
     return conversion(server, client).convert, conversion(client, server).convert
 
 
-def _with_settings_of(server: ValueLayout, client: Layout) -> Layout:
-    adopted = {
-        each.mine.definition: dict(_adopted(each)) for each in _shared(server, client)
-    }
+def _with_server_settings(client: Layout, shared: Sequence[SharedComponent]) -> Layout:
+    adopted = {each.mine.definition: dict(_adopted(each)) for each in shared}
     entries = [
         (
             entry._replace(settings={**entry.settings, **adopted[entry.definition]})
@@ -190,7 +195,7 @@ def _with_settings_of(server: ValueLayout, client: Layout) -> Layout:
     return Layout(client.prefab, entries)
 
 
-def _adopted(shared: _Shared) -> Iterator[tuple[str, Any]]:
+def _adopted(shared: SharedComponent) -> Iterator[tuple[str, Any]]:
     """Yield the server's archetype values, and the starting values that records leave out."""
     theirs, mine, _ = shared
     old, new = theirs.definition, mine.definition

@@ -32,7 +32,7 @@ from ...protocol.records import Run, codec_for
 from ...protocol.stream import StreamReader
 from ...simulation.dispatcher import logger
 from ...wire import varint
-from .prefab_adapter import PrefabAdapter, back_or, conflicts
+from .prefab_adapter import PrefabAdapter, back_or, conflicts, shared_components
 
 
 class Translator:
@@ -53,14 +53,15 @@ class Translator:
     def adapt(self, server: Description, hashes: tuple[str, str]) -> str:
         """Follow another build from now on. If that cannot be done, return why."""
         own = self.catalog.own
-        shared = [(server.layouts[i], own[j]) for i, j in match(server.layouts, own)]
-        if found := [s for pair in shared for s in conflicts(*pair, omitted=False)]:
+        prefabs = [(server.layouts[i], own[j]) for i, j in match(server.layouts, own)]
+        shared = [shared_components(*pair) for pair in prefabs]
+        if found := [s for each in shared for s in conflicts(each, omitted=False)]:
             return summary(found)
-        if found := [s for pair in shared for s in conflicts(*pair, omitted=True)]:
+        if found := [s for each in shared for s in conflicts(each, omitted=True)]:
             logger().warning("these members are skipped: %s", summary(found))
-        for theirs, mine in shared:
+        for (theirs, mine), components in zip(prefabs, shared, strict=True):
             try:
-                adapter = PrefabAdapter(theirs, mine)
+                adapter = PrefabAdapter(theirs, mine, components)
             except PrefabError as error:
                 return f"prefab {mine.name!r} refuses the server's settings: {error}"
             self._adapters[theirs] = self._adapters[adapter.client] = adapter

@@ -19,6 +19,7 @@ from ...protocol.fields import pack_fields
 from ...protocol.records import MAX_AGE, RunCodec, codec_for, id_width
 from ...schema.roles import AUTHORITY_BIT
 from ...simulation.state import EntityState, Environment
+from ...values import INVALID_ENTITY_ID
 from .cell import Cell
 
 
@@ -95,6 +96,12 @@ class ServerEntity(EntityState):
     def obeys(self, player: int) -> bool:
         """Return whether this is the authority, and a player is its owner."""
         return self.owner == player and bool(self.roles & AUTHORITY_BIT)
+
+    def named_parent(self) -> int | None:
+        """Return the id that the parent property holds now, if it names an entity."""
+        slot = self.layout.parent
+        parent: int = INVALID_ENTITY_ID if slot is None else self.values[slot]
+        return None if parent == INVALID_ENTITY_ID else parent
 
     def stamp(self, dirty: int, tick: int) -> Changes | None:
         """Stamp a tick's writes. Return what the shared record carries, if one is due."""

@@ -11,7 +11,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from ...limits import MAX_PARENT_DEPTH
-from ...values import INVALID_ENTITY_ID
 from .cell import Cell, Watcher
 from .entity import ServerEntity
 
@@ -111,7 +110,7 @@ class Interest:
 
     def parent_of(self, entity: ServerEntity) -> ServerEntity | None:
         """Return the entity that this one's parent property names, if it is here."""
-        return self._entities.get(self._parent_id(entity) or 0)
+        return self._entities.get(entity.named_parent() or 0)
 
     def ancestors(self, entity: ServerEntity) -> Iterator[ServerEntity]:
         """Yield an entity's parent, then that one's parent, and so on."""
@@ -120,6 +119,10 @@ class Interest:
             if parent is None or parent.layout.position is None:
                 return
             yield (entity := parent)
+
+    def depth_of(self, entity: ServerEntity) -> int:
+        """Return how many ancestors an entity has."""
+        return len(list(self.ancestors(entity)))
 
     def relatives(self, entity: ServerEntity) -> list[ServerEntity]:
         """Return an entity's parent and children."""
@@ -179,11 +182,6 @@ class Interest:
         if cell.key is not None and not cell.entities and not cell.watchers:
             del self._cells[cell.key]
 
-    def _parent_id(self, entity: ServerEntity) -> int | None:
-        slot = entity.layout.parent
-        parent: int = INVALID_ENTITY_ID if slot is None else entity.values[slot]
-        return None if parent == INVALID_ENTITY_ID else parent
-
     def root_of(self, entity: ServerEntity) -> ServerEntity:
         """Return an entity's furthest ancestor, or the entity if it has no parent."""
         *_, root = entity, *self.ancestors(entity)
@@ -201,7 +199,7 @@ class Interest:
 
     def _place(self, entity: ServerEntity) -> None:
         before = entity.parent
-        self._adopt(entity, self._parent_id(entity))
+        self._adopt(entity, entity.named_parent())
         was_everywhere = entity.cell is self.everywhere
         self._place_tree(entity)
         # An entity that is relevant everywhere makes its ancestors so too.
