@@ -38,6 +38,7 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
     parent_property = "parent_entity_id"
     snap_properties = ("reset_count", "parent_entity_id")
     frame_properties = ("rotation", "scale")
+    compact_setting = "compact_updates"
 
     # These are defaults of the class, since a game's `__init__` need not call this one's.
     _parent_blend: Blend | None = None

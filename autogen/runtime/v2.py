@@ -6,7 +6,7 @@ from `autogen.runtime` instead. On a component or a controller it also uses:
 - `_values_`, an indexable store, and `_base_`, the index of its first property there;
 - `_part_.archetypes`, the prefab's settings, in the order of declaring;
 - `_roles_` and `_entity_.roles`, as bits, and `_rewind_.tick`, which is None in the present;
-- `save_past`, `mark_dirty` and `rewound_value` of `_entity_`;
+- `begin_write` and `rewound_value` of `_entity_`;
 - the `_sunder_` methods of the base classes.
 
 It assumes nothing else about how values are kept or sent.

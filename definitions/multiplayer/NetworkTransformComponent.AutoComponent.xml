@@ -4,6 +4,9 @@
            OverrideInclude="autogen.components.transform"
            Description="Where an entity is, in the world or relative to a parent entity.">
 
+    <ArchetypeProperty Type="bool" Name="CompactUpdates" Init="false" ExposeToEditor="true"
+                       Description="Sends the position and the rotation in 12 bytes, and not 28, to those who only watch."/>
+
     <NetworkProperty Type="Vector3" Name="Translation" ReplicateFrom="Authority" ReplicateTo="Client"
                      IsRewindable="true" IsPredictable="true" GenerateEventBindings="true"
                      ExposeToEditor="true" ExposeToScript="true"

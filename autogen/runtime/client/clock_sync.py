@@ -29,6 +29,8 @@ class ClockSync:
     def __init__(self, clock: Clock) -> None:
         self.lockstep = False
         """Makes ticks follow `update` exactly, for tests. Only `time` is then steered."""
+        self.ticks_between_states = 1
+        """Of the entities that the server sends least often."""
         self._clock = clock
         self._lead = 0.0
         """In lockstep, the seconds of correction that `time` has and the ticks do not."""
@@ -105,7 +107,8 @@ class ClockSync:
     def wait_for_state(self, newest_tick: int) -> None:
         """Stop the drawn time at the newest state, so that nothing jumps when more comes."""
         dt = self._clock.dt
-        room = self._round_trip / 2 + _MOST_EXTRA_DELAY + dt - self._delay
+        room = self._round_trip / 2 + _MOST_EXTRA_DELAY - self._delay
+        room += self.ticks_between_states * dt
         view = self.view_tick()
         overrun = (view - max(newest_tick, self._last_view)) * dt
         self._delay += max(min(overrun, room), 0.0)
@@ -117,4 +120,5 @@ class ClockSync:
     def _wanted_delay(self) -> float:
         # At each tick, there must be enough state to draw until the next.
         dt = self._clock.dt
-        return max(self._worst_staleness + dt, self._round_trip / 2 + 2 * dt)
+        newest_age = max(self._worst_staleness, self._round_trip / 2 + dt)
+        return newest_age + self.ticks_between_states * dt

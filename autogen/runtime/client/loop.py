@@ -250,6 +250,8 @@ class ClientLoop(Loop[Replica]):
         elif isinstance(message, downstream.Lost):
             self.link.stats.drops["RPC lost in a failure"] += message.calls
             logger().warning("a server's failure has lost %d RPCs", message.calls)
+        elif isinstance(message, downstream.FarRate):
+            self.sync.ticks_between_states = max(message.ticks, 1)
         elif isinstance(message, downstream.Paused):
             self.is_paused = self.prediction.reconciler.is_paused = message.is_paused
 

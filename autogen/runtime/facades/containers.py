@@ -143,8 +143,7 @@ class EditableView(View):
             if len(kind.pack_length(length)) + size > MAX_VALUE_BYTES:
                 raise ValueError(f"{label}: takes more than {MAX_VALUE_BYTES:,} bytes")
             draft.size = size
-        entity.save_past()
-        entity.mark_dirty(slot)
+        entity.begin_write(slot)
         for where, what in edits:
             entity.values[slot] = draft.edit(where, what)
 

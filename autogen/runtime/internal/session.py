@@ -26,7 +26,8 @@ def shared_values(entity: Entity, as_owner: bool) -> dict[str, Any]:
     if as_owner:  # A proxy lacks some of them.
         readable = layout.mask(lambda prop: bool(state.roles & prop.readers))
         slots |= (layout.private | layout.owner_written) & readable
+    kinds = [prop.type for prop in layout.properties] if as_owner else layout.seen_as
     return {
-        layout.label(slot): layout.properties[slot].type.round(frozen(values[slot]))
+        layout.label(slot): kinds[slot].round(frozen(values[slot]))
         for slot in slots_in(slots)
     }

@@ -112,9 +112,14 @@ class Layout(ValueLayout):
         """The slot of the parent's id, if the place in the world depends on the parent's."""
         self.frame: Frame | None = None
         """How it depends on that, if the component says so."""
+        self.compact = 0
+        """The slots that go in their compact form to all but those who predict them."""
         for part in self.parts:
             if issubclass(part.cls, Spatial):
                 self._place(part, part.cls)
+                self.compact = self._compact_slots(part, part.cls)
+        self.seen_as = self.types_of(range(len(self.properties)), self.compact)
+        """For each slot, the type that says how it is rounded for those who only watch."""
         self._positions: dict[type, int | None] = {}
 
         self.hooks = self._find_hooks()
@@ -180,6 +185,18 @@ class Layout(ValueLayout):
             slots = self.placing | sum(1 << part.slot(each) for each in names)
             if (self.rewindable & slots) in (0, slots):
                 self.frame = frame
+
+    def _compact_slots(self, part: Part, cls: type[Spatial]) -> int:
+        if cls.compact_setting is None:
+            return 0
+        names = [each.name for each in part.definition.archetypes]
+        if cls.compact_setting not in names:
+            raise PrefabError(
+                f"{part.definition.name} has no archetype property {cls.compact_setting!r}"
+            )
+        slots = map(part.slot, (cls.position_property, *(cls.frame_properties or ())))
+        is_on = part.archetypes[names.index(cls.compact_setting)]
+        return sum(1 << slot for slot in slots) & self.compactable if is_on else 0
 
     def _frame_slots(
         self, part: Part, names: Sequence[str]

@@ -14,7 +14,8 @@ from ..schema.definition import Definition
 from ..schema.lossless import Codec, lossless
 from ..schema.members import Property, Rpc
 from ..schema.roles import Role
-from ..wire import TupleOf
+from ..wire import TupleOf, WireType
+from ..wire.compact import COMPACT_FORMS
 
 
 @lru_cache(maxsize=1024)
@@ -88,7 +89,8 @@ class ValueLayout:
         """All that another server receives."""
         self.owner_written = self.mask(lambda p: p.replicate_from is Role.AUTONOMOUS)
         self.containers = self.mask(lambda p: p.container is not None)
-        self.codecs: dict[tuple[int, int], Any] = {}
+        self.compactable = self.mask(lambda p: p.type.signature in COMPACT_FORMS)
+        self.codecs: dict[tuple[int, int, int], Any] = {}
         """The protocol keeps its encoders here, so that they go when the prefab does."""
 
     @cached_property
@@ -99,6 +101,14 @@ class ValueLayout:
     def mask(self, wanted: Callable[[Property], bool]) -> int:
         """Return the slots of the properties that pass a test."""
         return sum(1 << slot for slot, p in enumerate(self.properties) if wanted(p))
+
+    def types_of(self, slots: Iterable[int], compact: int) -> list[WireType[Any]]:
+        """Return how some slots are sent, if those in `compact` have their compact form."""
+        kinds = {slot: self.properties[slot].type for slot in slots}
+        return [
+            COMPACT_FORMS[kind.signature] if compact >> slot & 1 else kind
+            for slot, kind in kinds.items()
+        ]
 
     def not_default(self, values: Sequence[Any], slots: Iterable[int]) -> int:
         """Return the mask of those `slots` whose values differ from the defaults."""

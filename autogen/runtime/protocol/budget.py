@@ -69,7 +69,9 @@ class Budget:
         if self.rate > self.limit:
             self.rate = self.limit
         earned = self.rate * dt
-        self.allowance = min(self.allowance + earned, max(2 * earned, MAX_DATAGRAM))
+        most = 2 * earned if 2 * earned > MAX_DATAGRAM else MAX_DATAGRAM
+        allowance = self.allowance + earned
+        self.allowance = allowance if allowance < most else most
 
     def _review(self) -> None:
         best = self._best_round_trip

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 from ..errors import ProtocolError
 from ..wire import Integer, WireType
 from ..wire.codegen import define, part_names
+from ..wire.compact import Compact
 from ..wire.geometry import Floats
 from ..wire.numbers import Float
 
@@ -68,6 +69,12 @@ def compile_run(
             built.append(name)
             if isinstance(kind, Float):
                 floats.append(f"{name} * 0.0")  # A sum of large doubles could overflow.
+        elif isinstance(kind, Compact):
+            scope[f"pack{slot}"], scope[f"unpack{slot}"] = kind.to_int, kind.from_int
+            codes += kind.code
+            packed.append(f"pack{slot}(values[{slot}])")
+            names.append(name)
+            built.append(f"unpack{slot}({name})")
         else:
             scope[f"pack{slot}"], scope[f"unpack{slot}"] = kind.pack, kind.unpack
             codes += f"{kind.max_size}s"

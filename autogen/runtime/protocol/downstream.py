@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from ..descriptions.description import Description
 from ..errors import ProtocolError
-from ..limits import MAX_DESCRIPTION_BYTES
+from ..limits import CHANGE_WINDOW, MAX_DESCRIPTION_BYTES
 from ..prefabs.values import ValueLayout
 from ..schema.roles import Role
 from ..simulation.lifecycle import Removal
@@ -34,7 +34,7 @@ from .stream import StreamReader
 
 WELCOME, MISMATCH, SPAWN, UPDATE, OWNERSHIP, OWNER, REMOVE, CALL = range(8)
 ROSTER, MOVE, PEER, DESCRIBED, ORIGIN, SETTLED, PAUSED, REPLY, TICKET = range(8, 17)
-LOST: Final = 17
+LOST, FAR_RATE = range(17, 19)
 
 SEARCH_LEASES: Final = 8
 """A client searches for its server, and that waits for it, for this many lease periods."""
@@ -270,6 +270,16 @@ class Lost(NamedTuple):
         return _numbers(LOST, self.calls)
 
 
+class FarRate(NamedTuple):
+    """Says that far entities are sent only once in so many ticks."""
+
+    ticks: int
+
+    def pack(self) -> bytes:
+        """Encode the message."""
+        return _numbers(FAR_RATE, self.ticks)
+
+
 EntityMessage = State | Owner | Remove
 Message = (
     Welcome
@@ -286,6 +296,7 @@ Message = (
     | Replied
     | Ticket
     | Lost
+    | FarRate
 )
 
 
@@ -346,6 +357,8 @@ def _read_body(
         return Ticket(*_TICKET.read(reader))
     if kind == LOST:
         return Lost(reader.varint())
+    if kind == FAR_RATE:
+        return FarRate(reader.count(CHANGE_WINDOW))
     if kind == ROSTER:
         return Roster(*_ROSTER.read(reader))
     if kind == MOVE:

@@ -7,11 +7,16 @@ send at least one packet a tick, so acknowledgements never need a timer.
 A packet that arrived may still be taken for lost; the reverse never happens. So all
 that follows from a loss must be harmless to repeat. When its ack comes after all, the
 endpoint learns to wait longer.
+
+This runs for every player in every tick. So sets of packets are masks, in which bit n
+stands for the packet that is n before the newest, and an ack is compared with all at once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from ..errors import ProtocolError
@@ -20,22 +25,23 @@ from ..stats import ConnectionStats
 from .budget import Budget
 from .older_acks import OlderAcks
 from .packet import (
-    ACK_BITS,
     ACK_MASK,
     COUNTER_MASK,
     HEADER,
     MAX_BODY,
     Header,
     read_header,
-    widen,
 )
 from .stream import SEGMENT_OVERHEAD, StreamReader, StreamWriter
 
 Receipt = TypeVar("Receipt")
+_Sent = tuple[float, int, tuple[int, ...], list[Receipt], list[bytes]]
+"""A packet's time, tick, reliable segments, receipts and sections."""
 
 _SEEN_MASK = (1 << SEEN_WINDOW) - 1
 _LOSS_SMOOTHING = 0.01
 _SILENCE_SECONDS = 1.0
+_LONGEST_WAIT = LOST_AFTER_SECONDS - _SILENCE_SECONDS
 _REPEATED_BYTES = 256
 _MOST_PATIENCE = 0.5
 _PATIENCE_FADE_SECONDS = 30.0
@@ -59,14 +65,15 @@ class Endpoint(Generic[Receipt]):
         self.outgoing = StreamWriter()
         self.incoming = StreamReader(largest_message)
         self.on_arrived: Callable[[Iterable[Receipt]], None] | None = None
-        self.on_lost: Callable[[int, Iterable[Receipt]], None] | None = None
-        """Gets the tick at which the packet was sent, and its receipts."""
+        self.on_lost: Callable[[int, list[Receipt], list[bytes]], None] | None = None
+        """Gets the tick at which the packet was sent, its receipts and its sections."""
         self.last_heard = now
 
         self._sequence = 0
-        self._in_flight: dict[
-            int, tuple[float, int, tuple[int, ...], tuple[Receipt, ...]]
-        ] = {}
+        self._sent: deque[_Sent[Receipt]] = deque()
+        """Each packet since the oldest that is in flight."""
+        self._in_flight = self._reliable = self._doubted = 0
+        """Those that await an ack, those with segments, and those of `_written_off`."""
         self._written_off: dict[int, tuple[float, bool]] = {}
         """Recent packets that were taken for lost: when each left, and if it was overtaken."""
         self._patience = 0.0
@@ -82,7 +89,7 @@ class Endpoint(Generic[Receipt]):
 
         self._now, self._tick = now, 0
         self._sections = [b""]  # The header takes the first place.
-        self._segments: list[int] = []
+        self._segments: tuple[int, ...] = ()
         self._receipts: list[Receipt] = []
         self._room = MAX_BODY
 
@@ -90,6 +97,7 @@ class Endpoint(Generic[Receipt]):
         """Go on with the conversation of an endpoint that has sent no data yet."""
         other.incoming.largest = self.incoming.largest
         self.incoming, self.last_heard = other.incoming, other.last_heard
+        assert not self._sent
         self._sequence, self._seen = other._sequence, other._seen
         self._newest, self._newest_at = other._newest, other._newest_at
 
@@ -103,7 +111,8 @@ class Endpoint(Generic[Receipt]):
 
         No receipt comes back, so the caller must doubt whatever else it has sent.
         """
-        self._in_flight.clear()
+        self._in_flight = self._reliable = self._doubted = 0
+        self._sent.clear()
         self._written_off.clear()
         self.outgoing.lose_all()
         self.budget.restart()
@@ -119,14 +128,11 @@ class Endpoint(Generic[Receipt]):
 
     def inspect(self, datagram: bytes) -> Header | None:
         """Return a packet's header, or None if the packet is a repeat or very old."""
-        header = read_header(datagram)
-        if (
-            header.ack_bits
-            and not 0 <= widen(header.ack, self._sequence) < self._sequence
-        ):
+        header = read_header(datagram, self._newest, self._sequence)
+        if header.ack_bits and not 0 <= header.ack < self._sequence:
             raise ProtocolError("acknowledges a packet that was never sent")
-        behind = self._newest - widen(header.sequence, self._newest)
-        if not self._seen or -(1 << 20) < behind < 0:
+        behind = self._newest - header.sequence
+        if -(1 << 20) < behind < 0 or not self._seen:
             return header
         if not 0 <= behind < SEEN_WINDOW or self._seen >> behind & 1:
             self.stats.drops["repeated packet"] += 1
@@ -135,56 +141,58 @@ class Endpoint(Generic[Receipt]):
 
     def accept(self, header: Header, size: int, arrived: float) -> None:
         """Take in a packet that has been parsed to its end."""
+        sequence, ack, ack_bits, ack_delay, _ = header
         stats = self.stats
         stats.packets_received += 1
         stats.bytes_received += size
         self.last_heard = arrived
+        ahead = sequence - self._newest
         if not self._seen:
-            self._newest = header.sequence - 1
-        ahead = widen(header.sequence, self._newest) - self._newest
-        if ahead > 0:
-            self._seen = (self._seen << min(ahead, SEEN_WINDOW) | 1) & _SEEN_MASK
-            self._newest += ahead
+            self._seen, self._newest = 1, sequence & COUNTER_MASK
             self._newest_at = arrived
+        elif ahead >= SEEN_WINDOW:
+            self._seen, self._newest, self._newest_at = 1, sequence, arrived
+        elif ahead > 0:
+            self._seen = (self._seen << ahead | 1) & _SEEN_MASK
+            self._newest, self._newest_at = sequence, arrived
         else:
             self._seen |= 1 << -ahead
-        if header.ack_bits:
-            self._take_acks(header, arrived)
+        if ack_bits:
+            self._take_acks(ack, ack_bits, arrived - ack_delay / 1000, arrived)
 
-    def _take_acks(self, header: Header, arrived: float) -> None:
-        ack, bits, in_flight = (
-            widen(header.ack, self._sequence),
-            header.ack_bits,
-            self._in_flight,
-        )
-        if named := in_flight.get(ack) or self._written_off.get(ack):
-            self._measure(max(0.0, arrived - named[0] - header.ack_delay / 1000))
-        if self._written_off:
-            self._take_late_acks(ack, bits, arrived)
+    def _take_acks(self, ack: int, bits: int, unheld: float, arrived: float) -> None:
+        """`unheld` is when the ack would have come, if the peer had sent it at once."""
+        age = self._sequence - 1 - ack
+        in_flight, doubted = self._in_flight >> age, self._doubted >> age
+        if in_flight & 1:
+            self._measure(unheld - self._sent[~age][0])
+        elif doubted & 1:
+            self._measure(unheld - self._written_off[ack][0])
+        if late := doubted & bits:
+            self._take_late_acks(late << age, arrived)
         if ack > self._newest_acked:
             self._newest_acked = ack
-        oldest = max(next(iter(in_flight), ack), ack - ACK_BITS + 1)
-        acked = [
-            s for s in range(oldest, ack + 1) if s in in_flight and bits >> ack - s & 1
-        ]
-        self.budget.arrived += len(acked)
-        self.stats.loss *= (1 - _LOSS_SMOOTHING) ** len(acked)
-        for sequence in acked:
-            _, _, segments, receipts = in_flight.pop(sequence)
+        if acked := in_flight & bits:
+            count = acked.bit_count()
+            self.budget.arrived += count
+            self.stats.loss *= (1 - _LOSS_SMOOTHING) ** count
+            self._in_flight ^= (acked := acked << age)
+            if awaited := acked if self.on_arrived else acked & self._reliable:
+                self._report_arrivals(awaited)
+
+    def _report_arrivals(self, packets: int) -> None:
+        self._reliable &= ~packets
+        for age in _oldest_first(packets):
+            _, _, segments, receipts, _ = self._sent[~age]
             for number in segments:
                 self.outgoing.acknowledge(number)
             if self.on_arrived:
                 self.on_arrived(receipts)
 
-    def _take_late_acks(self, ack: int, bits: int, arrived: float) -> None:
-        late = []
-        for sequence in reversed(self._written_off):
-            if sequence <= ack - ACK_BITS:
-                break
-            if sequence <= ack and bits >> ack - sequence & 1:
-                late.append(sequence)
-        for sequence in late:
-            sent, was_overtaken = self._written_off.pop(sequence)
+    def _take_late_acks(self, packets: int, arrived: float) -> None:
+        self._doubted ^= packets
+        for age in _oldest_first(packets):
+            sent, was_overtaken = self._written_off.pop(self._sequence - 1 - age)
             if was_overtaken:
                 overrun = min(arrived - sent - self._usual_wait(), _MOST_PATIENCE)
                 self._patience = max(self._patience, overrun)
@@ -192,8 +200,8 @@ class Endpoint(Generic[Receipt]):
     def _usual_wait(self) -> float:
         return self.stats.round_trip * 1.125 + 4 * self.stats.jitter
 
-    def _measure(self, sample: float) -> None:
-        stats = self.stats
+    def _measure(self, seconds: float) -> None:
+        stats, sample = self.stats, seconds if seconds > 0 else 0.0
         if self._measured:
             stats.jitter += (abs(sample - stats.round_trip) - stats.jitter) / 8
             stats.round_trip += (sample - stats.round_trip) / 16
@@ -207,47 +215,56 @@ class Endpoint(Generic[Receipt]):
     def begin(self, tick: int, now: float, dt: float) -> None:
         """Start a tick's packets: refill the budget, and give up on overdue packets."""
         self._tick, self._now = tick, now
-        stats = self.stats
-        self.budget.refill(dt, stats.round_trip)
-        stats.budget = self.budget.rate
-        self._measure_rates(now)
-        self.budget.allowance -= HEADER.size
-        self._write_off_overdue(now, dt)
-
-    def _write_off_overdue(self, now: float, dt: float) -> None:
-        stats, in_flight, written_off = self.stats, self._in_flight, self._written_off
-        while written_off:
-            sequence = next(iter(written_off))
-            if written_off[sequence][0] >= now - LOST_AFTER_SECONDS:
-                break
-            del written_off[sequence]
+        stats, budget, sent = self.stats, self.budget, self._sent
+        budget.refill(dt, stats.round_trip)
+        budget.allowance -= HEADER.size
+        stats.budget = budget.rate
+        if self._rate_mark is None or now - self._rate_mark[0] >= 1:
+            self._measure_rates(now)
+            self._forget_written_off(now - LOST_AFTER_SECONDS)
         self._patience *= 1 - dt / _PATIENCE_FADE_SECONDS
-        overdue = now - LOST_AFTER_SECONDS + _SILENCE_SECONDS
+        wait = _LONGEST_WAIT
         if self._measured:  # Until then, the link may be as slow as any.
-            wait = self._usual_wait() + 1.5 * dt + self._patience
-            overdue = max(overdue, now - wait)
-        while in_flight:
-            sequence = next(iter(in_flight))
-            sent, sent_tick, segments, receipts = in_flight[sequence]
-            overtaken = sequence < self._newest_acked
-            if sent >= (overdue if overtaken else overdue - _SILENCE_SECONDS):
+            usual = self._usual_wait() + 1.5 * dt + self._patience
+            wait = usual if usual < wait else wait
+        while self._in_flight and sent[-self._in_flight.bit_length()][0] < now - wait:
+            if not self._write_off_oldest(now - wait):
                 break
-            del in_flight[sequence]
-            written_off[sequence] = sent, overtaken
-            stats.packets_lost += 1
-            stats.loss += (1 - stats.loss) * _LOSS_SMOOTHING
-            self.budget.lost += 1
-            for number in segments:
-                self.outgoing.lose(number)
-            if self.on_lost:
-                self.on_lost(sent_tick, receipts)
+        for _ in range(len(sent) - self._in_flight.bit_length()):
+            sent.popleft()
+
+    def _write_off_oldest(self, overdue: float) -> bool:
+        """Take an overdue packet for lost, unless nothing is heard at all. Return if it was."""
+        stats, age = self.stats, self._in_flight.bit_length() - 1
+        sent, tick, segments, receipts, sections = self._sent[~age]
+        sequence = self._sequence - 1 - age
+        overtaken = sequence < self._newest_acked
+        if not overtaken and sent >= overdue - _SILENCE_SECONDS:
+            return False
+        self._in_flight ^= 1 << age
+        self._reliable &= self._in_flight
+        self._doubted |= 1 << age
+        self._written_off[sequence] = sent, overtaken
+        stats.packets_lost += 1
+        stats.loss += (1 - stats.loss) * _LOSS_SMOOTHING
+        self.budget.lost += 1
+        for number in segments:
+            self.outgoing.lose(number)
+        if self.on_lost:
+            self.on_lost(tick, receipts, sections)
+        return True
+
+    def _forget_written_off(self, before: float) -> None:
+        for sequence, (sent, _) in list(self._written_off.items()):
+            if sent >= before:
+                break
+            del self._written_off[sequence]
+            self._doubted ^= 1 << self._sequence - 1 - sequence
 
     def _measure_rates(self, now: float) -> None:
         stats = self.stats
         if self._rate_mark is not None:
             began, sent, received = self._rate_mark
-            if now - began < 1:
-                return
             stats.send_rate = (stats.bytes_sent - sent) / (now - began)
             stats.receive_rate = (stats.bytes_received - received) / (now - began)
         self._rate_mark = now, stats.bytes_sent, stats.bytes_received
@@ -263,22 +280,23 @@ class Endpoint(Generic[Receipt]):
         if receipt is not None:
             self._receipts.append(receipt)
 
-    def add_all(self, chunks: Iterable[tuple[bytes, Receipt]]) -> None:
-        """Add many sections with their receipts, faster than `add` would."""
-        sections, receipts = self._sections, self._receipts
-        room, spent = self._room, 0
-        for section, receipt in chunks:
-            size = len(section)
-            if size > room:
-                self._room = room
-                self._next_packet()
-                room = MAX_BODY
-            sections.append(section)
-            receipts.append(receipt)
-            room -= size
-            spent += size
-        self._room = room
-        self.budget.allowance -= spent
+    def add_all(self, sections: list[bytes], ends: list[int], receipt: Receipt) -> None:
+        """Add many sections, without a step for each. `ends` is their running size.
+
+        Each packet that has any of them gets the receipt.
+        """
+        start = used = 0
+        while True:
+            stop = bisect_right(ends, used + self._room, start)
+            if stop > start:
+                self._sections += sections[start:stop]
+                self._receipts.append(receipt)
+                self._room -= ends[stop - 1] - used
+                start, used = stop, ends[stop - 1]
+            if stop == len(ends):
+                break
+            self._next_packet()
+        self.budget.allowance -= used
 
     def add_reliable(self, reserve: float = 0.0) -> None:
         """Send from the reliable channel until only `reserve` of the allowance is left."""
@@ -288,13 +306,13 @@ class Endpoint(Generic[Receipt]):
             if segment is None:
                 return
             self.add(segment[1])
-            self._segments.append(segment[0])
+            self._segments += (segment[0],)
 
     def repeat_reliable(self) -> None:
         """Repeat a little of what is unacknowledged, so that a loss costs no round trip."""
         for number, section in self.outgoing.oldest(_REPEATED_BYTES):
             self.add(section)
-            self._segments.append(number)
+            self._segments += (number,)
 
     def _next_packet(self) -> None:
         self._send_packet(self._newest, self._seen & ACK_MASK)
@@ -323,17 +341,20 @@ class Endpoint(Generic[Receipt]):
             self._tick & COUNTER_MASK,
         )
         self.send(b"".join(sections))
-        self._in_flight[self._sequence] = (
-            now,
-            self._tick,
-            tuple(self._segments),
-            tuple(self._receipts),
-        )
-        del sections[1:]
-        self._segments.clear()
-        self._receipts.clear()
+        self._sent.append((now, self._tick, self._segments, self._receipts, sections))
+        self._in_flight = self._in_flight << 1 | 1
+        self._reliable = self._reliable << 1 | (self._segments != ())
+        self._doubted <<= 1
+        self._segments, self._receipts, self._sections = (), [], [b""]
         self._sequence += 1
         self._room = MAX_BODY
         stats.packets_sent += 1
         stats.bytes_sent += size
         self.budget.sent_bytes += size
+
+
+def _oldest_first(packets: int) -> Iterator[int]:
+    """Yield how many packets are newer than each of those in a mask."""
+    while packets:
+        yield (age := packets.bit_length() - 1)
+        packets ^= 1 << age

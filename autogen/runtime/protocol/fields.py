@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import ProtocolError
 from ..prefabs.values import ValueLayout, slots_in
 from ..wire import Reader, varint
+from ..wire.compact import COMPACT_FORMS
 from .patches import Patch, pack_container, read_container
 
 Fields = Sequence[Any]
@@ -17,6 +18,7 @@ def pack_fields(
     values: Sequence[Any],
     mask: int,
     elements: Mapping[int, Sequence[Any]] | None = None,
+    compact: int = 0,
 ) -> bytes:
     """Encode the slots in `mask`. `elements` narrows containers to indices or keys."""
     parts = []
@@ -25,6 +27,8 @@ def pack_fields(
         if prop.container:
             changed = elements.get(slot) if elements else None
             parts.append(pack_container(prop.container, values[slot], changed))
+        elif compact >> slot & 1:
+            parts.append(COMPACT_FORMS[prop.type.signature].pack(values[slot]))
         else:
             parts.append(prop.type.pack(values[slot]))
     return b"".join(parts)
@@ -53,13 +57,20 @@ def read_mask(reader: Reader, layout: ValueLayout, audience: int) -> int:
     return mask
 
 
-def read_fields(reader: Reader, layout: ValueLayout, mask: int) -> list[Any]:
+def read_fields(
+    reader: Reader, layout: ValueLayout, mask: int, compact: int = 0
+) -> list[Any]:
     """Decode the values of the slots in `mask`."""
-    properties = map(layout.properties.__getitem__, slots_in(mask))
-    return [
-        read_container(reader, p.container) if p.container else p.type.read(reader)
-        for p in properties
-    ]
+    fields = []
+    for slot in slots_in(mask):
+        prop = layout.properties[slot]
+        if prop.container:
+            fields.append(read_container(reader, prop.container))
+        elif compact >> slot & 1:
+            fields.append(COMPACT_FORMS[prop.type.signature].read(reader))
+        else:
+            fields.append(prop.type.read(reader))
+    return fields
 
 
 def merged(values: Sequence[Any], mask: int, fields: Fields) -> list[tuple[int, Any]]:

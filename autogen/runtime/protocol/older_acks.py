@@ -17,8 +17,8 @@ class OlderAcks:
     """
 
     def __init__(self) -> None:
-        self._newest = 0
-        self._once = self._twice = 0
+        self._newest = self._seen = 0
+        self._owed_twice = self._owed_once = 0
         self._received = 0
         self._credit = 0.0
 
@@ -27,12 +27,21 @@ class OlderAcks:
 
         `seen` is the mask of what has arrived, and `received` a running count of it.
         """
+        shift = newest - self._newest
+        if shift > SEEN_WINDOW:
+            shift = SEEN_WINDOW
+        fresh = seen ^ (self._seen << shift & seen)
+        twice = self._owed_twice << shift & seen | fresh
+        once = self._owed_once << shift & seen
+        self._newest, self._seen = newest, seen
+        if twice | once <= ACK_MASK:  # As in nearly every tick.
+            self._owed_twice, self._owed_once = 0, twice
+            return []
         earned = max(received - self._received, 0) / PACKETS_PER_EXTRA_ACK
         self._credit = min(self._credit + earned, MAX_EXTRA_ACKS)
-        shift = min(newest - self._newest, SEEN_WINDOW)
-        once, twice = self._once << shift & seen, self._twice << shift & seen
+        self._received = received
         acks, covered = [], ACK_MASK
-        for owed in seen ^ once, once ^ twice:
+        for owed in twice, once:
             while self._credit >= 1 and (owed := owed & ~covered):
                 # The oldest go first, as the sender will give up on them first.
                 start = max(owed.bit_length() - ACK_BITS, 0)
@@ -41,6 +50,6 @@ class OlderAcks:
                 acks.append((newest - start, seen >> start & ACK_MASK))
                 covered |= ACK_MASK << start
                 self._credit -= 1
-        self._once, self._twice = once | seen & covered, twice | once & covered
-        self._newest, self._received = newest, received
+        self._owed_twice = twice & ~covered
+        self._owed_once = twice & covered | once & ~covered
         return acks

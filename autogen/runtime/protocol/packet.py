@@ -9,6 +9,8 @@ from ..limits import MAX_DATAGRAM, WIRE_VERSION
 HEADER: Final = Struct("<BHIIQHI")
 MAX_BODY: Final = MAX_DATAGRAM - HEADER.size
 COUNTER_MASK: Final = 0xFFFFFFFF
+_NARROW: Final = 1 << 31
+"""Counters below this are the same when widened."""
 ACK_BITS: Final = 64
 ACK_MASK: Final = (1 << ACK_BITS) - 1
 
@@ -20,6 +22,8 @@ PRIVATE: Final = 3
 NEIGHBOUR: Final = 7
 RUN: Final = 0x10
 """A run's tag has its id width in bits 1 and 2, and `continuing` in bit 0."""
+COMPACT: Final = 0x08
+"""In a run's tag: a second mask follows, of the slots that are in their compact form."""
 # From a client.
 INPUTS: Final = 4
 COMMAND: Final = 5
@@ -37,16 +41,19 @@ class Header(NamedTuple):
     ack_delay: int
     """Milliseconds for which `ack` was held before this packet left."""
     tick: int
+    """Only its low 32 bits."""
 
 
-def read_header(datagram: bytes) -> Header:
-    """Return the header, with its counters as they travel: 32 bits wide."""
+def read_header(datagram: bytes, newest: int, next_sent: int) -> Header:
+    """Return the header, with its numbers widened towards the reader's own two."""
     if not HEADER.size <= len(datagram) <= MAX_DATAGRAM:
         raise ProtocolError("a datagram of an impossible size")
-    fields = HEADER.unpack_from(datagram)
-    if fields[0] != WIRE_VERSION or fields[1] != len(datagram):
+    version, size, sequence, ack, bits, delay, tick = HEADER.unpack_from(datagram)
+    if version != WIRE_VERSION or size != len(datagram):
         raise ProtocolError("a wrong version or length")
-    return tuple.__new__(Header, fields[2:])
+    if sequence | newest | ack | next_sent >= _NARROW:
+        sequence, ack = widen(sequence, newest), widen(ack, next_sent)
+    return tuple.__new__(Header, (sequence, ack, bits, delay, tick))
 
 
 def other_version(datagram: bytes) -> int | None:

@@ -21,6 +21,8 @@ from .fields import pack_fields, read_fields, read_mask
 MAX_AGE: Final = 0xFFFF
 """An older change is given as this old, which can only ask for a newer copy."""
 MAX_RUN: Final = 255
+COUNTS: Final = [bytes([count]) for count in range(MAX_RUN + 1)]
+"""The byte that ends a run's header, for each number of records."""
 
 _ID_CODES = "HIQ"
 _MAX_CODECS = 1024
@@ -38,13 +40,23 @@ def id_width(id: int) -> int:
 class RunCodec:
     """Encodes and decodes the records of one prefab, mask and id width."""
 
-    def __init__(self, layout: ValueLayout, mask: int, width: int) -> None:
+    def __init__(
+        self, layout: ValueLayout, mask: int, width: int, compact: int
+    ) -> None:
         self.layout = layout
         self.mask = mask
         self.width = width
         self.slots = slots_in(mask)
+        self.compact = compact
+        """Those of the mask that are in their compact form."""
+        self.kinds = layout.types_of(self.slots, compact)
         self.has_containers = bool(mask & layout.containers)
         self.prefix = Struct(f"<{_ID_CODES[width]}H")
+        is_fixed = all(kind.min_size == kind.max_size for kind in self.kinds)
+        self.size = 0
+        """The bytes of every record, or 0 if they differ."""
+        if is_fixed and not self.has_containers:
+            self.size = self.prefix.size + sum(kind.max_size for kind in self.kinds)
         self.pack: Callable[[int, int, Sequence[Any]], bytes] = self._pack
         """Encodes an id, an age and an entity's values, with whole containers."""
         self.read: Callable[[Reader, int], list[Row]] = self._read
@@ -62,17 +74,21 @@ class RunCodec:
         if prefab_number not in self._heads:
             tag = packet.RUN | self.width << 1
             rest = varint(prefab_number) + varint(self.mask)
+            if self.compact:
+                tag, rest = tag | packet.COMPACT, rest + varint(self.compact)
             self._heads[prefab_number] = varint(tag) + rest, varint(tag | 1) + rest
         return self._heads[prefab_number]
 
     def _pack(self, id: int, age: int, values: Sequence[Any]) -> bytes:
         self._count_uses(1)
-        return self.prefix.pack(id, age) + pack_fields(self.layout, values, self.mask)
+        fields = pack_fields(self.layout, values, self.mask, compact=self.compact)
+        return self.prefix.pack(id, age) + fields
 
     def _read(self, reader: Reader, count: int) -> list[Row]:
         self._count_uses(count)
+        layout, mask, compact = self.layout, self.mask, self.compact
         return [
-            (*reader.unpack(self.prefix), *read_fields(reader, self.layout, self.mask))
+            (*reader.unpack(self.prefix), *read_fields(reader, layout, mask, compact))
             for _ in range(count)
         ]
 
@@ -83,21 +99,19 @@ class RunCodec:
     def _count_uses(self, count: int) -> None:
         # Compiling costs as much as a hundred records, so a rare mask never pays it.
         before, self._uses = self._uses, self._uses + count
-        if before < _USES_BEFORE_COMPILING <= self._uses and not self.has_containers:
-            fields = [(slot, self.layout.properties[slot].type) for slot in self.slots]
-            if all(kind.min_size == kind.max_size for _, kind in fields):
-                self.pack, self.read, self.store = compile_run(
-                    self.prefix.format, fields
-                )
+        if before < _USES_BEFORE_COMPILING <= self._uses and self.size:
+            fields = list(zip(self.slots, self.kinds, strict=True))
+            self.pack, self.read, self.store = compile_run(self.prefix.format, fields)
 
 
-def codec_for(layout: ValueLayout, mask: int, width: int) -> RunCodec:
-    """Return the shared codec for a prefab, a mask and an id width."""
-    codec: RunCodec | None = layout.codecs.get((mask, width))
+def codec_for(layout: ValueLayout, mask: int, width: int, compact: int = 0) -> RunCodec:
+    """Return the shared codec for a prefab, a mask, an id width and the compact slots."""
+    key = mask, width, compact & mask
+    codec: RunCodec | None = layout.codecs.get(key)
     if codec is None:
         if len(layout.codecs) >= _MAX_CODECS:
             layout.codecs.clear()
-        codec = layout.codecs[mask, width] = RunCodec(layout, mask, width)
+        codec = layout.codecs[key] = RunCodec(layout, *key)
     return codec
 
 
@@ -121,10 +135,13 @@ def read_run(
 ) -> Run:
     """Decode a run whose tag has been read."""
     width = tag >> 1 & 3
-    if tag & ~7 != packet.RUN or width >= len(_ID_CODES):
+    if tag & ~15 != packet.RUN or width >= len(_ID_CODES):
         raise ProtocolError("an unknown section")
     layout = prefabs.read(reader)
     audience = layout.public if processed is None else layout.private
     mask = read_mask(reader, layout, layout.proxied if is_server else audience)
-    codec = codec_for(layout, mask, width)
+    compact = tag & packet.COMPACT and read_mask(
+        reader, layout, mask & layout.compactable
+    )
+    codec = codec_for(layout, mask, width, compact)
     return Run(codec, bool(tag & 1), codec.read(reader, reader.byte()), processed)

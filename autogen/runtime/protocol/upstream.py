@@ -122,16 +122,17 @@ def read_command(serial: int, body: bytes) -> Command:
     if serial > MAX_SERIAL:
         raise ProtocolError("an impossible serial")
     reader = Reader(body)
-    number = reader.varint
-    last_reliable, last_frame = serial - number(), serial - number()
-    tick, lag, kind = number(), number(), number()
+    since_reliable, since_frame, tick, lag, kind = reader.varints(5)
     payloads = []
     while reader.position < len(body):
-        payloads.append((number(), reader.sized()))
-    if serial <= last_reliable or serial <= last_frame or (kind and len(payloads) != 1):
+        payloads.append((reader.varint(), reader.sized()))
+    if not (since_reliable and since_frame) or (kind and len(payloads) != 1):
         raise ProtocolError("an impossible command")
+    last_reliable, last_frame = serial - since_reliable, serial - since_frame
     rpc = kind - 1 if kind else None
-    return Command(serial, last_reliable, last_frame, tick, lag, rpc, payloads)
+    return tuple.__new__(
+        Command, (serial, last_reliable, last_frame, tick, lag, rpc, payloads, False)
+    )
 
 
 class Write(NamedTuple):
@@ -227,8 +228,8 @@ class Sections:
                 return
             tag = reader.byte()
             if tag == packet.INPUTS:
-                self.expired, self.corrections = reader.varint(), reader.varint()
-                self._read_commands(reader, reader.varint(), is_new)
+                self.expired, self.corrections, count = reader.varints(3)
+                self._read_commands(reader, count, is_new)
             elif tag == packet.COMMAND:
                 self._read_commands(reader, 1, is_new)
             elif tag == packet.SEGMENT:

@@ -1,54 +1,63 @@
 """Keeping and reading an entity's past.
 
-Before an entity's values first change in a tick, a snapshot goes into its history.
-Each snapshot says since when it held, so an entity at rest costs nothing and still has
+Before an entity's values first change in a tick, they are saved in its history.
+Each saved state says since when it held, so an entity at rest costs nothing and still has
 a past. Rewind and drawing both read through here, which is why a rewound server sees
 exactly what a client drew.
 """
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from ..prefabs.layout import SINCE, SPAN, Layout, Part
-from .snapshots import Snapshot, snapshot_codec
 
 
-class History:
-    """Keeps one entity's latest snapshots, oldest first. It is made at the first change."""
+class History(ABC):
+    """Reads one entity's past. A subclass stores the states, of which there is at least one.
 
-    __slots__ = ("_blended", "_codec", "_layout", "_unpacked", "pack", "snapshots")
+    A state's *age* is how many newer ones there are.
+    """
 
-    def __init__(self, layout: Layout, length: int) -> None:
-        self.snapshots: deque[Snapshot] = deque(maxlen=length)
-        self._layout = layout
-        self._codec = snapshot_codec(layout)
-        self.pack = self._codec.pack
-        """Makes a snapshot of a list of values."""
-        self._unpacked: tuple[list[Any], list[Any], Snapshot] | None = None
-        """The two past states that were last read, and the later one's snapshot."""
+    __slots__ = ("_blended", "_read", "layout", "save")
+
+    save: Callable[["History", list[Any]], None]
+    """Takes this history and the values to add. It is no method, so that it can be compiled."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._read: tuple[list[Any], list[Any]] | None = None
+        """The two past states that were last read."""
         self._blended: dict[int, tuple[Any, Any, float, Any]] | None = None
         """For each container, the two values and the share last blended, and the result."""
 
+    @abstractmethod
+    def _ticks(self) -> Iterator[float]:
+        """Yield the tick from which each state held, newest first."""
+
+    @abstractmethod
+    def _state(self, age: int) -> list[Any]:
+        """Return the values of one state."""
+
     def latest(self) -> list[Any]:
         """Return the values as they were before their latest change."""
-        return self._codec.unpack(self.snapshots[-1])
+        return self._state(0)
 
     def latest_since(self) -> float:
         """Return the tick from which the values before the latest change held."""
-        return self._codec.since(self.snapshots[-1])
+        return next(self._ticks())
 
     def states_back_to(self, tick: float) -> Iterator[list[Any]]:
         """Yield the past states, newest first, as far as the one that held at `tick`."""
-        for snapshot in reversed(self.snapshots):
-            yield (values := self._codec.unpack(snapshot))
-            if values[SINCE] <= tick:
+        for age, since in zip(count(), self._ticks()):
+            yield self._state(age)
+            if since <= tick:
                 return
 
-    def replace_latest(self, values: list[Any]) -> None:
-        """Rewrite the values from before the latest change."""
-        self.snapshots[-1] = self.pack(values)
+    def forget_reads(self) -> None:
+        """Drop the states that are kept for the next read, since one has been rewritten."""
+        self._read = None
 
     def values_at(
         self,
@@ -58,13 +67,13 @@ class History:
         as_sent: bool = False,
     ) -> list[Any]:
         """Return some of one component's slots as they were at a tick before `present`."""
-        kept = self._unpacked
+        kept = self._read
         if kept is not None and kept[0][SINCE] <= tick < kept[1][SINCE]:
-            older, newer, _ = kept
+            older, newer = kept
         else:
-            older, newer = self._states_around(present, tick)
+            older, newer = self.states_around(present, tick)
         alpha = 1 - (newer[SINCE] - tick) / newer[SPAN]
-        layout = self._layout
+        layout = self.layout
         blends = not (
             older is newer
             or alpha <= 0
@@ -74,9 +83,7 @@ class History:
         for slot in slots:
             value, following = older[slot], newer[slot]
             if as_sent:
-                value, following = map(
-                    layout.properties[slot].type.round, (value, following)
-                )
+                value, following = map(layout.seen_as[slot].round, (value, following))
             if containers and containers >> slot & 1:
                 if blends and value is not following:
                     value = self._blend_container(slot, value, following, alpha)
@@ -87,7 +94,7 @@ class History:
 
     def _blend_container(self, slot: int, older: Any, newer: Any, alpha: float) -> Any:
         """Blend once, although a view asks again for each element that it reads."""
-        kind = self._layout.properties[slot].type
+        kind = self.layout.properties[slot].type
         if not kind.blends:
             return older
         if self._blended is None:
@@ -98,35 +105,33 @@ class History:
             last = self._blended[slot] = older, newer, alpha, result
         return last[3]
 
-    def _states_around(
+    def states_around(
         self, present: list[Any], tick: float
     ) -> tuple[list[Any], list[Any]]:
         """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
-        _, unpack, since = self._codec
-        following = None
-        for snapshot in reversed(self.snapshots):
-            if since(snapshot) <= tick:
+        age = 0
+        for since in self._ticks():
+            if since <= tick:
                 break
-            following = snapshot
+            age += 1
         else:
-            # What was replaced in the very tick of the spawn never held at all.
-            born = since(snapshot)
-            if present[SINCE] == born:
-                return present, present
-            oldest = unpack(
-                [s for s in islice(self.snapshots, 2) if since(s) == born][-1]
-            )
-            return oldest, oldest
+            return (oldest := self._oldest(present)), oldest
         # Every frame of this tick asks for the same two states, and the next tick asks
-        # for the newer one. So both are kept unpacked.
-        kept = self._unpacked
-        older = kept[1] if kept and kept[2] is snapshot else unpack(snapshot)
-        if following is None:
-            self._unpacked = older, older, snapshot
+        # for the newer one. So both are kept unpacked. Only in the tick of a spawn can
+        # two states share their tick.
+        kept = self._read
+        is_kept = kept is not None and kept[0][SINCE] < kept[1][SINCE] == since
+        older = kept[1] if kept and is_kept else self._state(age)
+        if not age:
             return older, present
-        newer = unpack(following)
-        self._unpacked = older, newer, following
-        return older, newer
+        self._read = pair = older, self._state(age - 1)
+        return pair
+
+    def _oldest(self, present: list[Any]) -> list[Any]:
+        # What was replaced in the very tick of the spawn never held at all.
+        ticks = list(self._ticks())
+        born = ticks[-1]
+        return present if present[SINCE] == born else self._state(ticks.index(born))
 
 
 def snaps_between(part: Part, older: list[Any], newer: list[Any]) -> bool:

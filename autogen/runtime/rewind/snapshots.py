@@ -1,12 +1,12 @@
-"""The form in which an entity's past is kept.
+"""Packing an entity's values into bytes, at full precision.
 
 A busy server holds a quarter of a million past states. The garbage collector would take
-ten ticks to visit them as lists of vectors, and one tick as tuples. It never looks at
-bytes, so a snapshot is the entity's numbers packed into bytes, at full precision. Only a
-prefab with other values, such as text or containers, needs a tuple around those.
+ten ticks to visit them as lists of vectors. It never looks inside bytes, so a *snapshot*
+is the entity's numbers as bytes. Its other values, such as text or containers, are kept
+beside those, as they are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from struct import Struct
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -20,29 +20,75 @@ from ..wire.numbers import Boolean, Real
 
 Snapshot = bytes | tuple[Any, ...]
 
-# The tick comes first, so that a search need not unpack what it passes over.
 _TEMPLATE = """
 def pack(values):
-    {unpacked}span, since = values
+    {names}span, since = values
+    {splits}
     return pack_struct(since, span, {numbers}){others}
 
 def unpack(snapshot):
     data{others} = snapshot
     since, span, {numbers} = unpack_struct(data)
     return [{built}span, since]
-
-def since(snapshot):
-    return unpack_tick({data})[0]
 """
 
 
+class Fragments:
+    """Spells out, as pieces of Python, how some slots go into a `struct` and come back.
+
+    Slot 2 is called `v2`, and the parts of a vector there are `v2_0`, `v2_1` and so on.
+    """
+
+    def __init__(self, kinds: Iterable[tuple[int, WireType[Any]]]) -> None:
+        self.codes = ""
+        self.splits: list[str] = []
+        """Statements that take the vectors apart."""
+        self.numbers: list[str] = []
+        """What goes into the struct."""
+        self.others: list[str] = []
+        """The names of the values that no struct can hold."""
+        self.built: dict[int, str] = {}
+        """For each slot, the expression that makes its value again."""
+        self.classes: dict[str, type] = {}
+        for slot, kind in kinds:
+            self._add(slot, kind)
+
+    def _add(self, slot: int, kind: WireType[Any]) -> None:
+        name = self.built[slot] = f"v{slot}"
+        if isinstance(kind, Coordinates):
+            parts = part_names(slot, kind.length)
+            self.classes[f"class{slot}"] = kind.cls
+            self.codes += "d" * kind.length
+            self.splits.append(f"{parts} = {name}")
+            self.numbers.append(parts)
+            self.built[slot] = f"new(class{slot}, ({parts}))"
+        elif code := exact_code(kind):
+            self.codes += code
+            self.numbers.append(name)
+            if isinstance(kind, EnumOf | FlagsOf):
+                self.classes[f"class{slot}"] = kind.cls
+                self.built[slot] = f"class{slot}({name})"
+        else:
+            self.others.append(name)
+
+
+def exact_code(kind: WireType[Any]) -> str:
+    """Return the `struct` code that holds any of a type's values exactly, if there is one."""
+    if isinstance(kind, Integer | EnumOf | FlagsOf):
+        return kind.code
+    return "d" if isinstance(kind, Real) else "?" if isinstance(kind, Boolean) else ""
+
+
+def listed(names: Iterable[str]) -> str:
+    """Return names with a comma after each, which is a valid tuple even for one."""
+    return "".join(f"{name}, " for name in names)
+
+
 class SnapshotCodec(NamedTuple):
-    """Turns one prefab's lists of values into snapshots and back."""
+    """Turns one prefab's lists of values into snapshots that stand alone, and back."""
 
     pack: Callable[[list[Any]], Snapshot]
     unpack: Callable[[Snapshot], list[Any]]
-    since: Callable[[Snapshot], float]
-    """Returns the tick from which a state held."""
 
 
 _CODECS: WeakKeyDictionary[Layout, SnapshotCodec] = WeakKeyDictionary()
@@ -58,49 +104,19 @@ def snapshot_codec(layout: Layout) -> SnapshotCodec:
 
 def compile_codec(kinds: Sequence[WireType[Any]]) -> SnapshotCodec:
     """Return the functions for lists of values whose slots have these types."""
-    classes: dict[str, type] = {}
-    codes = "<dd"
-    unpacked = numbers = others = built = ""
-    for slot, kind in enumerate(kinds):
-        if isinstance(kind, Coordinates):
-            classes[f"class{slot}"] = kind.cls
-            parts = part_names(slot, kind.length)
-            codes += "d" * kind.length
-            unpacked += f"({parts}), "
-            numbers += f"{parts}, "
-            built += f"new(class{slot}, ({parts})), "
-            continue
-        unpacked += f"v{slot}, "
-        if isinstance(kind, EnumOf | FlagsOf):
-            classes[f"class{slot}"] = kind.cls
-            built += f"class{slot}(v{slot}), "
-        else:
-            built += f"v{slot}, "
-        if code := _code_of(kind):
-            codes += code
-            numbers += f"v{slot}, "
-        else:
-            others += f", v{slot}"
+    fragments = Fragments(enumerate(kinds))
     source = _TEMPLATE.format(
-        unpacked=unpacked,
-        numbers=numbers,
-        others=others,
-        built=built,
-        data="snapshot[0]" if others else "snapshot",
+        names=listed(f"v{slot}" for slot in range(len(kinds))),
+        splits="; ".join(fragments.splits),
+        numbers=listed(fragments.numbers),
+        others="".join(f", {name}" for name in fragments.others),
+        built=listed(fragments.built.values()),
     )
-    layout, tick = Struct(codes), Struct("<d")
+    layout = Struct("<dd" + fragments.codes)
     functions = define(
         source,
         pack_struct=layout.pack,
         unpack_struct=layout.unpack,
-        unpack_tick=tick.unpack_from,
-        **classes,
+        **fragments.classes,
     )
-    return SnapshotCodec(*[functions[name] for name in SnapshotCodec._fields])
-
-
-def _code_of(kind: WireType[Any]) -> str:
-    """Return the `struct` code that holds any of a type's values exactly, if there is one."""
-    if isinstance(kind, Integer | EnumOf | FlagsOf):
-        return kind.code
-    return "d" if isinstance(kind, Real) else "?" if isinstance(kind, Boolean) else ""
+    return SnapshotCodec(functions["pack"], functions["unpack"])

@@ -8,6 +8,10 @@ from typing import Any
 from .members import Archetype, Property, Relation, Rpc
 from .structs import Field, Struct, StructOf
 
+_UNHASHED = {("Multiplayer::NetworkTransformComponent", "compact_updates")}
+"""Settings that came after the first release, whose clients can join a game that leaves
+them off. A prefab's own hash still covers one that is on."""
+
 
 def digest(lines: Iterable[str]) -> str:
     """Return the 64-bit hash that peers compare, in hexadecimal."""
@@ -75,6 +79,8 @@ class Definition:
     def _wire_facts(self) -> Iterator[str]:
         yield self.qualified_name
         for archetype in self.archetypes:
+            if (self.qualified_name, archetype.name) in _UNHASHED:
+                continue
             init = archetype.type.pack(archetype.init).hex()
             yield f"archetype {archetype.name} {archetype.type} {init}"
         for p in self.properties:

@@ -19,8 +19,10 @@ from .players.input_queue import InputQueue
 from .players.player_table import PlayerTable
 from .players.remote_client import RemoteClient
 from .replication.calls import OutgoingCall
+from .replication.encoding import SharedEncoder
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
+from .replication.scheduler import Scheduler
 from .replication.view import ClientView
 from .settings import Settings
 
@@ -35,6 +37,7 @@ class Connections:
         players: PlayerTable,
         links: LinkTable,
         interest: Interest,
+        shared: SharedEncoder,
         entities: Mapping[int, ServerEntity],
         changes: ChangeLog[ServerEntity],
         dispatcher: Dispatcher,
@@ -53,6 +56,7 @@ class Connections:
         self._players = players
         self._links = links
         self._interest = interest
+        self._shared = shared
         self._entities = entities
         self._changes = changes
         self._dispatcher = dispatcher
@@ -127,7 +131,12 @@ class Connections:
         buffer = InputBuffer(clock, delay) if delay else None
         inputs = InputQueue(clock, link.stats.drops, largest, buffer)
         view = new_view(player, link, self._interest, lambda: inputs.done)
-        link.handler = client = RemoteClient(player, link, view, inputs, self._entities)
+        # The first release's client would not draw far entities late enough.
+        is_thinned = self._settings.far_radius is not None and not link.is_first_release
+        far_every = self._settings.far_every if is_thinned else 1
+        scheduler = Scheduler(view, link.endpoint, clock, self._shared, far_every)
+        client = RemoteClient(player, link, view, inputs, scheduler, self._entities)
+        link.handler = client
         link.endpoint.incoming.largest = largest
         rate = self._settings.tick_rate
         link.write(downstream.Welcome(player.id, clock.tick, rate).pack())

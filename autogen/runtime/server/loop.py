@@ -26,7 +26,7 @@ from .ownership import Ownership
 from .players.input_processing import InputProcessor
 from .players.player_table import PlayerTable
 from .probe import Probe
-from .replication import encoding
+from .replication.encoding import SharedEncoder
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
 from .replication.neighbours import Neighbours
@@ -56,7 +56,7 @@ class ServerLoop(Loop[ServerEntity]):
         self.catalog = catalog
         self.cluster: ClusterHooks | None = None
         self.probe: Probe | None = None
-        self.wants_pause = False
+        self.wants_pause = self._was_paused = False
         """`is_paused` follows it as a tick begins, so that no tick is half paused."""
         self.drawing = Drawing(clock, dispatcher)
         self.meter = TrafficMeter(catalog)
@@ -77,7 +77,10 @@ class ServerLoop(Loop[ServerEntity]):
             settings.max_connections,
             sessions,
         )
-        self.interest = interest = Interest(settings.interest_radius, entities)
+        self.interest = interest = Interest(
+            settings.interest_radius, settings.far_radius, entities
+        )
+        self.encoder = SharedEncoder()
         self.players = players = PlayerTable()
         self.inputs = InputProcessor(entities, clock, dispatcher, settings.max_rewind)
         self._stepped = [each for each in catalog.own if each.hooks["on_unowned_step"]]
@@ -112,6 +115,7 @@ class ServerLoop(Loop[ServerEntity]):
             players,
             links,
             interest,
+            self.encoder,
             entities,
             self.changes,
             dispatcher,
@@ -227,21 +231,23 @@ class ServerLoop(Loop[ServerEntity]):
             self.cluster.commit(changed)
 
     def _send(self, changed: Collection[ServerEntity]) -> None:
-        cells = encoding.encode_changes(changed, self.clock.tick)
+        self.encoder.encode(changed, self.clock.tick)
         calls = self.rpcs.route()
         self.interest.announce_removals()
         if self.cluster:
             self.cluster.send(calls)
-        clients = self.players.clients_on(self.links.by_peer.values())
-        for client in clients:
-            client.view.tell_of_pause(self.is_paused)
+        if self.is_paused or self._was_paused:
+            self._was_paused = self.is_paused
+            for client in self.players.clients_on(self.links.by_peer.values()):
+                client.view.tell_of_pause(self.is_paused)
         if self._shared:
             shared = () if self.is_paused else self.entities.of_prefabs(self._shared)
+            clients = self.players.clients_on(self.links.by_peer.values())
             views = [each.view for each in clients if not each.link.is_first_release]
             self._neighbours.choose(shared, views)
         for link in self.links.by_peer.values():
             link.send()
-        encoding.clear(cells)
+        self.encoder.clear()
         self.interest.finish_removals()
 
     def _setting_changed(self, entity: ServerEntity) -> None:

@@ -55,6 +55,8 @@ class Server(World):
         oldest_client: int | None = None,
         max_input_delay: float = 0.15,
         resume_seconds: float = 0.0,
+        far_radius: float | None = None,
+        far_every: int = 3,
     ) -> None:
         settings = Settings(
             tick_rate,
@@ -67,6 +69,8 @@ class Server(World):
             oldest_client,
             max_input_delay,
             resume_seconds,
+            far_radius,
+            far_every,
         ).checked()
         catalog = shared_catalog(prefabs)
         transport = Offline() if transport is None else transport

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple, Self
 
+from ..limits import CHANGE_WINDOW
 from ..protocol.downstream import MAX_TICK_RATE, MIN_TICK_RATE
 from ..protocol.upstream import checked_version
 
@@ -31,6 +32,8 @@ class Settings(NamedTuple):
     oldest_client: int | None
     max_input_delay: float
     resume_seconds: float
+    far_radius: float | None
+    far_every: int
 
     def checked(self) -> Self:
         """Return these settings, or raise ValueError for one that is out of range."""
@@ -43,6 +46,7 @@ class Settings(NamedTuple):
         require_range("max_connections", self.max_connections, 0)
         require_range("timeout", self.timeout, 2 / self.tick_rate)
         require_range("resume_seconds", self.resume_seconds, 0)
+        self._check_far_rate()
         version = checked_version("version", self.version)
         oldest = checked_version("oldest_client", self.oldest_client)
         if oldest is not None and (version is None or oldest > version):
@@ -50,3 +54,15 @@ class Settings(NamedTuple):
                 f"oldest_client={oldest} needs a version of {oldest} or more, not {version}"
             )
         return self
+
+    def _check_far_rate(self) -> None:
+        # Beyond the window, a record would leave out changes that were never sent.
+        if self.far_every not in range(2, CHANGE_WINDOW + 1):
+            raise ValueError(
+                f"far_every is a number of ticks from 2 to {CHANGE_WINDOW}, "
+                f"not {self.far_every!r}"
+            )
+        if self.far_radius is not None:
+            if self.interest_radius is None:
+                raise ValueError("far_radius needs an interest_radius")
+            require_range("far_radius", self.far_radius, 0, self.interest_radius)

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..rewind.snapshots import Snapshot, snapshot_codec
 from ..wire import FrozenMap, MapOf
 from .changes import ChangeLog
 from .dispatcher import Dispatcher
@@ -32,13 +31,13 @@ class ChangeEvents:
         for entity in list(self._changes.received):
             self._announce_update(entity)
 
-    def announce(self, changed: Mapping[Any, Snapshot]) -> None:
+    def announce(self, changed: Mapping[Any, list[Any] | None]) -> None:
         """Fire the events for a tick whose change log has been closed."""
         # All are worked out first, so that what a handler writes is the next tick's.
         self._pending = {
-            entity: deque(_events_due(entity, changed[entity]))
-            for entity in changed
-            if entity.events and entity.alive
+            entity: deque(_events_due(entity, before))
+            for entity, before in changed.items()
+            if before is not None and entity.alive
         }
         for events in self._pending.values():
             self._fire(events)
@@ -49,8 +48,8 @@ class ChangeEvents:
         self._announce_update(entity)
         if entity in self._pending:
             self._fire(self._pending[entity])
-        if entity.events and entity in self._changes.changed:
-            self._fire(deque(_events_due(entity, self._changes.changed[entity])))
+        if before := self._changes.changed.get(entity):
+            self._fire(deque(_events_due(entity, before)))
 
     def _announce_update(self, entity: EntityState) -> None:
         before, layout = self._changes.received.pop(entity, None), entity.layout
@@ -76,9 +75,9 @@ class ChangeEvents:
             self._dispatcher.emit(event, *args)
 
 
-def _events_due(entity: EntityState, snapshot: Snapshot) -> Iterator[_Pending]:
+def _events_due(entity: EntityState, before: list[Any]) -> Iterator[_Pending]:
     events, layout = entity.events or {}, entity.layout
-    before, after = snapshot_codec(layout).unpack(snapshot), entity.values
+    after = entity.values
     for slot in layout.announced:
         old, new = before[slot], after[slot]
         if old is new or old == new:

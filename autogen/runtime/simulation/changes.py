@@ -1,6 +1,6 @@
 """Finding what changed in a tick.
 
-Every change to an entity's values is entered here first, by `EntityState.begin_change`,
+Every change to an entity's values is entered here first, by its `EntityState`,
 whether the game wrote it or the server sent it. Interest, replication, change events,
 `world.near` and the cluster all read this one log, so an entity at rest costs them
 nothing.
@@ -8,7 +8,6 @@ nothing.
 
 from typing import Any, Generic, Protocol, TypeVar
 
-from ..rewind.snapshots import Snapshot
 from .drafts import Drafts
 from .set_aside import SetAside
 
@@ -26,8 +25,8 @@ class ChangeLog(Generic[E]):
     __slots__ = ("changed", "drafts", "received", "set_aside", "unread")
 
     def __init__(self) -> None:
-        self.changed: dict[E, Snapshot] = {}
-        """Each entity with its values from before the tick, in the order of changing.
+        self.changed: dict[E, list[Any] | None] = {}
+        """In the order of changing. One with listeners has its values from before the tick.
 
         One that has only received values is here only if it has listeners.
         """
@@ -46,11 +45,7 @@ class ChangeLog(Generic[E]):
             entity.logs_next_write = True
         return entities
 
-    def amend(self, entity: E, before: Snapshot) -> None:
-        """Correct the values that an entity's change events are measured from."""
-        self.changed[entity] = before
-
-    def close(self) -> dict[E, Snapshot]:
+    def close(self) -> dict[E, list[Any] | None]:
         """Return the tick's changes. Any later one belongs to the next tick."""
         self.drafts.freeze()
         self.set_aside.forget()

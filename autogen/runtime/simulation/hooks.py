@@ -154,11 +154,11 @@ def process_inputs(
     skip: Container[object] = (),
 ) -> None:
     """Give each controller its input, and round what they wrote as the wire will."""
-    for part, input in zip(entity.layout.input_parts, inputs, strict=True):
+    for index, part in enumerate(entity.layout.input_parts):
         controller = entity.components[part.position]._controller_
         if entity.alive and controller not in skip:
             try:
-                controller.process_input(input, dt)
+                controller.process_input(inputs[index], dt)
             except Exception as error:
                 dispatcher.report(error)
     entity.round_predictable()

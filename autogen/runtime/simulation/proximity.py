@@ -36,8 +36,11 @@ _ANYWHERE = area_of(0, 0, 0, 0)
 
 _MARGIN = 1.05
 """For rotations and scales that the wire has rounded coarsely."""
-_ROUNDING = 1e-6
-"""A player's rewind reads values as the wire has rounded them, by less than this share."""
+_ROUNDING = 1e-5
+"""A player's rewind reads values as the wire has rounded them, by less than this share.
+
+Near the origin, a compact position is no more exact than it is at 10 m.
+"""
 
 _Values = list[Any]
 
@@ -125,7 +128,7 @@ class ProximityIndex:
             if key not in grids:
                 continue
             x, y, z = centre
-            distance += _ROUNDING * (abs(x) + abs(y) + abs(z) + distance)
+            distance += _ROUNDING * (abs(x) + abs(y) + abs(z) + distance + 10)
             entries = grids[key].around(x, y, distance, since)
             found.update(entries)
             for entry in entries:

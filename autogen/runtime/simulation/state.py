@@ -3,8 +3,8 @@
 All of an entity's network properties are one list, `values`, which its components share.
 Two rules keep replication, rewind and change events in step:
 
-- Nothing changes `values` without calling `begin_change` first, once the entity is
-  active. That saves the past and enters the entity in the tick's change log.
+- Nothing changes `values` without calling `begin_write` or `begin_change` first, once the
+  entity is active. That saves the past and enters the entity in the tick's log.
 - A value in the list never changes. It is replaced, so anyone may keep it. While a
   container is being edited, its value is a `Revision`, which is cheap to replace and
   reads as the tuple or map that it stands for (see `drafts.py`). Call `frozen` on a value
@@ -19,6 +19,7 @@ from ..errors import RoleError
 from ..events import Event
 from ..prefabs.layout import SINCE, Layout
 from ..rewind.history import History
+from ..rewind.packed import PackedHistory
 from ..schema.roles import CLIENT_BIT, Role, role_bits
 from .changes import ChangeLog
 from .clock import Clock
@@ -123,15 +124,13 @@ class EntityState:
     def store(self, slot: int, value: object) -> None:
         """Write a value that has been checked, and mark it dirty if it differs."""
         if value != self.values[slot]:
-            self.save_past()
-            self.mark_dirty(slot)
+            self.begin_write(slot)
             self.values[slot] = value
 
     def copy_in(self, slot: int, value: object) -> None:
         """Take a value from another copy of the entity, down to the sign of a zero."""
         if not self.layout.properties[slot].type.identical(value, self.values[slot]):
-            self.save_past()
-            self.mark_dirty(slot)
+            self.begin_write(slot)
         self.values[slot] = value
 
     def open_draft(self, slot: int) -> Draft:
@@ -140,17 +139,25 @@ class EntityState:
         assert kind
         return self.environment.changes.drafts.open(kind, self.values, slot)
 
-    def save_past(self) -> None:
-        """Prepare for a write on this peer. The tick's first one saves the past."""
-        if self.logs_next_write:
-            self.logs_next_write = False
-            if self.dirty:
-                self.environment.changes.unread.append(self)
-            else:
-                self.begin_change(is_write=True)[SINCE] = self.environment.clock.writing
-
-    def mark_dirty(self, slot: int) -> None:
-        """Have a slot sent at the end of the tick, to those who may see it."""
+    def begin_write(self, slot: int) -> None:
+        """Mark a slot dirty before a write on this peer. The tick's first one saves the past."""
+        if not self.logs_next_write:
+            self.dirty |= 1 << slot
+            return
+        self.logs_next_write = False
+        environment, history = self.environment, self.history
+        if self.dirty:
+            environment.changes.unread.append(self)
+        elif history is None or self.events is not None:
+            self.begin_change()[SINCE] = environment.clock.writing
+            environment.changes.changed.setdefault(self)
+        else:
+            # The same again, for the usual case: it is a twentieth of a server's tick.
+            save, values, changes = history.save, self.values, environment.changes
+            save(history, values)
+            values[SINCE] = environment.clock.writing
+            changes.changed[self] = None
+            changes.unread.append(self)
         self.dirty |= 1 << slot
 
     def begin_update(self, slots: Iterable[int] | None = None) -> None:
@@ -165,18 +172,22 @@ class EntityState:
                 if self.roles & properties[slot].readers:
                     before.setdefault(slot, self.values[slot])
 
-    def begin_change(self, is_write: bool = False) -> list[Any]:
+    def begin_change(self) -> list[Any]:
         """Save the past and log the change. Return the values, to be changed."""
-        history, changes = self.history, self.environment.changes
+        history, changes, values = self.history, self.environment.changes, self.values
         if history is None:
-            length = self.environment.history_length(self.layout)
-            history = self.history = History(self.layout, length)
-        pack = history.pack  # Python 3.11 calls a local faster than a slot.
-        history.snapshots.append(snapshot := pack(self.values))
-        if is_write or self.events is not None:
-            changes.changed.setdefault(self, snapshot)
+            history = self.history = self.new_history(values)
+        save = history.save  # Python 3.11 calls a local faster than a slot.
+        save(history, values)
+        if self.events is not None and changes.changed.get(self) is None:
+            changes.changed[self] = values.copy()
         changes.unread.append(self)
-        return self.values
+        return values
+
+    def new_history(self, values: list[Any]) -> History:
+        """Return an empty history, in which these values are about to be saved."""
+        length = self.environment.history_length(self.layout)
+        return PackedHistory(self.layout, length, values)
 
     def mark_clean(self) -> None:
         """Forget what is dirty, so that the next write starts a new change."""
@@ -216,7 +227,7 @@ class EntityState:
         )
         if values[SINCE] <= tick or self.history is None:
             value = values[slot]
-            return self.layout.properties[slot].type.round(value) if as_sent else value
+            return self.layout.seen_as[slot].round(value) if as_sent else value
         return self.history.values_at(values, (slot,), tick, as_sent)[0]
 
     def visible_value(self, slot: int) -> Any:
@@ -229,10 +240,9 @@ class EntityState:
         """Return a slot's "changed", "resized" or "removed" event, or an RPC's "received"."""
         if self.events is None:
             self.events = {}
-            if (
-                self.dirty and self.history
-            ):  # A first listener hears of this tick's writes.
-                self.environment.changes.amend(self, self.history.snapshots[-1])
+            # A first listener hears of this tick's writes.
+            if self.dirty and self.history:
+                self.environment.changes.changed[self] = self.history.latest()
         event = self.events.get((kind, index))
         if event is None:
             event = self.events[kind, index] = Event()

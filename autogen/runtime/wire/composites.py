@@ -136,7 +136,10 @@ class TupleOf(WireType[tuple[Any, ...]]):
 
     def read(self, reader: Reader) -> tuple[Any, ...]:
         """Decode the parts in order."""
-        return tuple([part.read(reader) for part in self.parts])
+        values = []
+        for part in self.parts:  # In Python 3.11, a comprehension is one more call.
+            values.append(part.read(reader))
+        return tuple(values)
 
     def blend(
         self, older: tuple[Any, ...], newer: tuple[Any, ...], alpha: float

@@ -100,19 +100,66 @@ class Floats(Coordinates[V]):
         return tuple.__new__(self.cls, self._struct.unpack(self._struct.pack(*value)))
 
 
-class PackedQuaternion(Coordinates[Quaternion]):
-    """Sends a rotation in four bytes, to within a quarter of a degree.
+SHORTEST: Final = 1e-6
+"""A quaternion that is shorter than this is no rotation."""
+PART_ZERO: Final = 511
+"""The middle of the ten bits that a packed rotation has for a part."""
+PART_SCALE: Final = PART_ZERO * math.sqrt(2)
+UNIT: Final = 2 * PART_ZERO * PART_ZERO
+"""A length of 1, squared, in those steps."""
+
+
+def pack_rotation(rotation: Quaternion) -> int:
+    """Return a rotation as 32 bits, to within a quarter of a degree.
 
     The largest part is left out, and the length of 1 gives it back. Two bits say
     which it was, and each of the others has ten.
     """
+    x, y, z, w = rotation
+    index, largest, a, b, c = 0, x, y, z, w
+    if abs(y) > abs(x):
+        index, largest, a = 1, y, x
+    if abs(z) > abs(largest):
+        index, largest, a, b = 2, z, x, y
+    if abs(w) > abs(largest):
+        index, largest, a, b, c = 3, w, x, y, z
+    # Not `hypot`: numpy must get the same bits, for entities that are kept in columns.
+    length = math.sqrt(x * x + y * y + z * z + w * w)
+    scale = PART_SCALE / (length if largest > 0 else -length)
+    i, j, k = round(a * scale), round(b * scale), round(c * scale)
+    # Rounding must leave the omitted part the largest, or a decoded rotation
+    # would encode differently.
+    while (
+        (rest := UNIT - i * i - j * j - k * k) <= i * i
+        or rest <= j * j
+        or rest <= k * k
+    ):
+        steps = [i, j, k]
+        rival = max(steps, key=abs)
+        steps[steps.index(rival)] -= 1 if rival > 0 else -1
+        i, j, k = steps
+    return index << 30 | i + PART_ZERO << 20 | j + PART_ZERO << 10 | k + PART_ZERO
+
+
+def unpack_rotation(code: int) -> Quaternion:
+    """Return the rotation that 32 bits stand for, or raise ProtocolError."""
+    a = (code >> 20 & 1023) - PART_ZERO
+    b = (code >> 10 & 1023) - PART_ZERO
+    c = (code & 1023) - PART_ZERO
+    rest = UNIT - a * a - b * b - c * c
+    if rest <= a * a or rest <= b * b or rest <= c * c:
+        raise ProtocolError("not a rotation")
+    parts = [a / PART_SCALE, b / PART_SCALE, c / PART_SCALE]
+    parts.insert(code >> 30, math.sqrt(rest / UNIT))
+    return tuple.__new__(Quaternion, parts)
+
+
+class PackedQuaternion(Coordinates[Quaternion]):
+    """Sends a rotation in four bytes, to within a quarter of a degree."""
 
     signature = "PackedQuaternion"
     default = Quaternion()
     min_size = max_size = 4
-    _ZERO = 511
-    _SCALE = _ZERO * math.sqrt(2)
-    _UNIT = 2 * _ZERO * _ZERO
 
     def __init__(self) -> None:
         super().__init__(Quaternion, FLOAT.low, FLOAT.high)
@@ -120,7 +167,7 @@ class PackedQuaternion(Coordinates[Quaternion]):
     def check(self, value: object) -> Quaternion:
         """Return a quaternion that is not zero."""
         rotation = super().check(value)
-        if math.hypot(*rotation) < 1e-6:
+        if math.hypot(*rotation) < SHORTEST:
             raise ValueError("a quaternion of length zero is not a rotation")
         return rotation
 
@@ -130,36 +177,11 @@ class PackedQuaternion(Coordinates[Quaternion]):
 
     def pack(self, value: Quaternion) -> bytes:
         """Encode the three smallest parts."""
-        parts = list(value)
-        largest = max(parts, key=abs)
-        index = parts.index(largest)
-        del parts[index]
-        scale = math.copysign(self._SCALE / math.hypot(*value), largest)
-        steps = [round(part * scale) for part in parts]
-        a, b, c = steps
-        # Rounding must leave the omitted part the largest, or a decoded rotation
-        # would encode differently.
-        while self._UNIT - a * a - b * b - c * c <= max(a * a, b * b, c * c):
-            rival = max(steps, key=abs)
-            steps[steps.index(rival)] -= 1 if rival > 0 else -1
-            a, b, c = steps
-        zero = self._ZERO
-        code = index << 30 | a + zero << 20 | b + zero << 10 | c + zero
-        return code.to_bytes(4, "little")
+        return pack_rotation(value).to_bytes(4, "little")
 
     def read(self, reader: Reader) -> Quaternion:
         """Decode three parts, and work out the fourth."""
-        code = int.from_bytes(reader.take(4), "little")
-        zero, scale = self._ZERO, self._SCALE
-        a = (code >> 20 & 1023) - zero
-        b = (code >> 10 & 1023) - zero
-        c = (code & 1023) - zero
-        rest = self._UNIT - a * a - b * b - c * c
-        if rest <= max(a * a, b * b, c * c):
-            raise ProtocolError("not a rotation")
-        parts = [a / scale, b / scale, c / scale]
-        parts.insert(code >> 30, math.sqrt(rest / self._UNIT))
-        return tuple.__new__(Quaternion, parts)
+        return unpack_rotation(int.from_bytes(reader.take(4), "little"))
 
 
 VECTOR2: Final = Floats(Vector2)

@@ -14,6 +14,9 @@ def varint(number: int) -> bytes:
         return _ONE_BYTE[number]
     if number < 0x4000:
         return (number >> 7 << 8 | number & 0x7F | 0x80).to_bytes(2, "little")
+    if number < 0x200000:  # Ticks and serials, after the first minutes.
+        low, middle = number & 0x7F | 0x80, number << 1 & 0x7F00 | 0x8000
+        return (number >> 14 << 16 | middle | low).to_bytes(3, "little")
     out = bytearray()
     while number >= 0x80:
         out.append(number & 0x7F | 0x80)
@@ -61,7 +64,11 @@ class Reader:
 
     def unpack(self, layout: Struct) -> tuple[Any, ...]:
         """Read the fields of a `struct` layout."""
-        return layout.unpack(self.take(layout.size))
+        start = self.position
+        self.position = end = start + layout.size
+        if end > len(self.data):
+            raise ProtocolError("truncated")
+        return layout.unpack_from(self.data, start)
 
     def varint(self, bits: int = 64) -> int:
         """Read a variable-length integer of at most `bits` bits."""
@@ -84,6 +91,28 @@ class Reader:
         self.position = position + 1
         return number
 
+    def varints(self, count: int) -> list[int]:
+        """Read several variable-length integers, faster than one by one."""
+        numbers: list[int] = []
+        number = shift = 0
+        position = self.position
+        for part in self.data[position : position + 10 * count]:
+            position += 1
+            if part >= 0x80:
+                number |= (part & 0x7F) << shift
+                shift += 7
+                continue
+            if shift:
+                part = number | part << shift
+                if part >> 64 or shift >= 64:
+                    raise ProtocolError("overlong integer")
+                number = shift = 0
+            numbers.append(part)
+            if len(numbers) == count:
+                self.position = position
+                return numbers
+        raise ProtocolError("truncated")
+
     def count(self, limit: int) -> int:
         """Read a length or an index that is at most `limit`."""
         number = self.varint()
@@ -93,9 +122,14 @@ class Reader:
 
     def sized(self) -> bytes:
         """Read a length, and then that many bytes."""
-        return self.take(self.varint())
+        size = self.varint()
+        start = self.position
+        self.position = end = start + size
+        if end > len(self.data):
+            raise ProtocolError("truncated")
+        return self.data[start:end]
 
     def finish(self) -> None:
         """Raise ProtocolError if any byte is left."""
-        if self.remaining:
+        if self.position < len(self.data):
             raise ProtocolError("bytes left over")

@@ -20,6 +20,7 @@ from autogen.runtime.limits import HANDSHAKE_SECONDS
 
 from . import certificates, udp
 from .addresses import JoinString, SocketAddress, is_numeric, parse_address
+from .batching import BatchSender
 from .closing import ClosingConnections
 from .handshake_queue import HandshakeQueue, Waiting
 from .qh3_adapter import (
@@ -117,6 +118,7 @@ class Listener:
         """All that `connect` needs: where the server is, and how to recognise it."""
         self.port: int = bound.getsockname()[1]
         self._socket = bound
+        self._batches = BatchSender(bound)
         self._configuration = configuration
         self._tokens = RetryTokens(perf_counter())
         self._peers = count(1)
@@ -273,7 +275,9 @@ class Listener:
             return None
         quic = server_handshake(self._configuration, original_id, id)
         peer, emit = next(self._peers), self._socket.sendto
-        channel = Channel(quic, peer, address, emit, self._events, self._routes)
+        channel = Channel(
+            quic, peer, address, emit, self._events, self._routes, self._batches
+        )
         channel.add_id(id)
         self._handshakes[channel] = now
         return channel

@@ -66,6 +66,7 @@ from autogen.runtime import MAX_DATAGRAM, Cause, Closed, Disconnect, Opened, Rec
 from autogen.runtime.limits import MAX_REASON_LENGTH
 
 from .addresses import SocketAddress, format_address
+from .batching import OWN_PREFIX, PADDED_PREFIX, BatchSender, equalize, unpadded
 from .migration import AMPLIFICATION, CHALLENGE_PREFIX, AddressChallenges
 from .trust import CertificateInfo, explain_distrust
 
@@ -81,10 +82,12 @@ PACKET_SIZE = 1200
 TIMER_SECONDS = 0.25
 """How often an established channel needs `run_timers`."""
 
+_new: Any = tuple.__new__
+"""Makes a named tuple in a third of the time."""
 _VERSION = QuicProtocolVersion.VERSION_1
 _PROTOCOL = "autogen/2"
 _FIRST_PROTOCOL = "autogen"
-"""The first release's, which differs only in having no address challenges."""
+"""The first release's, which has no address challenges and no padding."""
 _PACKETS_PER_KEY = 1 << 20
 _MAX_PACKETS_PER_KEY = 1 << 22
 """Half of what RFC 9001, section 6.6, allows AES-GCM, as it is checked only now and then."""
@@ -181,8 +184,8 @@ class Packet(NamedTuple):
 class Channel:
     """Runs one QUIC connection, and appends Opened and Received to `events`.
 
-    It sends through `emit`, and keeps its ids in `routes`. Once it has an `ending`, its
-    owner must call `release` and drop it.
+    It sends through `emit`, or `batches` if it has that, and keeps its ids in `routes`.
+    Once it has an `ending`, its owner must call `release` and drop it.
     """
 
     def __init__(
@@ -193,6 +196,7 @@ class Channel:
         emit: Emit,
         events: Events,
         routes: dict[bytes, Channel],
+        batches: BatchSender | None = None,
     ) -> None:
         self.peer = peer
         self.address = address
@@ -207,11 +211,13 @@ class Channel:
         self._core: Any = quic._core
         self._is_client = quic.configuration.is_client
         self._emit = emit
+        self._batches = batches
         self._events = events
         self._routes = routes
         self._handshake_bytes = 0
         self._hello: list[bytes] = []
         self._hello_due = 0.0
+        self._queued: list[bytes] = []
         self._unsent = 0
         self._is_blocked = False
         self._packets_with_key = 0
@@ -246,11 +252,11 @@ class Channel:
             while (event := core.next_event()) is not None:
                 if event[0] != "datagram":
                     self._handle_core_event(event, now)
-                elif event[1].startswith(CHALLENGE_PREFIX):
-                    self._take_challenge(event[1], address, now)
+                elif event[1][:1] == OWN_PREFIX:
+                    has_datagram |= self._take_marked(event[1], address, now)
                 else:
                     has_datagram = True
-                    self._events.append(Received(self.peer, event[1]))
+                    self._events.append(_new(Received, (self.peer, event[1], 0.0)))
             if challenges and has_datagram and address != self.address:
                 self._challenge(challenges, address, len(packet), now)
         except (KeyboardInterrupt, SystemExit):
@@ -260,30 +266,40 @@ class Channel:
 
     def send(self, datagram: bytes) -> None:
         """Queue a datagram for `transmit`. Raise ValueError if it is too long."""
-        size = len(datagram)
-        if size > MAX_DATAGRAM:
+        if len(datagram) > MAX_DATAGRAM:
+            size = len(datagram)
             raise ValueError(f"a datagram of {size} bytes is over {MAX_DATAGRAM}")
         if not self._is_blocked:
-            try:
-                self._core.send_datagram(datagram)
-                self._unsent += size
-            except RuntimeError:
-                self.ending = Disconnect(Cause.PROTOCOL, "the peer takes no datagrams")
+            self._queued.append(datagram)
 
     def transmit(self, now: float) -> None:
         """Encrypt and send all that is queued."""
-        poll, emit, unsent = self._core.poll_transmit, self._emit, self._unsent
-        address = self.address if self._challenges else None
+        core, queued, unsent = self._core, self._queued, self._unsent
+        # A peer without challenges is of the first release, and knows no padding either.
+        batches = self._batches if self._challenges else None
+        if batches and batches.can_batch and len(queued) > 2:
+            equalize(queued)
         try:
-            while (packet := poll(now)) is not None:
+            for datagram in queued:
+                core.send_datagram(datagram)
+                unsent += len(datagram)
+        except RuntimeError:
+            self.ending = Disconnect(Cause.PROTOCOL, "the peer takes no datagrams")
+        queued.clear()
+        packets: list[bytes] = []
+        try:
+            while (packet := core.poll_transmit(now)) is not None:
                 unsent -= len(packet[0])
                 self._packets_with_key += 1
-                try:  # noqa: SIM105 (suppress is slow)
-                    emit(packet[0], address or packet[1])
-                except OSError:  # A full buffer or a missing route is a loss.
-                    pass
+                if batches:
+                    packets.append(packet[0])
+                else:
+                    with suppress(OSError):  # A full buffer or no route is a loss.
+                        self._emit(packet[0], packet[1])
         except RuntimeError:  # An unvalidated address may not be sent this much yet.
             pass
+        if batches:
+            batches.send(packets, self.address)
         self._is_blocked = unsent > 0
         self._unsent = unsent if unsent > 0 else 0
 
@@ -345,10 +361,7 @@ class Channel:
                     self._challenges = AddressChallenges()
                 self._events.append(Opened(self.peer, format_address(self.address)))
             elif isinstance(event, quic_events.DatagramFrameReceived) and self.is_open:
-                if event.data.startswith(CHALLENGE_PREFIX):
-                    self._take_challenge(event.data, address, now)
-                else:
-                    self._events.append(Received(self.peer, event.data))
+                self._take_marked(event.data, address, now)
             elif isinstance(event, quic_events.ConnectionIdIssued):
                 self.add_id(event.connection_id)
             elif isinstance(event, quic_events.ConnectionIdRetired):
@@ -385,12 +398,19 @@ class Channel:
                 if packet and len(packet[0]) <= AMPLIFICATION * size:
                     self._emit(packet[0], address)
 
-    def _take_challenge(self, data: bytes, address: SocketAddress, now: float) -> None:
+    def _take_marked(self, data: bytes, address: SocketAddress, now: float) -> bool:
+        """Take a datagram that may be a challenge, or padded. Return if it is the game's."""
+        if not data.startswith(CHALLENGE_PREFIX):
+            is_padded = self._is_client and data.startswith(PADDED_PREFIX)
+            data = unpadded(data) if is_padded else data
+            self._events.append(Received(self.peer, data))
+            return True
         if self._is_client:
             self.send(data)
             self.transmit(now)
         elif self._challenges and self._challenges.redeem(data, address):
             self.address = address
+        return False
 
     def _transmit_hello(self, now: float) -> None:
         """Send a server's side of the handshake, only to the address that was proved."""

@@ -156,8 +156,8 @@ class NetworkHierarchyChildComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["hierarchy_root"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -180,6 +180,6 @@ class NetworkHierarchyChildComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["former_owner"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to other servers.
+            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value

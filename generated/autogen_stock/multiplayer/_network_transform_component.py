@@ -26,6 +26,13 @@ _DEFINITION = rt.Definition(
     override_module="autogen.components.transform",
     override_component=True,
     override_controller=True,
+    archetypes=[
+        rt.Archetype(
+            "compact_updates",
+            rt.BOOL,
+            description="Sends the position and the rotation in 12 bytes, and not 28, to those who only watch.",
+        ),
+    ],
     properties=[
         rt.Property(
             "translation",
@@ -105,6 +112,7 @@ class NetworkTransformComponentBase(rt.Component):
     def configure(
         cls,
         *,
+        compact_updates: bool = False,
         translation: rt.Iterable[float] = (0.0, 0.0, 0.0),
         rotation: rt.Iterable[float] = (0.0, 0.0, 0.0, 1.0),
         scale: float = 1.0,
@@ -113,10 +121,19 @@ class NetworkTransformComponentBase(rt.Component):
         """Return this component with settings of its own, for a prefab."""
         return cls._configure_(
             controller,
+            compact_updates=compact_updates,
             translation=translation,
             rotation=rotation,
             scale=scale,
         )
+
+    @property
+    def compact_updates(self) -> bool:
+        """Sends the position and the rotation in 12 bytes, and not 28, to those who
+        only watch.
+        """
+        value: bool = self._part_.archetypes[0]
+        return value
 
     @property
     def translation(self) -> rt.Vector3:
@@ -196,6 +213,14 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         def component(self) -> NetworkTransformComponent: ...
 
     @property
+    def compact_updates(self) -> bool:
+        """Sends the position and the rotation in 12 bytes, and not 28, to those who
+        only watch.
+        """
+        value: bool = self._part_.archetypes[0]
+        return value
+
+    @property
     def translation(self) -> rt.Vector3:
         """Position in metres, in the parent's space if there is one."""
         value: rt.Vector3 = self._values_[self._base_ + 0]
@@ -208,8 +233,8 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["translation"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -230,8 +255,8 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["rotation"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -252,8 +277,8 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["scale"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -274,8 +299,8 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["parent_entity_id"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -296,8 +321,8 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["reset_count"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property

@@ -25,7 +25,7 @@ def test_a_property_has_source_and_a_refused_write_quotes_it(project):
     game = project.load()
     assert "rewound_value" in inspect.getsource(game.Crate.items.fget)
     assert "return value" in inspect.getsource(game.CrateController.items.fget)
-    assert "mark_dirty" in inspect.getsource(game.CrateController.items.fset)
+    assert "begin_write" in inspect.getsource(game.CrateController.items.fset)
 
     with Session([Prefab("crate", game.Crate)]) as session:
         controller = session.server.spawn("crate").get(game.Crate).controller
@@ -43,7 +43,7 @@ def test_a_traceback_quotes_a_compiled_codec():
         codec.pack(None)
     frame = traceback.extract_tb(caught.tb)[-1]
     assert frame.filename.startswith("<autogen codec")
-    assert "v1_0" in frame.line
+    assert frame.line == "v0, v1, span, since = values"
 
 
 def test_the_text_of_a_games_codecs_is_freed_with_its_prefabs(project):

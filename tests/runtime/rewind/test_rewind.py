@@ -236,4 +236,4 @@ def test_the_past_is_kept_exactly_and_numbers_alone_are_hidden_from_the_collecto
                 assert transform.translation == (0.1, 1e-300, 3e38)
                 assert (transform.scale, transform.reset_count) == (1 / 3, 1)
                 assert transform.parent_entity_id == 2**64 - 1
-        assert not any(map(gc.is_tracked, rock._state.history.snapshots))
+        assert not rock._state.history.others

@@ -311,7 +311,7 @@ def test_acknowledgements_that_fall_ever_further_behind_hold_no_more_memory(scen
     scene.link.to_client.intercept = at_half_speed
     scene.session.run(30)
     endpoint = scene.server._loop_.players.remote[scene.cheat.id].link.endpoint
-    assert len(endpoint._in_flight) * scene.server.dt <= limits.LOST_AFTER_SECONDS + 1
+    assert len(endpoint._sent) * scene.server.dt <= limits.LOST_AFTER_SECONDS + 1
 
 
 @pytest.mark.parametrize("kind", ["frames", "payloads", "writes"])

@@ -8,6 +8,7 @@ from typing import Any
 from ... import limits
 from ...events import Event
 from ...rewind.history import snaps_between
+from ...rewind.packed import PackedHistory
 from ...simulation.clock import Clock
 from ...simulation.dispatcher import Dispatcher
 from ...simulation.drafts import frozen
@@ -124,7 +125,7 @@ class Reconciler:
         entity, layout = prediction.entity, prediction.entity.layout
         right = entity.values.copy()
         is_same = prediction.predictable(right) == prediction.predictable(wrong)
-        if is_same or not (entity.dirty and entity.history):
+        if is_same or not (entity.dirty and isinstance(entity.history, PackedHistory)):
             return
         previous = entity.history.latest()
         for slot in prediction.slots:

@@ -10,7 +10,6 @@ from typing import Any
 
 from ...prefabs.layout import SINCE
 from ...prefabs.values import slots_in
-from ...rewind.snapshots import snapshot_codec
 from ...simulation.changes import ChangeLog
 from ...simulation.clock import Clock
 from ..replicas.fades import Fade, steady
@@ -60,12 +59,9 @@ class Timelines:
         entity.begin_update()
         entity.begin_change()[:] = values
         entity.mark_clean()
-        codec, changes = snapshot_codec(entity.layout), self._changes
-        if entity in changes.changed:
-            before = codec.unpack(changes.changed[entity])
+        if before := self._changes.changed.get(entity):
             for slot in slots_in(entity.layout.hidden):
                 before[slot] = values[slot]
-            changes.amend(entity, codec.pack(before))
 
     def blend_from(self, entity: Replica, drawn: list[Any]) -> None:
         """Fade out the difference between what `drawn` gave before a switch, and gives now."""

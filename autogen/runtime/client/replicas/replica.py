@@ -63,12 +63,9 @@ class Replica(EntityState):
 
     def save_confirmed(self, tick: int) -> int:
         """Keep the confirmed values before those of `tick` replace them. Return their span."""
-        if self.confirmed_history is None:
-            length = self.environment.history_length(self.layout)
-            self.confirmed_history = History(self.layout, length)
-        self.confirmed_history.snapshots.append(
-            self.confirmed_history.pack(self.confirmed)
-        )
+        history = self.confirmed_history or self.new_history(self.confirmed)
+        history.save(history, self.confirmed)
+        self.confirmed_history = history
         return gap if 0 < (gap := tick - self.held) <= CHANGE_WINDOW else 1
 
     def confirm_public(self, values: list[Any]) -> None:

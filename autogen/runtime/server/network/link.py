@@ -21,6 +21,7 @@ from ...transport import SERVER_IS_OLDER, UPDATE_THE_GAME, Cause, Disconnect, Tr
 from .traffic import TrafficMeter
 
 _LARGEST_HELLO = 2 * limits.MAX_TOKEN_BYTES
+_MOST_ACKS = 2 * limits.MAX_EXTRA_ACKS
 
 
 class LinkHandler(Protocol):
@@ -129,9 +130,8 @@ class Link:
 
     def receive(self) -> None:
         """Read the datagrams that have come since the last tick."""
-        self._packet_bank = min(
-            self._packet_bank + limits.PACKETS_PER_TICK, limits.PACKET_BURST
-        )
+        bank = self._packet_bank + limits.PACKETS_PER_TICK
+        self._packet_bank = bank if bank < limits.PACKET_BURST else limits.PACKET_BURST
         was_cut_short = self._message_room <= 0
         self._message_room = limits.MESSAGE_BYTES_PER_TICK
         if was_cut_short:
@@ -155,7 +155,8 @@ class Link:
             else:
                 endpoint.add_reliable()
             endpoint.finish()
-            self._allow_acks(self.stats.packets_sent - sent_before)
+            if self._ack_bank < _MOST_ACKS:
+                self._allow_acks(self.stats.packets_sent - sent_before)
         elif self.handler:
             self.handler.queue_reliable()
         if endpoint.outgoing.backlog > self._most_backlog:
@@ -195,7 +196,7 @@ class Link:
     def _allow_acks(self, sent: int) -> None:
         """Allow twice the extra acks that an honest peer sends, since they come unevenly."""
         earned = 2 * sent / limits.PACKETS_PER_EXTRA_ACK
-        self._ack_bank = min(self._ack_bank + earned, 2 * limits.MAX_EXTRA_ACKS)
+        self._ack_bank = min(self._ack_bank + earned, _MOST_ACKS)
 
     def _limit_waste(self, needless: int) -> None:
         """End a peer that keeps sending what is refused, since refusing takes time too."""

@@ -69,9 +69,8 @@ class TrafficMeter:
         )
         for run in sections.runs:
             for row in run.rows:
-                self.count_values(
-                    run.codec.layout, zip(run.codec.slots, row[2:], strict=True)
-                )
+                values = zip(run.codec.slots, row[2:], strict=True)
+                self.count_values(run.codec.layout, values, run.codec.compact)
         for each in sections.neighbours:
             self.count_values(each.layout, zip(each.slots, each.values, strict=True))
         for call in sections.calls:
@@ -87,13 +86,15 @@ class TrafficMeter:
             self.count_call(message.layout, message.number, message.args)
 
     def count_values(
-        self, layout: ValueLayout, values: Iterable[tuple[int, Any]]
+        self, layout: ValueLayout, values: Iterable[tuple[int, Any]], compact: int = 0
     ) -> None:
         """Count properties' values, each given with its slot."""
         assert isinstance(layout, Layout)
         for slot, value in values:
             prop = layout.properties[slot]
-            if not prop.container:
+            if compact >> slot & 1:
+                size = layout.seen_as[slot].max_size
+            elif not prop.container:
                 size = len(prop.type.pack(value))
             elif type(value) is Patch:
                 size = len(pack_patch(prop.container, value))

@@ -9,6 +9,7 @@ An input that is later than the buffer may cover is part of a *hitch*. That teac
 buffer nothing, and the backlog is run a little faster than it was made.
 """
 
+import math
 from collections import deque
 
 from ...simulation.clock import Clock
@@ -29,33 +30,41 @@ class InputBuffer:
         """For each transit that the buffer covers, the last tick at which it occurred."""
         self._fastest: deque[tuple[int, int]] = deque()
         """Recent ticks with their least transit, of which only rising ones are kept."""
-        self._delay = 0
+        self._floor = self._delay = 0
+        """The least recent transit, and the one at which inputs are run."""
+        self._fastest_ticks = clock.ticks(_FASTEST_SECONDS)
+        self._memory_ticks = clock.ticks(_MEMORY_SECONDS)
+        self.long_backlog = clock.ticks(_LONG_BACKLOG_SECONDS)
+        """With more frames than this waiting, three may run in a tick, and otherwise two."""
 
     def observe(self, made: list[int]) -> None:
         """Take in the client's ticks of the frames that have come since the last tick."""
-        tick, fastest, clock = self._clock.tick, self._fastest, self._clock
-        shortest, longest = tick - max(made), tick - min(made)
+        tick, fastest, last_seen = self._clock.tick, self._fastest, self._last_seen
+        made.sort()
+        shortest, longest = tick - made[-1], tick - made[0]
         while fastest and fastest[-1][1] >= shortest:
             fastest.pop()
         fastest.append((tick, shortest))
-        while fastest[0][0] < tick - clock.ticks(_FASTEST_SECONDS):
+        while fastest[0][0] < tick - self._fastest_ticks:
             fastest.popleft()
-        floor = fastest[0][1]
+        floor, oldest = fastest[0][1], tick - self._memory_ticks
         if longest <= floor + self._most:
-            self._last_seen[longest] = tick
-        oldest = tick - clock.ticks(_MEMORY_SECONDS)
+            last_seen[longest] = tick
+            if longest > self._delay:
+                self._delay = longest
+        if floor != self._floor or last_seen.get(self._delay, -math.inf) < oldest:
+            self._forget(floor, oldest)
+
+    def _forget(self, floor: int, oldest: int) -> None:
+        """Keep only the transits that are recent, and that a buffer above `floor` covers."""
         self._last_seen = {
             transit: seen
             for transit, seen in self._last_seen.items()
             if seen >= oldest and floor <= transit <= floor + self._most
         }
-        self._delay = max(self._last_seen, default=floor)
+        self._floor, self._delay = floor, max(self._last_seen, default=floor)
 
     def is_due(self, made: int, arrived: int) -> bool:
         """Return whether a frame has waited long enough."""
         tick = self._clock.tick
         return tick - made >= self._delay or tick - arrived >= self._most
-
-    def most_frames(self, waiting: int) -> int:
-        """Return how many frames may run in one tick, when so many are waiting."""
-        return 3 if waiting > self._clock.ticks(_LONG_BACKLOG_SECONDS) else 2

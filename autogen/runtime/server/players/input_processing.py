@@ -73,32 +73,42 @@ class InputProcessor:
 
         In a pause, inputs are dropped and not held, since RPCs wait behind them.
         """
-        clock, stats, tick = self._clock, client.link.stats, None
-        player, forwarder = client.player, self.forwarder
+        clock, inputs, player = self._clock, client.inputs, client.player
+        rewind, forwarder = clock.rewind, self.forwarder
         may_call = partial(forwarder.may_call, player.id) if forwarder else None
         self.acting = player
         try:
-            for command, held in client.inputs.due(is_paused, has_left, may_call):
+            for command, held in inputs.due(is_paused, has_left, may_call):
                 if not client.is_attached:
                     return
-                clock.input_tick = client.inputs.input_tick(command)
-                if self._rewind_ticks:
-                    claim, reach = command.view, min(
-                        self._rewind_ticks + held, REWIND_TICKS
-                    )
-                    tick = min(max(claim, clock.tick - reach), clock.tick)
-                    if tick != claim:
-                        stats.drops["rewind clamped"] += 1
-                clock.input_view_tick, self._running = tick, (client, command.serial)
-                with clock.rewind.at(tick, player.id):
+                clock.input_tick = inputs.input_tick(command.tick)
+                tick = clock.input_view_tick = self._view_tick(client, command, held)
+                self._running = client, command.serial
+                outer = rewind.enter(tick, player.id)
+                try:
                     if command.rpc is None:
                         self._run_frame(client, command, is_paused)
                     else:
                         self._run_call(client, command, command.rpc)
+                finally:
+                    rewind.leave(outer)
         finally:
             clock.input_tick = clock.input_view_tick = None
             self._running = self.acting = None
-            stats.input_buffer = client.inputs.frames
+            client.link.stats.input_buffer = inputs.frames
+
+    def _view_tick(
+        self, client: RemoteClient, command: Command, held: int
+    ) -> float | None:
+        """Return the tick to rewind to. Ticks in the input buffer do not count against it."""
+        if not self._rewind_ticks:
+            return None
+        claim, tick, reach = command.view, self._clock.tick, self._rewind_ticks + held
+        earliest = tick - (reach if reach < REWIND_TICKS else REWIND_TICKS)
+        if earliest <= claim <= tick:
+            return claim
+        client.link.stats.drops["rewind clamped"] += 1
+        return earliest if claim < earliest else tick
 
     def run_forwarded(self, call: IncomingCall) -> None:
         """Run a call that a cluster has brought. A player's is rewound to what they saw."""

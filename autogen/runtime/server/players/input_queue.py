@@ -53,9 +53,10 @@ class InputQueue:
         self._banked_at = clock.tick
         self._byte_limit = limits.MAX_QUEUED_COMMAND_BYTES + largest
         self._order: list[int] = []
-        self._pending: dict[int, tuple[Command, int, int]] = {}
-        """Each command, with the tick at which it came and `_held_ticks` then."""
-        self._frames = self._bytes = 0
+        self._pending: dict[int, tuple[Command, int, int, int]] = {}
+        """Each command, with the tick at which it came, `_held_ticks` then, and its size."""
+        self.frames = self._bytes = 0
+        """How many frames are waiting, and how many bytes of commands."""
         self._last_reliable = 0
         self._expired = 0
         self._highest, self._highest_at = 0, clock.tick
@@ -65,11 +66,6 @@ class InputQueue:
     def bank(self) -> int:
         """How many frames the player may still run at once."""
         return self._bank
-
-    @property
-    def frames(self) -> int:
-        """How many frames are waiting."""
-        return self._frames
 
     @property
     def has_reliable_calls(self) -> bool:
@@ -98,7 +94,7 @@ class InputQueue:
         """Queue a command that came unreliably, if it is plausible and there is room."""
         if not self.is_new(command.serial):
             return
-        if command.serial > self._ceiling():
+        if command.serial > self._highest + 1 and command.serial > self._ceiling():
             self._drops["command from the future"] += 1
         elif not self._queue(command):
             self._drops["command over the limit"] += 1
@@ -123,31 +119,37 @@ class InputQueue:
 
         A player who `has_left` resends nothing, so their calls wait for no frame.
         """
-        tick, buffer = self._clock.tick, self._buffer
-        if buffer and self._new_frames:
-            buffer.observe(self._new_frames)
-        self._new_frames.clear()
-        buffer = None if in_a_hurry or has_left else buffer
-        paced = buffer.most_frames(self._frames) if buffer else 0
-        self._bank = min(self._bank + tick - self._banked_at, self._capacity)
+        tick, buffer, order = self._clock.tick, self._buffer, self._order
+        if self._new_frames:
+            if buffer:
+                buffer.observe(self._new_frames)
+            self._new_frames.clear()
+        if in_a_hurry or has_left:
+            buffer = None
+        paced = 3 if buffer and self.frames > buffer.long_backlog else 2
+        bank = self._bank + tick - self._banked_at
+        self._bank = bank if bank < self._capacity else self._capacity
         self._banked_at = tick
         frames, calls = limits.INPUTS_PER_TICK, limits.CALLS_PER_TICK
-        while self._order:
-            command, arrived, held_before = self._pending[self._order[0]]
-            is_frame = command.rpc is None
-            if is_frame and self._must_skip(command, has_left):
-                self._expired = max(self._expired, self._pop().serial)
+        while order:
+            command, arrived, held_before, _ = self._pending[order[0]]
+            serial, last_reliable, last_frame, made, _, rpc, _, _ = command
+            is_frame = rpc is None
+            is_behind = self.frames > self._capacity or not self._bank
+            if is_frame and is_behind and self._must_skip(command, has_left):
+                self._pop()
+                self._expired = max(self._expired, serial)
                 self._drops["input skipped"] += 1
                 continue
-            if command.last_reliable > self._last_reliable:
+            if last_reliable > self._last_reliable:
                 return
-            follows_a_gap = command.last_frame > max(self.done, self._expired)
+            follows_a_gap = last_frame > self.done and last_frame > self._expired
             if follows_a_gap and not has_left and tick - arrived <= 2 * self._capacity:
                 return
             if is_frame:
                 if not (frames and self._bank):
                     return
-                if buffer and not (paced and buffer.is_due(command.tick, arrived)):
+                if buffer and not (paced and buffer.is_due(made, arrived)):
                     self._held_ticks += 1
                     return
                 paced -= 1
@@ -155,34 +157,34 @@ class InputQueue:
                 self._bank -= 1
             elif calls and (may_call is None or may_call()):
                 calls -= 1
-                self.calls_run += command.serial in self._reliable_calls
-                self._reliable_calls.discard(command.serial)
+                self.calls_run += serial in self._reliable_calls
+                self._reliable_calls.discard(serial)
             else:
                 return
-            self.done = max(self.done, command.serial)
+            if serial > self.done:
+                self.done = serial
             # Or a client could keep a command waiting by slipping frames in before it.
-            self._held_from = max(self._held_from, held_before)
-            yield self._pop(), self._held_ticks - self._held_from
+            if held_before > self._held_from:
+                self._held_from = held_before
+            self._pop()
+            yield command, self._held_ticks - self._held_from
 
-    def input_tick(self, command: Command) -> int:
+    def input_tick(self, claim: int) -> int:
         """Return the tick that a command claims, within what an honest player could."""
         tick = self._clock.tick
-        earliest = max(self._input_tick, tick - 3 * self._capacity)
-        self._input_tick = min(max(command.tick, earliest), tick + self._capacity // 2)
-        if self._input_tick != command.tick:
+        earliest, latest = tick - 3 * self._capacity, tick + self._capacity // 2
+        if not (self._input_tick <= claim and earliest <= claim <= latest):
             self._drops["input time clamped"] += 1
-        return self._input_tick
+            claim = min(max(claim, earliest, self._input_tick), latest)
+        self._input_tick = claim
+        return claim
 
     def _must_skip(self, frame: Command, has_left: bool) -> bool:
-        if self._frames > self._capacity:
+        if self.frames > self._capacity:
             return True
-        if self._bank:
-            return False
         # With an empty bank a backlog never shrinks, so the player would lag for good.
         most = self._clock.ticks(_MOST_LAG_SECONDS)
-        return has_left or (
-            self._frames > most and frame.tick < self._clock.tick - most
-        )
+        return has_left or (self.frames > most and frame.tick < self._clock.tick - most)
 
     def _ceiling(self) -> int:
         """Return the highest serial that an honest client could have reached."""
@@ -192,29 +194,26 @@ class InputQueue:
         )
 
     def _queue(self, command: Command) -> bool:
-        size = _size(command)
+        serial, _, _, made, _, rpc, payloads, _ = command
+        size, tick = 0, self._clock.tick
+        for _, payload in payloads:
+            size += 16 + len(payload)  # An empty payload still takes memory.
         if (
             len(self._pending) >= limits.MAX_QUEUED_COMMANDS
             or self._bytes + size > self._byte_limit
         ):
             return False
-        if command.serial > self._highest:
-            self._highest, self._highest_at = command.serial, self._clock.tick
-        heapq.heappush(self._order, command.serial)
-        self._pending[command.serial] = command, self._clock.tick, self._held_ticks
-        if command.rpc is None:
-            self._new_frames.append(command.tick)
-        self._frames += command.rpc is None
+        if serial > self._highest:
+            self._highest, self._highest_at = serial, tick
+        heapq.heappush(self._order, serial)
+        self._pending[serial] = command, tick, self._held_ticks, size
+        if rpc is None:
+            self._new_frames.append(made)
+            self.frames += 1
         self._bytes += size
         return True
 
-    def _pop(self) -> Command:
-        command, _, _ = self._pending.pop(heapq.heappop(self._order))
-        self._frames -= command.rpc is None
-        self._bytes -= _size(command)
-        return command
-
-
-def _size(command: Command) -> int:
-    # An empty payload still takes memory.
-    return sum([16 + len(payload) for _, payload in command.payloads])
+    def _pop(self) -> None:
+        command, _, _, size = self._pending.pop(heapq.heappop(self._order))
+        self.frames -= command.rpc is None
+        self._bytes -= size

@@ -28,6 +28,7 @@ class RemoteClient:
         link: Link,
         view: ClientView,
         inputs: InputQueue,
+        scheduler: Scheduler,
         entities: Mapping[int, ServerEntity],
     ) -> None:
         self.player = player
@@ -35,7 +36,7 @@ class RemoteClient:
         self.view = view
         self.inputs = inputs
         self.is_new: Callable[[int], bool] = inputs.is_new
-        self.scheduler = Scheduler(view, link.endpoint, link.clock)
+        self.scheduler = scheduler
         self.is_attached = True
         """False once the player has left. The link may still deliver its last messages."""
         self.has_last_calls = False

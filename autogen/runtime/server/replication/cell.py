@@ -6,16 +6,16 @@ import math
 from typing import Any, Protocol
 
 # An entity knows its cell, so a cell holds its entities without knowing their class.
-Runs = dict[bytes, tuple[list[Any], list[bytes]]]
-"""For each run's header, its entities and their records."""
-Chunk = tuple[bytes, tuple[Any, ...]]
-"""A section that fits a packet, and the entities to repair if it is lost."""
+Run = tuple["Cell", bytes, list[Any], list[bytes]]
+"""A run that is being collected: its cell, its header, its entities and their records."""
 
 
 class Watcher(Protocol):
     """Hears what happens in the cells that it watches. `ClientView` explains each member."""
 
     cells: dict[Cell, None]
+    near_cells: list[Cell]
+    far_cells: list[Cell]
     to_review: dict[Any, None]
     owner_changed: dict[Any, None]
 
@@ -30,13 +30,12 @@ class Cell:
     """Holds the entities in one square, its watchers, and this tick's encoded changes."""
 
     __slots__ = (
-        "chunks",
         "east",
         "entities",
         "key",
         "north",
         "runs",
-        "size",
+        "sections",
         "south",
         "watchers",
         "west",
@@ -50,7 +49,5 @@ class Cell:
         # Dicts, not sets, so that a seeded run repeats exactly.
         self.entities: dict[Any, None] = {}
         self.watchers: dict[Watcher, None] = {}
-        self.runs: Runs = {}
-        self.chunks: list[Chunk] = []
-        self.size = 0
-        """The bytes in `chunks`."""
+        self.runs: dict[bytes, Run] = {}
+        self.sections: tuple[bytes, ...] = ()

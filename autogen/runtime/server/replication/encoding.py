@@ -6,103 +6,126 @@ which Python recycles without counting it.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
-from itertools import accumulate, compress
+from collections.abc import Container, Iterable, Iterator
+from itertools import accumulate, compress, pairwise, repeat
 
 from ...protocol.packet import MAX_BODY
-from ...protocol.records import MAX_AGE, MAX_RUN
-from .cell import Cell, Chunk, Runs
+from ...protocol.records import COUNTS, MAX_AGE, MAX_RUN
+from .cell import Cell
 from .entity import ServerEntity
 
+Contents = dict[bytes, tuple[tuple[ServerEntity, ...], int | tuple[int, ...]]]
+"""For each of a tick's sections, its entities, and the one size or each size of their records."""
+
 _RUNS_KEPT = 4
-_COUNTS = [bytes([count]) for count in range(MAX_RUN + 1)]
 
 
-def encode_changes(changed: Iterable[ServerEntity], tick: int) -> Iterable[Cell]:
-    """Encode a tick's writes into their cells. Return the cells that have changes."""
-    cells: dict[Cell, None] = {}
-    oversized: list[ServerEntity] = []
-    previous = tick - 1
-    for entity in changed:
-        dirty = entity.dirty
-        # `mark_clean`, without the cost of a call.
-        entity.dirty = 0
-        entity.logs_next_write = True
-        changes = None
-        if dirty != entity.steady and (changes := entity.stamp(dirty, tick)) is None:
-            continue
-        head = entity.heads[entity.published == previous]
-        entity.published = tick
-        cell = entity.cell
-        if not (cell.watchers and entity.alive):
-            continue
-        if changes and changes.elements:
-            record = entity.record(entity.codec, changes, tick)
-        else:
-            age = entity.needs and tick - entity.needs
-            record = entity.codec.pack(
-                entity.id, age if age < MAX_AGE else MAX_AGE, entity.values
-            )
-        run = cell.runs.get(head)
-        if run is None:
-            run = cell.runs[head] = [], []
-        run[0].append(entity)
-        run[1].append(record)
-        cells[cell] = None
-    for cell in cells:
-        cell.size = _cut(cell.runs, cell.chunks, oversized)
-    for entity in oversized:
-        for view in entity.cell.watchers:
-            view.mark_stale(entity, previous)
-    return cells
+class SharedEncoder:
+    """Puts a tick's changes into their cells, as sections that each fit a packet."""
 
+    def __init__(self) -> None:
+        self.cells: list[Cell] = []
+        """Those that have sections in this tick."""
+        self.contents: Contents = {}
+        """A new one for each tick. Packets in flight keep theirs, in case they are lost."""
+        self.encodes_unwatched = False
 
-def clear(cells: Iterable[Cell]) -> None:
-    """Empty the cells' changes, once they have been sent."""
-    for cell in cells:
-        cell.size = 0
-        cell.chunks.clear()
-        if len(cell.runs) > _RUNS_KEPT:
-            cell.runs.clear()
-        for entities, records in cell.runs.values():
+    def encode(self, changed: Iterable[ServerEntity], tick: int) -> None:
+        """Encode a tick's writes, and mark their entities clean."""
+        begun = []
+        previous, everything = tick - 1, self.encodes_unwatched
+        for entity in changed:
+            dirty = entity.dirty
+            # `mark_clean`, without the cost of a call.
+            entity.dirty = 0
+            entity.logs_next_write = True
+            changes = None
+            if dirty != entity.steady and not (changes := entity.stamp(dirty, tick)):
+                continue
+            head = entity.heads[entity.published == previous]
+            entity.published = tick
+            cell = entity.cell
+            if not ((cell.watchers or everything) and entity.alive):
+                continue
+            if changes and changes.elements:
+                record = entity.record(entity.codec, changes, tick)
+            else:
+                age, pack = entity.needs and tick - entity.needs, entity.codec.pack
+                record = pack(
+                    entity.id, age if age < MAX_AGE else MAX_AGE, entity.values
+                )
+            run = cell.runs.get(head)
+            if run is None:
+                if len(cell.runs) > _RUNS_KEPT:
+                    cell.runs = {
+                        key: kept for key, kept in cell.runs.items() if kept[2]
+                    }
+                run = cell.runs[head] = cell, head, [], []
+            if not run[2]:
+                begun.append(run)
+            run[2].append(entity)
+            run[3].append(record)
+        for cell, head, entities, records in begun:
+            self.add_run(cell, head, entities, records, tick)
             entities.clear()
             records.clear()
 
-
-def chunks_for(cell: Cell, included: Callable[[ServerEntity], bool]) -> list[Chunk]:
-    """Return a cell's changes for a client that must not have all of it."""
-    runs = {}
-    for head, (entities, records) in cell.runs.items():
-        kept = list(map(included, entities))
-        runs[head] = list(compress(entities, kept)), list(compress(records, kept))
-    chunks: list[Chunk] = []
-    _cut(runs, chunks, [])
-    return chunks
-
-
-def _cut(runs: Runs, chunks: list[Chunk], oversized: list[ServerEntity]) -> int:
-    """Add the runs to `chunks` and return their size. A record may fit no packet."""
-    total = 0
-    for head, (entities, records) in runs.items():
-        if not records:
-            continue
-        if len(records) <= MAX_RUN:
-            section = head + _COUNTS[len(records)] + b"".join(records)
+    def add_run(
+        self,
+        cell: Cell,
+        head: bytes,
+        entities: list[ServerEntity],
+        records: list[bytes],
+        tick: int,
+    ) -> None:
+        """Add records that share a header. One that fits no packet is left to each client."""
+        if not cell.sections:
+            self.cells.append(cell)
+        size = entities[0].codec.size
+        if size and len(records) <= MAX_RUN:
+            section = head + COUNTS[len(records)] + b"".join(records)
             if len(section) <= MAX_BODY:
-                chunks.append((section, tuple(entities)))
-                total += len(section)
-                continue
+                cell.sections += (section,)
+                self.contents[section] = tuple(entities), size
+                return
+        sections = []
         for start, end in _spans(records, MAX_BODY - len(head) - 1):
-            section = head + _COUNTS[end - start] + b"".join(records[start:end])
-            if len(section) > MAX_BODY:
-                oversized.append(entities[start])
+            part = records[start:end]
+            section = head + COUNTS[end - start] + b"".join(part)
+            if len(section) <= MAX_BODY:
+                sections.append(section)
+                sizes = size or tuple(map(len, part))
+                self.contents[section] = tuple(entities[start:end]), sizes
             else:
-                chunks.append((section, tuple(entities[start:end])))
-                total += len(section)
-    return total
+                for view in cell.watchers:
+                    view.mark_stale(entities[start], tick - 1)
+        cell.sections += tuple(sections)
+
+    def without(self, section: bytes, withheld: Container[ServerEntity]) -> bytes:
+        """Return a section for a client that must not have all of it. It may be empty."""
+        entities, sizes = self.contents[section]
+        is_kept = [entity not in withheld for entity in entities]
+        if all(is_kept) or not any(is_kept):
+            return section if is_kept[0] else b""
+        each = tuple(repeat(sizes, len(entities))) if isinstance(sizes, int) else sizes
+        first = len(section) - sum(each)
+        spans = compress(pairwise(accumulate(each, initial=first)), is_kept)
+        records = [section[start:end] for start, end in spans]
+        part = section[: first - 1] + COUNTS[len(records)] + b"".join(records)
+        kept = tuple(compress(entities, is_kept))
+        self.contents[part] = kept, tuple(map(len, records))
+        return part
+
+    def clear(self) -> None:
+        """Empty the cells, once their sections have been sent."""
+        for cell in self.cells:
+            cell.sections = ()
+        self.cells.clear()
+        if self.contents:
+            self.contents = {}
 
 
-def _spans(records: list[bytes], room: int) -> Iterable[tuple[int, int]]:
+def _spans(records: list[bytes], room: int) -> Iterator[tuple[int, int]]:
     """Split records into stretches that fit `room`. A larger record stands alone."""
     offsets = list(accumulate(map(len, records), initial=0))
     start = 0

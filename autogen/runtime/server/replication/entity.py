@@ -34,6 +34,9 @@ class Changes(NamedTuple):
     """The indices or keys that changed, for each container that need not go whole."""
 
 
+_Memo = tuple[tuple[int, bool], Changes, RunCodec, tuple[bytes, bytes]]
+
+
 class LastInput(NamedTuple):
     """Holds the inputs that an entity last ran, for the clients that predict it."""
 
@@ -94,7 +97,7 @@ class ServerEntity(EntityState):
         """The last tick at which something changed that every client sees."""
         self.needs = 0
         """The tick of the newest change that the shared record leaves out."""
-        self._memo: tuple[int, Changes, RunCodec] | None = None
+        self._memo: _Memo | None = None
         """An audience, and its record of nothing but the steady slots."""
 
     def obeys(self, player: int) -> bool:
@@ -121,7 +124,8 @@ class ServerEntity(EntityState):
         changes = self.changes_since(tick - CHANGE_WINDOW, layout.public)
         self.needs = changes.needs
         if not self.published or changes.mask != self.codec.mask:
-            self.codec = codec = codec_for(layout, changes.mask, id_width(self.id))
+            width = id_width(self.id)
+            self.codec = codec = codec_for(layout, changes.mask, width, layout.compact)
             self.heads = codec.heads(self.number)
         if changes.mask == dirty & layout.public and not dirty & layout.containers:
             self.steady = dirty
@@ -189,20 +193,37 @@ class ServerEntity(EntityState):
         age = min(tick - changes.needs, MAX_AGE) if changes.needs else 0
         if not codec.has_containers:
             return codec.pack(self.id, age, self.values)
-        fields = pack_fields(self.layout, self.values, changes.mask, changes.elements)
+        mask, _, elements = changes
+        fields = pack_fields(self.layout, self.values, mask, elements, codec.compact)
         return codec.prefix.pack(self.id, age) + fields
 
-    def own_section(self, since: int, audience: int, tick: int) -> bytes:
-        """Return a section for one client, which brings its copy from `since` to now."""
+    def own_section(
+        self, since: int, audience: int, is_owners: bool, tick: int, gap: int
+    ) -> bytes:
+        """Return a section for one client, which brings its copy from `since` to now.
+
+        `gap` is how many ticks may pass between two records of an entity that keeps moving.
+        """
         if tick - since >= MAX_AGE:
             since = 0  # A record's age cannot say that much, so nothing is left out.
-        memo = self._memo
-        if memo and memo[0] == audience and memo[1].needs <= since < self.published:
-            _, changes, codec = memo
+        memo, key = self._memo, (audience, is_owners)
+        if memo and memo[0] == key and memo[1].needs <= since < self.published:
+            _, changes, codec, heads = memo
         else:
             changes = self.changes_since(since, audience)
-            codec = codec_for(self.layout, changes.mask, id_width(self.id))
+            compact = 0 if is_owners else self.layout.compact
+            codec = codec_for(self.layout, changes.mask, id_width(self.id), compact)
+            heads = codec.heads(self.number)
             if self.steady and changes.mask == self.steady & audience:
-                self._memo = audience, changes, codec
-        head = codec.heads(self.number)[self.published >= tick - 1]
+                self._memo = key, changes, codec, heads
+        head = heads[self.published >= tick - gap]
         return head + b"\1" + self.record(codec, changes, tick)
+
+    def as_seen(self) -> list[Any]:
+        """Return the values that those who only watch must have: some are rounded further."""
+        if not self.layout.compact:
+            return self.values
+        values = self.values.copy()
+        for slot in slots_in(self.layout.compact):
+            values[slot] = self.layout.seen_as[slot].round(values[slot])
+        return values

@@ -8,7 +8,7 @@ from which a client sees are its *eyes*: its own entities and its viewpoint.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ...limits import MAX_PARENT_DEPTH
 from .cell import Cell, Watcher
@@ -27,9 +27,13 @@ class Interest:
     """Keeps each entity in its cell, and each client watching the cells around it."""
 
     def __init__(
-        self, radius: float | None, entities: Mapping[int, ServerEntity]
+        self,
+        radius: float | None,
+        far_radius: float | None,
+        entities: Mapping[int, ServerEntity],
     ) -> None:
         self.radius = radius
+        self._far_radius = far_radius
         self.everywhere = Cell()
         """Holds what every client gets, at any distance."""
         self.nowhere = Cell()
@@ -134,14 +138,20 @@ class Interest:
     def has_moved(self, old: list[Point], new: list[Point]) -> bool:
         """Return whether a client's eyes have moved enough to watch other cells."""
         slack = (self.radius or 0) * _EYE_SLACK
+        if len(old) == len(new) == 1:  # Most players have one entity.
+            return math.dist(old[0], new[0]) > slack
         return len(old) != len(new) or any(d > slack for d in map(math.dist, old, new))
 
-    def watch(self, view: Watcher, eyes: Iterable[Point]) -> None:
+    def watch(self, view: Watcher, eyes: Sequence[Point]) -> None:
         """Make a client watch the cells around these points, and no others."""
-        keys = dict.fromkeys(key for eye in eyes for key in self._keys_around(eye))
+        keys = self._keys_around(eyes, self.radius)
         self._set_cells(
             view, dict.fromkeys([self.everywhere, *map(self._cell_at, keys)])
         )
+        if self._far_radius is not None:
+            near = {None, *self._keys_around(eyes, self._far_radius)}
+            view.near_cells = [cell for cell in view.cells if cell.key in near]
+            view.far_cells = [cell for cell in view.cells if cell.key not in near]
 
     def forget(self, view: Watcher) -> None:
         """Make a client watch no cell at all."""
@@ -157,17 +167,21 @@ class Interest:
             if cell not in view.cells:
                 cell.watchers[view] = None
                 view.to_review.update(cell.entities)
-        view.cells = cells
+        view.cells, view.near_cells, view.far_cells = cells, [], []
 
-    def _keys_around(self, eye: Point) -> Iterator[tuple[int, int]]:
-        assert self.radius is not None
-        reach = (1 + _EYE_SLACK + _ENTITY_SLACK * math.sqrt(2)) / _CELL
-        x, y = (part / (self.radius * _CELL) for part in eye)
-        for column in range(math.floor(x - reach), math.floor(x + reach) + 1):
-            across = max(column - x, x - column - 1, 0)
-            along = math.sqrt(max(reach * reach - across * across, 0))
-            for row in range(math.floor(y - along), math.floor(y + along) + 1):
-                yield column, row
+    def _keys_around(
+        self, eyes: Iterable[Point], metres: float | None
+    ) -> Iterator[tuple[int, int]]:
+        for eye in eyes:
+            assert self.radius is not None and metres is not None
+            share = metres / self.radius + _EYE_SLACK + _ENTITY_SLACK * math.sqrt(2)
+            reach, size = share / _CELL, self.radius * _CELL
+            x, y = eye[0] / size, eye[1] / size
+            for column in range(math.floor(x - reach), math.floor(x + reach) + 1):
+                across = max(column - x, x - column - 1, 0)
+                along = math.sqrt(max(reach * reach - across * across, 0))
+                for row in range(math.floor(y - along), math.floor(y + along) + 1):
+                    yield column, row
 
     def _cell_at(self, key: tuple[int, int]) -> Cell:
         cell = self._cells.get(key)

@@ -68,6 +68,9 @@ class ClientView:
         self._interest = interest
         self._eyes: list[Point] = []
         self.cells: dict[Cell, None] = {}
+        self.near_cells: list[Cell] = []
+        self.far_cells: list[Cell] = []
+        """With a `far_radius`, these two divide `cells` between them."""
 
         self.known: dict[ServerEntity, int] = {}
         """Those that the client has, with the tick of the last state sent reliably."""
@@ -183,11 +186,9 @@ class ClientView:
         )
 
     def _current_eyes(self) -> list[Point]:
-        eyes = [
-            eye
-            for eye in map(self._interest.ground_position, self._viewer.owned)
-            if eye
-        ]
+        eyes = list(
+            filter(None, map(self._interest.ground_position, self._viewer.owned))
+        )
         viewpoint = self._viewer.viewpoint
         return eyes if viewpoint is None else [viewpoint[:2], *eyes]
 
@@ -277,13 +278,16 @@ class ClientView:
         """Send reliably all that has changed since the last such message."""
         audience = self.audience(entity)
         changes = entity.changes_since(self.known[entity], audience)
-        mask, values, elements = changes.mask, entity.values, changes.elements
+        mask, values, elements = changes.mask, self._values(entity), changes.elements
         if unstamped := self._unstamped(entity):
             mask, elements = mask | unstamped, {}
         if entity in self.owned and entity.owner != self.id:
             values, elements = self._as_last_owned(entity), {}
         state = varint(mask) + pack_fields(entity.layout, values, mask, elements)
         self._send_state(downstream.UPDATE, entity, state)
+
+    def _values(self, entity: ServerEntity) -> list[Any]:
+        return entity.values if entity in self.owned else entity.as_seen()
 
     def _unstamped(self, entity: ServerEntity) -> int:
         """Return the slots that a goodbye must send, though their tick is not over."""
@@ -385,7 +389,7 @@ class ClientView:
             self.owned[entity] = None
         else:
             self.owned.pop(entity, None)
-        state = pack_state(entity.layout, entity.values, self.audience(entity))
+        state = pack_state(entity.layout, self._values(entity), self.audience(entity))
         self._send_state(kind, entity, state)
 
     def _send_state(self, kind: int, entity: ServerEntity, state: bytes) -> None:

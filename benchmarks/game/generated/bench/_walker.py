@@ -166,8 +166,8 @@ class WalkerControllerBase(rt.Controller):
         value = _DEFINITION.checks["velocity"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     def create_input(self, dt: float) -> WalkerInput:

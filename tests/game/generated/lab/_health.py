@@ -154,8 +154,8 @@ class HealthController(rt.Controller):
         value = _DEFINITION.checks["hit_points"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -175,8 +175,8 @@ class HealthController(rt.Controller):
         value = _DEFINITION.checks["count"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -191,8 +191,8 @@ class HealthController(rt.Controller):
         value = _DEFINITION.checks["held"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -227,6 +227,6 @@ class HealthController(rt.Controller):
         value = _DEFINITION.checks["glow"](value)
         slot = self._base_ + 5
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value

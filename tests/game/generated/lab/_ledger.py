@@ -365,8 +365,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["level"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -386,8 +386,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["label"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -407,8 +407,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["ratio"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -428,8 +428,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["team"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -491,8 +491,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["secret"](value)
         slot = self._base_ + 7
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -524,8 +524,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["plan"](value)
         slot = self._base_ + 9
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to other servers.
+            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -542,8 +542,8 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["sensitivity"](value)
         slot = self._base_ + 10
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the authority.
+            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property

@@ -304,8 +304,8 @@ class MoverControllerBase(rt.Controller):
         value = _DEFINITION.checks["velocity"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -322,8 +322,8 @@ class MoverControllerBase(rt.Controller):
         value = _DEFINITION.checks["steps"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -338,8 +338,8 @@ class MoverControllerBase(rt.Controller):
         value = _DEFINITION.checks["sprinting"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property

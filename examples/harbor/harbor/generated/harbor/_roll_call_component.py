@@ -101,8 +101,8 @@ class RollCallComponentController(rt.Controller):
         value = _DEFINITION.checks["progress"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the authority.
+            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -119,6 +119,6 @@ class RollCallComponentController(rt.Controller):
         value = _DEFINITION.checks["order"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value

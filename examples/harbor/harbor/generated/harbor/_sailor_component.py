@@ -323,8 +323,8 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["name"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -339,8 +339,8 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["score"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -355,8 +355,8 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["soakings"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -376,8 +376,8 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["rescues"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -394,8 +394,8 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["balls"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     def throw(

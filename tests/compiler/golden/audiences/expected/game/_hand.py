@@ -106,8 +106,8 @@ class HandController(rt.Controller):
         value = _DEFINITION.checks["card"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -124,8 +124,8 @@ class HandController(rt.Controller):
         value = _DEFINITION.checks["seed"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to other servers.
+            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -142,6 +142,6 @@ class HandController(rt.Controller):
         value = _DEFINITION.checks["ready"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the authority.
+            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value

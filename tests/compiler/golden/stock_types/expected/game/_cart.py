@@ -158,8 +158,8 @@ class CartController(rt.Controller):
         value = _DEFINITION.checks["wetness"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     def create_input(self, dt: float) -> CartInput:
