@@ -26,6 +26,8 @@ class Plain:
 class Scene:
     """Things that run to and fro across a square, turning as they go."""
 
+    thing, player = THING, PLAYER
+
     def __init__(self, server: Server, side: float, turns_every: int = 1) -> None:
         self.server = server
         self.side = side
@@ -52,10 +54,10 @@ class Scene:
                 * self.server.dt
             )
             self._movers.append(
-                (self.place(THING).get(NetworkTransformComponent).controller, step)
+                (self.place(self.thing).get(NetworkTransformComponent).controller, step)
             )
         for _ in range(idle):
-            self.place(THING)
+            self.place(self.thing)
 
     def on_plain_objects(self) -> "Scene":
         """Return a scene that makes the same writes, and replicates nothing."""

@@ -1,6 +1,6 @@
-"""All that the cluster, metrics, `Rooms` and `Session` may use beyond the public runtime.
+"""All that the cluster, columns, metrics, `Rooms` and `Session` may use beyond the public runtime.
 
-It is not for games, and may change in any release. import-linter keeps both from
+It is not for games, and may change in any release. import-linter keeps them from
 importing any other inner module, except `wire` for their own formats.
 
 A cluster gets a server's `ServerParts` from `parts_of`, and gives it `ClusterHooks` in
@@ -17,10 +17,11 @@ from ..descriptions.description import Description
 from ..descriptions.matching import match
 from ..descriptions.reader import DataReader, read_description
 from ..errors import ProtocolError
+from ..facades.entity import state_of
 from ..limits import CHANGE_WINDOW, MAX_FRAME_SECONDS, REPLY_SECONDS
-from ..prefabs.layout import Layout
+from ..prefabs.layout import SINCE, SPAN, Layout
 from ..prefabs.ordering import activation_order
-from ..prefabs.values import ValueLayout
+from ..prefabs.values import ValueLayout, slots_in
 from ..protocol.directions import Directions
 from ..protocol.downstream import (
     MAX_ROSTER_ADDRESSES,
@@ -30,21 +31,24 @@ from ..protocol.downstream import (
     Roster,
 )
 from ..protocol.fields import read_state
+from ..protocol.records import MAX_AGE, RunCodec, codec_for, id_width
 from ..protocol.upstream import Progress
+from ..rewind.history import History
 from ..rewind.scope import RewindScope
 from ..rewind.snapshots import Snapshot, snapshot_codec
 from ..saves.file import FORMAT_VERSION
 from ..saves.state import pack_values, read_values
 from ..saves.upgrade import Converters, Upgrade, checked_converters
 from ..schema.members import Constraint, Relation
-from ..schema.roles import AUTHORITY_BIT
+from ..schema.roles import AUTHORITY_BIT, CLIENT_BIT
 from ..schema.structs import Field, StructOf, struct_class
 from ..server.connections import SHUT_DOWN
 from ..server.network.link import Link
 from ..server.players.connection import Player
 from ..server.players.remote_client import RemoteClient
 from ..server.replication.calls import Caller, IncomingCall, OutgoingCall
-from ..server.replication.entity import ServerEntity
+from ..server.replication.cell import Cell
+from ..server.replication.entity import Changes, ServerEntity
 from ..server.replication.interest import Interest
 from ..server.replication.view import ClientView
 from ..server.server import state_on
@@ -53,6 +57,7 @@ from ..simulation.changes import ChangeLog
 from ..simulation.clock import Clock
 from ..simulation.dispatcher import Dispatcher, logger
 from ..simulation.replies import Answer, Outcome, Status
+from ..simulation.state import EntityState, Environment
 from .entity_migration import EntityMigration
 from .feed import Feed
 from .player_migration import PlayerMigration
@@ -64,20 +69,27 @@ from .server_parts import (
     server_transport,
 )
 from .session import run_in_lockstep, shared_values, transport_of
+from .storage_parts import StorageParts, drawn_tick, storage_parts
 
 __all__ = [
     "AUTHORITY_BIT",
     "CHANGE_WINDOW",
+    "CLIENT_BIT",
     "FORMAT_VERSION",
+    "MAX_AGE",
     "MAX_FRAME_SECONDS",
     "MAX_ROSTER_ADDRESSES",
     "REPLY_SECONDS",
     "SEARCH_LEASES",
     "SHUT_DOWN",
+    "SINCE",
+    "SPAN",
     "Answer",
     "Caller",
     "Catalog",
+    "Cell",
     "ChangeLog",
+    "Changes",
     "ClientView",
     "Clock",
     "Constraint",
@@ -87,8 +99,11 @@ __all__ = [
     "Directions",
     "Dispatcher",
     "EntityMigration",
+    "EntityState",
+    "Environment",
     "Feed",
     "Field",
+    "History",
     "IncomingCall",
     "Interest",
     "Layout",
@@ -106,17 +121,22 @@ __all__ = [
     "Replica",
     "RewindScope",
     "Roster",
+    "RunCodec",
     "ServerEntity",
     "ServerParts",
     "Snapshot",
     "Status",
+    "StorageParts",
     "StructOf",
     "Upgrade",
     "ValueLayout",
     "activation_order",
     "attach_probe",
     "checked_converters",
+    "codec_for",
     "conversion",
+    "drawn_tick",
+    "id_width",
     "links_of",
     "logger",
     "match",
@@ -130,8 +150,11 @@ __all__ = [
     "run_in_lockstep",
     "server_transport",
     "shared_values",
+    "slots_in",
     "snapshot_codec",
+    "state_of",
     "state_on",
+    "storage_parts",
     "struct_class",
     "transport_of",
 ]

@@ -131,10 +131,8 @@ class Connections:
         buffer = InputBuffer(clock, delay) if delay else None
         inputs = InputQueue(clock, link.stats.drops, largest, buffer)
         view = new_view(player, link, self._interest, lambda: inputs.done)
-        # The first release's client would not draw far entities late enough.
-        is_thinned = self._settings.far_radius is not None and not link.is_first_release
-        far_every = self._settings.far_every if is_thinned else 1
-        scheduler = Scheduler(view, link.endpoint, clock, self._shared, far_every)
+        every = 1 if self._settings.far_radius is None else self._settings.far_every
+        scheduler = Scheduler(view, link.endpoint, clock, self._shared, every)
         client = RemoteClient(player, link, view, inputs, scheduler, self._entities)
         link.handler = client
         link.endpoint.incoming.largest = largest

@@ -93,7 +93,7 @@ class ServerLoop(Loop[ServerEntity]):
             world=world,
             clock=clock,
             changes=self.changes,
-            history_length=_history_length,
+            history_length=self.history_length,
             send_rpc=self.rpcs.call,
             drawn_values=self.drawing.values,
             when_drawn=self.drawing.when_drawn,
@@ -211,6 +211,8 @@ class ServerLoop(Loop[ServerEntity]):
 
     def _finish_writes(self, changed: Collection[ServerEntity]) -> None:
         """Work out who sees what. Hooks on the way may still add to `changed`."""
+        for storage in self.spawner.storages.values():
+            storage.finish_writes()
         self.interest.update(changed)
         if self.cluster and self.cluster.hand_over(changed):
             self.interest.update(changed)
@@ -232,6 +234,8 @@ class ServerLoop(Loop[ServerEntity]):
 
     def _send(self, changed: Collection[ServerEntity]) -> None:
         self.encoder.encode(changed, self.clock.tick)
+        for storage in self.spawner.storages.values():
+            storage.encode()
         calls = self.rpcs.route()
         self.interest.announce_removals()
         if self.cluster:
@@ -256,7 +260,8 @@ class ServerLoop(Loop[ServerEntity]):
             if self.cluster:
                 self.cluster.touched(entity)
 
-
-def _history_length(layout: Layout) -> int:
-    # Without rewindable properties, the past is only read to draw between two ticks.
-    return limits.REWIND_TICKS + 2 if layout.rewindable else 2
+    @staticmethod
+    def history_length(layout: Layout) -> int:
+        """Return how many past states an entity keeps."""
+        # Without rewindable properties, the past is only read to draw between two ticks.
+        return limits.REWIND_TICKS + 2 if layout.rewindable else 2

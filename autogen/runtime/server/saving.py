@@ -114,7 +114,8 @@ class _Loader:
         """Set an entity's values and settings. Return the slots that came from the save."""
         for slot, replace in self._replacers:
             values[slot] = replace(values[slot])
-        entity.values[: len(values)] = values
+        for slot, value in enumerate(values):
+            entity.values[slot] = value
         entity.always_relevant, entity.priority = saved.always_relevant, saved.priority
         entity.on_disconnect = "release" if saved.stays_on_disconnect else "despawn"
         return self._mask

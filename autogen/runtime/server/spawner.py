@@ -16,6 +16,7 @@ from .players.connection import Player
 from .players.player_table import PlayerTable
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
+from .replication.storage import Storage
 from .rpc_router import RpcRouter
 
 
@@ -36,6 +37,9 @@ class Spawner:
     ) -> None:
         self.last_id = 0
         self.cluster: ClusterHooks | None = None
+        self.storages: dict[Layout, Storage] = {}
+        self.spawned: set[Layout] = set()
+        """The prefabs that have had an entity."""
         self._environment = environment
         self._numbers = prefab_numbers
         self._dispatcher = dispatcher
@@ -52,6 +56,9 @@ class Spawner:
         """Return an entity with no components and no cell. By default it is the authority."""
         roles = self._ownership.roles_for(owner) if roles is None else roles
         number, cell = self._numbers[layout], self._interest.nowhere
+        self.spawned.add(layout)
+        if storage := self.storages.get(layout):
+            return storage.create(self._environment, id, owner, roles, cell)
         return ServerEntity(self._environment, id, layout, number, owner, roles, cell)
 
     def spawn(

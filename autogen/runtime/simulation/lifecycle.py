@@ -87,7 +87,7 @@ class Lifecycle:
 
     def enter(self, entity: EntityState) -> None:
         """Take the first step of `activate`, which runs none of the game's code."""
-        entity.mark_clean()
+        entity.enter()
         self._entities.add(entity)
         self._proximity.add(entity)
         self.find_tickers(entity)
@@ -105,7 +105,7 @@ class Lifecycle:
         self._rewind_sync.end(entity)
         self._change_events.announce_last(entity)
         self.stop(entity.members())
-        entity.is_retired = True
+        entity.retire()
         for controller in entity.controllers():
             controller._roles_ = 0
         self._entities.remove(entity)

@@ -68,7 +68,7 @@ class ProximityIndex:
         self._entities = entities
         self._changes = changes
         self._clock = clock
-        self._is_built = False
+        self.is_built = False
         self._entries: dict[EntityState, _Entry] = {}
         self._spaces: Spaces[_Entry] = Spaces()
         self._ticks_kept = 0.0
@@ -76,7 +76,7 @@ class ProximityIndex:
 
     def add(self, entity: EntityState) -> None:
         """List a new entity, if it has a position."""
-        if self._is_built:
+        if self.is_built:
             self._add_entry(entity)
             self._relist_children(entity.id)
 
@@ -91,7 +91,7 @@ class ProximityIndex:
 
     def end_tick(self) -> None:
         """Take in the tick's moves, and forget the places that no rewind can reach."""
-        if self._is_built:
+        if self.is_built:
             kept = min(self._ticks_kept, REWIND_TICKS)
             self._catch_up()
             self._spaces.forget_before(self._clock.tick - kept - 1)
@@ -165,8 +165,8 @@ class ProximityIndex:
             self._ticks_kept = 2 * age
             for entry in self._entries.values():
                 self._relist(entry)
-        if not self._is_built:
-            self._is_built = True
+        if not self.is_built:
+            self.is_built = True
             for entity in self._entities.values():
                 self._add_entry(entity)
         self._catch_up()

@@ -119,6 +119,14 @@ class EntityState:
     def __repr__(self) -> str:
         return f"<Entity {self.id} {self.layout.prefab.name!r}>"
 
+    def enter(self) -> None:
+        """Begin to live in the world. From here on its writes are changes."""
+        self.mark_clean()
+
+    def retire(self) -> None:
+        """Note that its last hook has run."""
+        self.is_retired = True
+
     # Writing.
 
     def store(self, slot: int, value: object) -> None:

@@ -1,4 +1,3 @@
-import gc
 from enum import IntFlag
 from random import Random
 

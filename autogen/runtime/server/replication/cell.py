@@ -34,6 +34,7 @@ class Cell:
         "entities",
         "key",
         "north",
+        "number",
         "runs",
         "sections",
         "south",
@@ -41,7 +42,9 @@ class Cell:
         "west",
     )
 
-    def __init__(self, key: tuple[int, int] | None = None) -> None:
+    def __init__(self, number: int, key: tuple[int, int] | None = None) -> None:
+        self.number = number
+        """Sorts cells, in an order that a seeded run repeats."""
         self.key = key
         """Its column and row. A cell without them has no bounds."""
         self.west = self.south = -math.inf

@@ -66,11 +66,35 @@ class SharedEncoder:
             run[2].append(entity)
             run[3].append(record)
         for cell, head, entities, records in begun:
-            self.add_run(cell, head, entities, records, tick)
+            self._add_run(cell, head, entities, records, tick)
             entities.clear()
             records.clear()
 
-    def add_run(
+    def add_sorted(
+        self,
+        head: bytes,
+        size: int,
+        records: bytes,
+        entities: tuple[ServerEntity, ...],
+        cells: Iterable[tuple[Cell, tuple[int, int]]],
+    ) -> None:
+        """Add records of one size and header. Each cell comes with its first and its end."""
+        most = min((MAX_BODY - len(head) - 1) // size, MAX_RUN)
+        heads = [head + count for count in COUNTS[: most + 1]]
+        contents, everything = self.contents, self.encodes_unwatched
+        for cell, (start, end) in cells:
+            if not (cell.watchers or everything):
+                continue
+            if not cell.sections:
+                self.cells.append(cell)
+            while start < end:
+                stop = end if end - start <= most else start + most
+                section = heads[stop - start] + records[start * size : stop * size]
+                cell.sections += (section,)
+                contents[section] = entities[start:stop], size
+                start = stop
+
+    def _add_run(
         self,
         cell: Cell,
         head: bytes,

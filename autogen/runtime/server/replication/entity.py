@@ -113,7 +113,7 @@ class ServerEntity(EntityState):
     def stamp(self, dirty: int, tick: int) -> Changes | None:
         """Stamp a tick's writes. Return what the shared record carries, if one is due."""
         layout = self.layout
-        stamps = self._current_stamps()
+        stamps = self.current_stamps()
         self.steady, self._memo = 0, None
         for slot in slots_in(dirty):
             stamps[slot] = tick
@@ -131,7 +131,8 @@ class ServerEntity(EntityState):
             self.steady = dirty
         return changes
 
-    def _current_stamps(self) -> dict[int, int]:
+    def current_stamps(self) -> dict[int, int]:
+        """Return the stamp of each slot that has ever changed."""
         stamps = self._stamps
         if stamps is None:
             stamps = self._stamps = {}
@@ -157,16 +158,14 @@ class ServerEntity(EntityState):
 
     def last_change(self, audience: int) -> int:
         """Return the tick at which any slot in `audience` last changed, or 0."""
-        if self._stamps is None:
-            return 0
-        stamps = self._current_stamps().items()
+        stamps = self.current_stamps().items()
         return max((stamp for slot, stamp in stamps if audience >> slot & 1), default=0)
 
     def changes_since(self, since: int, audience: int) -> Changes:
         """Return which of the slots in `audience` have changed after a tick."""
         mask = needs = 0
         elements = {}
-        for slot, stamp in self._current_stamps().items():
+        for slot, stamp in self.current_stamps().items():
             if not audience >> slot & 1:
                 continue
             if stamp <= since:

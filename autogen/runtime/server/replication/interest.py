@@ -9,6 +9,7 @@ from which a client sees are its *eyes*: its own entities and its viewpoint.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 
 from ...limits import MAX_PARENT_DEPTH
 from .cell import Cell, Watcher
@@ -34,9 +35,10 @@ class Interest:
     ) -> None:
         self.radius = radius
         self._far_radius = far_radius
-        self.everywhere = Cell()
+        self._numbers = count()
+        self.everywhere = Cell(next(self._numbers))
         """Holds what every client gets, at any distance."""
-        self.nowhere = Cell()
+        self.nowhere = Cell(next(self._numbers))
         """Holds an entity from its spawn to the end of that tick."""
         self._unplaced: dict[ServerEntity, None] = {}
         self.on_new_cell: Callable[[ServerEntity], object] | None = None
@@ -188,7 +190,7 @@ class Interest:
         if cell is None:
             assert self.radius is not None
             size, slack = self.radius * _CELL, self.radius * _ENTITY_SLACK
-            cell = self._cells[key] = Cell(key)
+            cell = self._cells[key] = Cell(next(self._numbers), key)
             cell.west, cell.south = key[0] * size - slack, key[1] * size - slack
             cell.east = (key[0] + 1) * size + slack
             cell.north = (key[1] + 1) * size + slack

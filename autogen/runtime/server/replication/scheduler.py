@@ -104,7 +104,8 @@ class Scheduler:
     def _due_cells(self) -> Iterable[Cell]:
         """Return the near cells, or every cell if it is the far ones' turn."""
         view, skipped = self._view, self._skipped
-        if view.far_cells and len(skipped) < self._far_every - 1:
+        is_early = len(skipped) < self._far_every - 1
+        if is_early and view.far_cells and view.tell_of_far_rate(self._far_every):
             sections = list(chain.from_iterable(map(_sections_of, view.far_cells)))
             skipped.append((self._clock.tick, [self._shared.contents], sections))
             return view.near_cells

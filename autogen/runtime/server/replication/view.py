@@ -86,7 +86,7 @@ class ClientView:
         """Those whose changes the client may lack, each with the tick since when."""
         self._awaited = self._settled = 0
         """The last command with a predicted spawn, and the last that has been answered for."""
-        self._knows_pause = False
+        self._knows_pause = self._knows_far_rate = False
         self._is_last = False
         """Whether state is being sent before the end of its tick, so before it is stamped."""
 
@@ -145,6 +145,14 @@ class ClientView:
         if is_paused != self._knows_pause and not self._link.is_first_release:
             self._knows_pause = is_paused
             self._link.write(downstream.Paused(is_paused).pack())
+
+    def tell_of_far_rate(self, ticks: int) -> bool:
+        """Tell the client to draw late enough for far entities. Return whether it can."""
+        link = self._link
+        if not self._knows_far_rate and link.hello and not link.is_first_release:
+            self._knows_far_rate = True
+            link.write(downstream.FarRate(ticks).pack())
+        return self._knows_far_rate
 
     def close(self) -> None:
         """Stop watching any cell."""
