@@ -74,13 +74,15 @@ class RowHistory(History):
         self._row = row
         self.save = _save_row
 
-    def _ticks(self) -> Iterator[float]:
+    def ticks(self) -> Iterator[float]:
+        """Yield the tick from which each state held, newest first."""
         table, index = self._row.table, self._row.index
         newest = table.saved.item(index) - 1
         for count in range(newest, max(newest - table.length, -1), -1):
             yield table.past_since.item(count % table.length, index)
 
-    def _state(self, age: int) -> list[Any]:
+    def state(self, age: int) -> list[Any]:
+        """Return the values of one state."""
         table, index = self._row.table, self._row.index
         at = (table.saved.item(index) - 1 - age) % table.length, index
         values = [

@@ -142,6 +142,7 @@ class ServerLink:
             self.endpoint.send_last(_LAST_BYTES)
         self.transport.flush()
 
-    def _send(self, datagram: bytes) -> None:
+    def _send(self, datagrams: list[bytes]) -> None:
         if self.peer is not None:
-            self.transport.send(self.peer, datagram)
+            for datagram in datagrams:
+                self.transport.send(self.peer, datagram)

@@ -35,8 +35,11 @@ from .packet import (
 from .stream import SEGMENT_OVERHEAD, StreamReader, StreamWriter
 
 Receipt = TypeVar("Receipt")
-_Sent = tuple[float, int, tuple[int, ...], list[Receipt], list[bytes]]
-"""A packet's time, tick, reliable segments, receipts and sections."""
+_Sent = tuple[float, int, tuple[int, ...], tuple[Receipt, ...], tuple[bytes, ...]]
+"""A packet's time, tick, reliable segments, receipts and sections.
+
+These are all tuples, since making lists would set off the garbage collector in every tick.
+"""
 
 _SEEN_MASK = (1 << SEEN_WINDOW) - 1
 _LOSS_SMOOTHING = 0.01
@@ -52,7 +55,7 @@ class Endpoint(Generic[Receipt]):
 
     def __init__(
         self,
-        send: Callable[[bytes], None],
+        send: Callable[[list[bytes]], None],
         stats: ConnectionStats,
         *,
         bytes_per_second: float,
@@ -65,7 +68,9 @@ class Endpoint(Generic[Receipt]):
         self.outgoing = StreamWriter()
         self.incoming = StreamReader(largest_message)
         self.on_arrived: Callable[[Iterable[Receipt]], None] | None = None
-        self.on_lost: Callable[[int, list[Receipt], list[bytes]], None] | None = None
+        self.on_lost: (
+            Callable[[int, Iterable[Receipt], Iterable[bytes]], None] | None
+        ) = None
         """Gets the tick at which the packet was sent, its receipts and its sections."""
         self.last_heard = now
 
@@ -92,6 +97,8 @@ class Endpoint(Generic[Receipt]):
         self._segments: tuple[int, ...] = ()
         self._receipts: list[Receipt] = []
         self._room = MAX_BODY
+        self._leaving: list[bytes] = []
+        """The packets that are full, and that `finish` sends."""
 
     def take_over(self, other: Endpoint[Receipt]) -> None:
         """Go on with the conversation of an endpoint that has sent no data yet."""
@@ -315,42 +322,45 @@ class Endpoint(Generic[Receipt]):
             self._segments += (number,)
 
     def _next_packet(self) -> None:
-        self._send_packet(self._newest, self._seen & ACK_MASK)
+        self._close_packet(self._newest, self._seen & ACK_MASK)
         self.budget.allowance -= HEADER.size
 
     def finish(self) -> None:
-        """Send the packet that is being filled, and the acks that it has no room for."""
-        newest, seen = self._newest, self._seen
-        self._send_packet(newest, seen & ACK_MASK)
-        for ack, bits in self._older_acks.due(
-            newest, seen, self.stats.packets_received
-        ):
-            self._send_packet(ack, bits)
+        """Send the tick's packets, and the acks that they have no room for."""
+        newest, seen, stats = self._newest, self._seen, self.stats
+        self._close_packet(newest, seen & ACK_MASK)
+        for ack, bits in self._older_acks.due(newest, seen, stats.packets_received):
+            self._close_packet(ack, bits)
+        count, size = len(self._leaving), sum(map(len, self._leaving))
+        self._in_flight = (self._in_flight + 1 << count) - 1
+        self._doubted <<= count
+        stats.packets_sent += count
+        stats.bytes_sent += size
+        self.budget.sent_bytes += size
+        leaving, self._leaving = self._leaving, []
+        self.send(leaving)
 
-    def _send_packet(self, ack: int, ack_bits: int) -> None:
-        sections, stats, now = self._sections, self.stats, self._now
-        size = MAX_DATAGRAM - self._room
+    def _close_packet(self, ack: int, ack_bits: int) -> None:
+        sections, now, segments = self._sections, self._now, self._segments
         held = int((now - self._newest_at) * 1000 + 0.5)
         sections[0] = HEADER.pack(
             WIRE_VERSION,
-            size,
+            MAX_DATAGRAM - self._room,
             self._sequence & COUNTER_MASK,
             ack & COUNTER_MASK,
             ack_bits,
             held if held < 0xFFFF else 0xFFFF,
             self._tick & COUNTER_MASK,
         )
-        self.send(b"".join(sections))
-        self._sent.append((now, self._tick, self._segments, self._receipts, sections))
-        self._in_flight = self._in_flight << 1 | 1
-        self._reliable = self._reliable << 1 | (self._segments != ())
-        self._doubted <<= 1
-        self._segments, self._receipts, self._sections = (), [], [b""]
+        self._leaving.append(b"".join(sections))
+        receipts = tuple(self._receipts)
+        self._sent.append((now, self._tick, segments, receipts, tuple(sections)))
+        if segments or self._reliable:
+            self._reliable = self._reliable << 1 | (segments != ())
+        del sections[1:], self._receipts[:]
+        self._segments = ()
         self._sequence += 1
         self._room = MAX_BODY
-        stats.packets_sent += 1
-        stats.bytes_sent += size
-        self.budget.sent_bytes += size
 
 
 def _oldest_first(packets: int) -> Iterator[int]:

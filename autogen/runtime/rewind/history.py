@@ -33,25 +33,25 @@ class History(ABC):
         """For each container, the two values and the share last blended, and the result."""
 
     @abstractmethod
-    def _ticks(self) -> Iterator[float]:
+    def ticks(self) -> Iterator[float]:
         """Yield the tick from which each state held, newest first."""
 
     @abstractmethod
-    def _state(self, age: int) -> list[Any]:
+    def state(self, age: int) -> list[Any]:
         """Return the values of one state."""
 
     def latest(self) -> list[Any]:
         """Return the values as they were before their latest change."""
-        return self._state(0)
+        return self.state(0)
 
     def latest_since(self) -> float:
         """Return the tick from which the values before the latest change held."""
-        return next(self._ticks())
+        return next(self.ticks())
 
     def states_back_to(self, tick: float) -> Iterator[list[Any]]:
         """Yield the past states, newest first, as far as the one that held at `tick`."""
-        for age, since in zip(count(), self._ticks()):
-            yield self._state(age)
+        for age, since in zip(count(), self.ticks()):
+            yield self.state(age)
             if since <= tick:
                 return
 
@@ -110,7 +110,7 @@ class History(ABC):
     ) -> tuple[list[Any], list[Any]]:
         """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
         age = 0
-        for since in self._ticks():
+        for since in self.ticks():
             if since <= tick:
                 break
             age += 1
@@ -121,17 +121,17 @@ class History(ABC):
         # two states share their tick.
         kept = self._read
         is_kept = kept is not None and kept[0][SINCE] < kept[1][SINCE] == since
-        older = kept[1] if kept and is_kept else self._state(age)
+        older = kept[1] if kept and is_kept else self.state(age)
         if not age:
             return older, present
-        self._read = pair = older, self._state(age - 1)
+        self._read = pair = older, self.state(age - 1)
         return pair
 
     def _oldest(self, present: list[Any]) -> list[Any]:
         # What was replaced in the very tick of the spawn never held at all.
-        ticks = list(self._ticks())
+        ticks = list(self.ticks())
         born = ticks[-1]
-        return present if present[SINCE] == born else self._state(ticks.index(born))
+        return present if present[SINCE] == born else self.state(ticks.index(born))
 
 
 def snaps_between(part: Part, older: list[Any], newer: list[Any]) -> bool:

@@ -123,26 +123,26 @@ class PackedHistory(History):
         self.forget_reads()
         self.save(self, values)
 
-    def _ticks(self) -> Iterator[float]:
-        ring: PackedHistory | None = self
-        while ring is not None:
-            _, size, _, _, _, tick_at = ring._codec
-            data, end = ring.data, ring.end
-            for at in range(end - size, -1, -size):
+    def ticks(self) -> Iterator[float]:
+        """Yield the tick from which each state held, newest first."""
+        size, tick_at, data = self._codec.size, self._codec.tick_at, self.data
+        for at in range(self.end - size, -1, -size):
+            yield tick_at(data, at)[0]
+        if self._laps:
+            for at in range(len(data) - size, self.end - 1, -size):
                 yield tick_at(data, at)[0]
-            if ring._laps:
-                for at in range(len(data) - size, end - 1, -size):
-                    yield tick_at(data, at)[0]
-            ring = ring._earlier
+        if self._earlier:
+            yield from self._earlier.ticks()
 
-    def _state(self, age: int) -> list[Any]:
+    def state(self, age: int) -> list[Any]:
+        """Return the values of one state."""
         codec = self._codec
         at = self.end - (age + 1) * codec.size
         held = len(self.data) if self._laps else self.end
         if at >= self.end - held:
             return codec.unpack(self, at % len(self.data))
         assert self._earlier is not None
-        return self._earlier._state(age - held // codec.size)
+        return self._earlier.state(age - held // codec.size)
 
 
 _CODECS: WeakKeyDictionary[Layout, dict[int, _Codec]] = WeakKeyDictionary()

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from functools import partial
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 from .. import limits
@@ -34,6 +36,8 @@ from .rpc_router import RpcRouter
 from .saving import Saver
 from .settings import Settings
 from .spawner import Spawner
+
+_owner_of = attrgetter("owner")
 
 
 class ServerLoop(Loop[ServerEntity]):
@@ -219,14 +223,14 @@ class ServerLoop(Loop[ServerEntity]):
         for client in self.players.clients_on(self.links.by_peer.values()):
             if client.is_attached:  # An earlier filter's error may have ended it.
                 client.update_view(self.dispatcher)
-        for entity in changed:
-            if entity.owner is not None:
-                entity.round_predictable()
-                if entity.dirty & entity.layout.private and (
-                    owner := self.players.client_of(entity.owner)
-                ):
-                    owner.scheduler.urgent[entity] = None
-            elif entity.layout.prefab.predict_within:
+        for entity in compress(changed, map(_owner_of, changed)):
+            entity.round_predictable()
+            if entity.dirty & entity.layout.private and (
+                owner := self.players.client_of(entity.owner)
+            ):
+                owner.scheduler.urgent[entity] = None
+        for entity in changed if self._shared else ():
+            if entity.layout.prefab.predict_within:
                 entity.round_predictable()  # Clients go on from the values as sent.
         self.proximity.end_tick()
         if self.cluster:
@@ -249,8 +253,7 @@ class ServerLoop(Loop[ServerEntity]):
             clients = self.players.clients_on(self.links.by_peer.values())
             views = [each.view for each in clients if not each.link.is_first_release]
             self._neighbours.choose(shared, views)
-        for link in self.links.by_peer.values():
-            link.send()
+        self.links.send()
         self.encoder.clear()
         self.interest.finish_removals()
 

@@ -1,11 +1,17 @@
 """Bounds-checked reading of untrusted bytes, and the variable-length integer."""
 
+import re
+from collections.abc import Iterator
+from functools import lru_cache
 from struct import Struct
 from typing import Any
 
 from ..errors import ProtocolError
 
 _ONE_BYTE = [bytes([number]) for number in range(0x80)]
+_RUNS_OF_VARINTS = {
+    count: re.compile(rb"([\x80-\xff]{0,9}+.)" * count, re.DOTALL) for count in (3, 5)
+}
 
 
 def varint(number: int) -> bytes:
@@ -91,27 +97,13 @@ class Reader:
         self.position = position + 1
         return number
 
-    def varints(self, count: int) -> list[int]:
-        """Read several variable-length integers, faster than one by one."""
-        numbers: list[int] = []
-        number = shift = 0
-        position = self.position
-        for part in self.data[position : position + 10 * count]:
-            position += 1
-            if part >= 0x80:
-                number |= (part & 0x7F) << shift
-                shift += 7
-                continue
-            if shift:
-                part = number | part << shift
-                if part >> 64 or shift >= 64:
-                    raise ProtocolError("overlong integer")
-                number = shift = 0
-            numbers.append(part)
-            if len(numbers) == count:
-                self.position = position
-                return numbers
-        raise ProtocolError("truncated")
+    def varints(self, count: int) -> Iterator[int]:
+        """Read three or five variable-length integers, in the time that two take alone."""
+        found = _RUNS_OF_VARINTS[count].match(self.data, self.position)
+        if found is None:
+            raise ProtocolError("truncated, or an overlong integer")
+        self.position = found.end()
+        return map(_decoded, found.groups())
 
     def count(self, limit: int) -> int:
         """Read a length or an index that is at most `limit`."""
@@ -133,3 +125,9 @@ class Reader:
         """Raise ProtocolError if any byte is left."""
         if self.position < len(self.data):
             raise ProtocolError("bytes left over")
+
+
+@lru_cache(maxsize=1024)
+def _decoded(data: bytes) -> int:
+    """Decode one integer. Players send much the same ones, such as the tick."""
+    return Reader(data).varint()

@@ -11,6 +11,8 @@ import sys
 from contextlib import suppress
 from struct import Struct
 
+from autogen.runtime import MAX_DATAGRAM
+
 from .addresses import SocketAddress
 
 OWN_PREFIX = b"\xfd"
@@ -18,7 +20,9 @@ OWN_PREFIX = b"\xfd"
 PADDED_PREFIX = OWN_PREFIX + b"\x00padded"
 """No packet of the runtime begins so."""
 
-_PADDED = Struct("<8sH")
+_HEADS = [
+    PADDED_PREFIX + size.to_bytes(2, "little") for size in range(MAX_DATAGRAM + 1)
+]
 _MOST_PADDING = 1 / 8
 """Of the bytes that are sent. Beyond that, bandwidth matters more than system calls."""
 _UDP_SEGMENT = 103
@@ -32,17 +36,17 @@ def equalize(datagrams: list[bytes]) -> None:
     """Pad all but the last datagram to one size, if that takes few bytes."""
     sizes = list(map(len, datagrams))
     longest, total = max(sizes), sum(sizes)
-    padding = longest * (len(sizes) - 1) - total + sizes.pop()
-    if 0 < padding <= total * _MOST_PADDING:
+    if 0 < longest * (len(sizes) - 1) - total + sizes.pop() <= total * _MOST_PADDING:
         for index, size in enumerate(sizes):
-            head = _PADDED.pack(PADDED_PREFIX, size)
-            datagrams[index] = head + datagrams[index].ljust(longest, b"\0")
+            datagrams[index] = _HEADS[size] + datagrams[index].ljust(longest, b"\0")
 
 
 def unpadded(datagram: bytes) -> bytes:
     """Return what `equalize` has padded."""
-    size = int.from_bytes(datagram[len(PADDED_PREFIX) : _PADDED.size], "little")
-    return datagram[_PADDED.size : _PADDED.size + size]
+    start = len(PADDED_PREFIX) + 2
+    return datagram[
+        start : start + int.from_bytes(datagram[start - 2 : start], "little")
+    ]
 
 
 class BatchSender:
@@ -60,21 +64,23 @@ class BatchSender:
 
     def send(self, packets: list[bytes], address: SocketAddress) -> None:
         """Send packets in order. A full buffer or a missing route is a loss."""
-        start, count = 0, len(packets)
-        while start < count:
-            size, end = len(packets[start]), start + 1
-            while self.can_batch and end < count and len(packets[end - 1]) == size:
-                if len(packets[end]) > size or end - start == _MOST_SEGMENTS:
-                    break
-                end += 1
-            try:
-                if end - start == 1:
-                    self._socket.sendto(packets[start], address)
-                else:
-                    option = socket.IPPROTO_UDP, _UDP_SEGMENT, _SEGMENT_SIZE.pack(size)
-                    self._socket.sendmsg(packets[start:end], [option], 0, address)
-            except OSError as error:
-                if end - start > 1 and error.errno in _UNSUPPORTED:
-                    self.can_batch = False  # Some network devices and tunnels cannot.
-                    continue
-            start = end
+        if self.can_batch and 1 < len(packets) <= _MOST_SEGMENTS:
+            *sizes, last = map(len, packets)
+            size = sizes[0]
+            if sizes.count(size) == len(sizes) and last <= size:
+                option = socket.IPPROTO_UDP, _UDP_SEGMENT, _SEGMENT_SIZE.pack(size)
+                try:
+                    self._socket.sendmsg(packets, (option,), 0, address)
+                    return
+                except OSError as error:
+                    # Some network devices and tunnels cannot.
+                    self.can_batch = error.errno not in _UNSUPPORTED
+        elif self.can_batch and packets[_MOST_SEGMENTS:]:
+            for start in range(0, len(packets), _MOST_SEGMENTS):
+                self.send(packets[start : start + _MOST_SEGMENTS], address)
+            return
+        for packet in packets:
+            try:  # noqa: SIM105 (suppress is slow)
+                self._socket.sendto(packet, address)
+            except OSError:
+                pass

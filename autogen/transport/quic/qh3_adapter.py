@@ -274,7 +274,7 @@ class Channel:
 
     def transmit(self, now: float) -> None:
         """Encrypt and send all that is queued."""
-        core, queued, unsent = self._core, self._queued, self._unsent
+        core, queued, packets = self._core, self._queued, []
         # A peer without challenges is of the first release, and knows no padding either.
         batches = self._batches if self._challenges else None
         if batches and batches.can_batch and len(queued) > 2:
@@ -282,26 +282,23 @@ class Channel:
         try:
             for datagram in queued:
                 core.send_datagram(datagram)
-                unsent += len(datagram)
         except RuntimeError:
             self.ending = Disconnect(Cause.PROTOCOL, "the peer takes no datagrams")
-        queued.clear()
-        packets: list[bytes] = []
         try:
-            while (packet := core.poll_transmit(now)) is not None:
-                unsent -= len(packet[0])
-                self._packets_with_key += 1
-                if batches:
-                    packets.append(packet[0])
-                else:
+            while packet := core.poll_transmit(now):
+                packets.append(packet[0])
+                if not batches:
                     with suppress(OSError):  # A full buffer or no route is a loss.
                         self._emit(packet[0], packet[1])
         except RuntimeError:  # An unvalidated address may not be sent this much yet.
             pass
-        if batches:
+        self._packets_with_key += len(packets)
+        if batches:  # The core thinks that the address never changes, so it sends all.
             batches.send(packets, self.address)
-        self._is_blocked = unsent > 0
-        self._unsent = unsent if unsent > 0 else 0
+        else:
+            unsent = self._unsent + sum(map(len, queued)) - sum(map(len, packets))
+            self._unsent, self._is_blocked = max(unsent, 0), unsent > 0
+        queued.clear()
 
     def run_timers(self, now: float) -> None:
         """Resend what QUIC itself has lost, and send what is due."""

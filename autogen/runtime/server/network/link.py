@@ -144,21 +144,29 @@ class Link:
         if needless or self._waste or self.stats.drops:
             self._limit_waste(needless)
 
-    def send(self) -> None:
-        """Send this tick's packets. Unless it is muted, there is always at least one."""
-        clock, endpoint = self.clock, self.endpoint
+    # Sending a tick's packets. Unless the link is muted, there is always at least one.
+
+    def begin_sending(self) -> None:
+        """Take the first step: learn what was lost, and how much may be sent."""
         if not self.is_muted:
-            sent_before = self.stats.packets_sent
-            endpoint.begin(clock.tick, clock.now, clock.dt)
-            if self.handler:
-                self.handler.fill()
-            else:
-                endpoint.add_reliable()
-            endpoint.finish()
-            if self._ack_bank < _MOST_ACKS:
-                self._allow_acks(self.stats.packets_sent - sent_before)
-        elif self.handler:
+            clock = self.clock
+            self.endpoint.begin(clock.tick, clock.now, clock.dt)
+
+    def fill(self) -> None:
+        """Take the second step: add the sections."""
+        if self.handler is None:
+            if not self.is_muted:
+                self.endpoint.add_reliable()
+        elif self.is_muted:
             self.handler.queue_reliable()
+        else:
+            self.handler.fill()
+
+    def finish_sending(self) -> None:
+        """Take the last step: give the packets to the transport."""
+        endpoint = self.endpoint
+        if not self.is_muted:
+            endpoint.finish()
         if endpoint.outgoing.backlog > self._most_backlog:
             self.fault = Disconnect(
                 Cause.OVERLOADED,
@@ -174,7 +182,7 @@ class Link:
 
     def send_datagram(self, datagram: bytes) -> None:
         """Send something that is no packet, to a peer that is not admitted."""
-        self._send(datagram)
+        self._transport.send(self.peer, datagram)
 
     def pace_calls(self) -> None:
         """Read no more RPCs in a tick than it runs, since an outage can save up thousands."""
@@ -193,11 +201,6 @@ class Link:
         self.write(message)
         self._calls_end = self.endpoint.outgoing.written
 
-    def _allow_acks(self, sent: int) -> None:
-        """Allow twice the extra acks that an honest peer sends, since they come unevenly."""
-        earned = 2 * sent / limits.PACKETS_PER_EXTRA_ACK
-        self._ack_bank = min(self._ack_bank + earned, _MOST_ACKS)
-
     def _limit_waste(self, needless: int) -> None:
         """End a peer that keeps sending what is refused, since refusing takes time too."""
         drops = self.stats.drops
@@ -210,10 +213,16 @@ class Link:
                 Cause.OVERLOADED, "this client keeps sending what is refused"
             )
 
-    def _send(self, datagram: bytes) -> None:
-        if self.meter.running:
-            self.meter.count_datagram(datagram)
-        self._transport.send(self.peer, datagram)
+    def _send(self, datagrams: list[bytes]) -> None:
+        if self._ack_bank < _MOST_ACKS:
+            # Twice the extra acks that an honest peer sends, since they come unevenly.
+            earned = 2 * len(datagrams) / limits.PACKETS_PER_EXTRA_ACK
+            self._ack_bank = min(self._ack_bank + earned, _MOST_ACKS)
+        send, peer = self._transport.send, self.peer
+        for datagram in datagrams:
+            if self.meter.running:
+                self.meter.count_datagram(datagram)
+            send(peer, datagram)
 
     def _receive_packet(self, datagram: bytes, arrived: float) -> None:
         endpoint, handler = self.endpoint, self.handler

@@ -68,23 +68,39 @@ class Interest:
                 if entity.dirty & entity.layout.parenting and entity.alive:
                     self._place(entity)
             return
+        everywhere, layout = self.everywhere, None
         for entity in changed:
-            layout = entity.layout
-            if entity.dirty & layout.placing:
-                cell = entity.cell
-                position = entity.values[layout.position]  # type: ignore[index]
-                inside = (
-                    cell.west <= position[0] < cell.east
-                    and cell.south <= position[1] < cell.north
-                )
-                if (not inside or entity.dirty & layout.parenting) and entity.alive:
-                    self._place(entity)
-                elif cell is self.everywhere and self._leaves_children_behind(entity):
-                    self._reshaped[entity] = None
+            if entity.layout is not layout:
+                layout = entity.layout
+                slot, moving = layout.position or 0, layout.placing & ~layout.parenting
+            placing = entity.dirty & layout.placing
+            if placing == moving != 0 and (cell := entity.cell) is not everywhere:
+                position = entity.values[slot]
+                x, y = position[0], position[1]
+                if (
+                    cell.west <= x
+                    and x < cell.east
+                    and cell.south <= y
+                    and y < cell.north
+                ):
+                    continue
+            if placing:
+                self._follow_move(entity)
         reshaped, self._reshaped = self._reshaped, {}
         for entity in reshaped:
             if entity.alive:
                 self._place_tree(entity)
+
+    def _follow_move(self, entity: ServerEntity) -> None:
+        """Place an entity that has a new parent, has left its cell, or is everywhere."""
+        if (
+            entity.cell is self.everywhere
+            and not entity.dirty & entity.layout.parenting
+        ):
+            if self._leaves_children_behind(entity):
+                self._reshaped[entity] = None
+        elif entity.alive:
+            self._place(entity)
 
     def announce_removals(self) -> None:
         """Tell the watchers of the entities that were removed in this tick."""

@@ -60,7 +60,7 @@ class Scheduler:
         endpoint.on_lost = self._on_lost
 
     def _on_lost(
-        self, tick: int, receipts: list[Receipt], sections: list[bytes]
+        self, tick: int, receipts: Iterable[Receipt], sections: Iterable[bytes]
     ) -> None:
         mark_stale = self._view.mark_stale
         for receipt in receipts:
