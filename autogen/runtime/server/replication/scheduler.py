@@ -12,7 +12,6 @@ one that is known at once.
 
 from collections.abc import Iterable
 from itertools import accumulate, chain
-from operator import attrgetter
 
 from ...limits import CHANGE_WINDOW
 from ...protocol import packet
@@ -31,7 +30,6 @@ Receipt = tuple[ServerEntity, int] | Contents
 # A guess, only to skip sorting when every repair will surely fit.
 _TYPICAL_REPAIR = 64
 _PRIVATE = varint(packet.PRIVATE)
-_sections_of = attrgetter("sections")
 
 
 class Scheduler:
@@ -87,7 +85,7 @@ class Scheduler:
         if view.unreliable:
             self._send_unreliable_calls(budget.allowance / 2)
         cells = self._due_cells() if self._far_every > 1 else view.cells
-        sections = list(chain.from_iterable(map(_sections_of, cells)))
+        sections = _sections_of(cells)
         ends = list(accumulate(map(len, sections)))
         if view.entering or endpoint.outgoing.has_work:
             waiting = (ends[-1] if ends else 0) + len(view.stale) * _TYPICAL_REPAIR
@@ -106,7 +104,7 @@ class Scheduler:
         view, skipped = self._view, self._skipped
         is_early = len(skipped) < self._far_every - 1
         if is_early and view.far_cells and view.tell_of_far_rate(self._far_every):
-            sections = list(chain.from_iterable(map(_sections_of, view.far_cells)))
+            sections = _sections_of(view.far_cells)
             skipped.append((self._clock.tick, [self._shared.contents], sections))
             return view.near_cells
         for each in skipped:
@@ -207,3 +205,10 @@ class Scheduler:
 
     def _has_reliable_room(self) -> bool:
         return self._endpoint.outgoing.unsent < self._budget.allowance
+
+
+def _sections_of(cells: Iterable[Cell]) -> list[bytes]:
+    sections: list[bytes] = []
+    for cell in cells:
+        sections += cell.sections
+    return sections
