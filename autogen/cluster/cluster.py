@@ -69,6 +69,11 @@ class Cluster:
         require_range("checkpoint_seconds", checkpoint_seconds, 0)
         require_range("hysteresis", hysteresis, 0)
         parts = parts_of(server)
+        if hasattr(parts.transport, "web_join_string"):
+            raise UsageError(
+                "a Cluster cannot hand WebSocket players from server to server: "
+                "give it a listener without a websocket_port"
+            )
         address = address or getattr(parts.transport, "join_string", None)
         if not address:
             raise UsageError(

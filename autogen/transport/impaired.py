@@ -46,6 +46,11 @@ class Impaired:
         """The join string of the listener that it wraps."""
         return str(self._transport.join_string)  # type: ignore[attr-defined]
 
+    @property
+    def web_join_string(self) -> str:
+        """The WebSocket URL of the listener that it wraps."""
+        return str(self._transport.web_join_string)  # type: ignore[attr-defined]
+
     def set(self, **conditions: Unpack[Conditions]) -> None:
         """Change some conditions, for every peer and from now on."""
         check_conditions(conditions)

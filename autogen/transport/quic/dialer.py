@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import os
-import socket
 import ssl
 from collections import deque
-from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from itertools import chain, zip_longest
 from pathlib import Path
-from threading import Thread
 from time import perf_counter
-from typing import TypeVar
 
 from autogen.runtime import Cause, Closed, Disconnect, Transport
 
 from ..rooms.joining import RoomClient
-from .addresses import JoinString, SocketAddress, format_address, is_numeric
+from .addresses import JoinString, SocketAddress
 from .authorities import read_authorities, system_authorities
 from .client_socket import ClientSocket
+from .lookup import HEAD_START_SECONDS, look_up, not_found, start, unreachable
 from .qh3_adapter import (
     TIMER_SECONDS,
     Channel,
@@ -30,27 +26,11 @@ from .qh3_adapter import (
     configure,
 )
 
-T = TypeVar("T")
-
 _SERVER = 0
-_HEAD_START_SECONDS = 0.25
-"""How long one address is tried alone before the next joins in, as in RFC 8305."""
-_MAX_ADDRESSES = 8
 
 
-def connect(
-    join_string: str, *, trust: str | os.PathLike[str] | None = None
-) -> Transport:
-    """Return a transport for a Client. It connects as the client is updated.
-
-    A join string that ends in `#name` leads to that room of the server.
-
-    Without a fingerprint in the join string, the server's certificate must name the
-    host and come from an authority that the system trusts, or one in the PEM file `trust`.
-
-    Raise ValueError if the join string is malformed. All that is learnt later, from a
-    name that doesn't resolve to a wrong fingerprint, ends the Client with its cause.
-    """
+def dial(join_string: str, trust: str | os.PathLike[str] | None) -> Transport:
+    """Return a transport to a server or to one of its rooms, as `connect` describes."""
     server = JoinString.parse(join_string)
     if trust is None:
         return _connect(server, None)
@@ -82,12 +62,12 @@ class Dialer:
         """`authorities` are the caller's own. With None, the system's are trusted."""
         self._server = server
         self._authorities = authorities
-        self._configuration = _start(
+        self._configuration = start(
             partial(_configure, server, authorities),
             may_block=server.fingerprint is None and authorities is None,
         )
-        self._lookup: Future[list[SocketAddress]] | None = _start(
-            partial(_look_up, server), may_block=not is_numeric(server.host)
+        self._lookup: Future[list[SocketAddress]] | None = look_up(
+            server.host, server.port
         )
         self._untried: deque[SocketAddress] = deque()
         self._attempts: list[_Attempt] = []
@@ -161,9 +141,9 @@ class Dialer:
             try:
                 configuration = self._configuration.result()
                 self._attempts.append(_Attempt(address, configuration, now))
-                self._next_attempt = now + _HEAD_START_SECONDS
+                self._next_attempt = now + HEAD_START_SECONDS
             except OSError as error:
-                self._fail(_unreachable(address, error))
+                self._fail(unreachable(address, error))
         # Once a server has refused, stop: waiting for other addresses would hide why.
         failure = self._failure
         if failure and (not self._attempts or failure.cause is not Cause.UNREACHABLE):
@@ -181,8 +161,7 @@ class Dialer:
         try:
             self._untried.extend(lookup.result())
         except OSError as error:
-            why = f"cannot find the host {self._server.host!r}: {error.strerror}"
-            return Disconnect(Cause.UNREACHABLE, why)
+            return not_found(self._server.host, error)
         return None
 
     def _fail(self, failure: Disconnect) -> None:
@@ -215,7 +194,7 @@ class _Attempt:
     def failure(self) -> Disconnect | None:
         """Why the handshake cannot finish. ICMP can be forged, so it ends nothing later."""
         error = self._socket.error
-        refusal = _unreachable(self.channel.address, error) if error else None
+        refusal = unreachable(self.channel.address, error) if error else None
         return self.channel.ending or refusal
 
     def read(self, now: float) -> None:
@@ -247,40 +226,3 @@ class _Attempt:
 
     def _emit(self, packet: bytes, address: SocketAddress) -> None:
         self._socket.send(packet)
-
-
-def _unreachable(address: SocketAddress, error: OSError) -> Disconnect:
-    where = format_address(address)
-    if isinstance(error, ConnectionRefusedError | ConnectionResetError):
-        why = f"no server is listening at {where}: check that it is running"
-    else:
-        why = f"cannot reach {where}: {error.strerror}"
-    return Disconnect(Cause.UNREACHABLE, why)
-
-
-def _look_up(server: JoinString) -> list[SocketAddress]:
-    found = socket.getaddrinfo(server.host, server.port, type=socket.SOCK_DGRAM)
-    # Alternate IPv4 and IPv6, so that a broken family delays the other only once.
-    families: dict[int, list[SocketAddress]] = {}
-    for family, *_, address in found:
-        families.setdefault(family, []).append(address)
-    in_turn = dict.fromkeys(chain.from_iterable(zip_longest(*families.values())))
-    return [address for address in in_turn if address][:_MAX_ADDRESSES]
-
-
-def _start(work: Callable[[], T], may_block: bool) -> Future[T]:
-    """Do some work now, or on a thread of its own if it could hold up the game."""
-    result: Future[T] = Future()
-
-    def run() -> None:
-        """Put the outcome in the result."""
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    if may_block:
-        Thread(target=run, name="autogen connect", daemon=True).start()
-    else:
-        run()
-    return result

@@ -7,7 +7,6 @@ wait in a bounded queue, which gets a few milliseconds of each poll.
 
 from __future__ import annotations
 
-import ipaddress
 import os
 import socket
 from collections import Counter
@@ -18,8 +17,8 @@ from time import perf_counter
 from autogen.runtime import Cause, Closed, Disconnect
 from autogen.runtime.limits import HANDSHAKE_SECONDS
 
-from . import certificates, udp
-from .addresses import JoinString, SocketAddress, is_numeric, parse_address
+from . import udp
+from .addresses import SocketAddress
 from .closing import ClosingConnections
 from .handshake_queue import HandshakeQueue, Waiting
 from .qh3_adapter import (
@@ -29,15 +28,12 @@ from .qh3_adapter import (
     Configuration,
     Events,
     Header,
-    configure,
     encode_retry,
     may_begin_handshake,
-    read_certificate,
     read_long_header,
     server_handshake,
 )
 from .retry import RetryTokens
-from .trust import find_fault
 
 _LONG_HEADER_BIT = 0x80  # RFC 9000, section 17.2.
 _MAX_HANDSHAKES = 512
@@ -46,65 +42,6 @@ _HANDSHAKE_SHARE = 1 / 8
 """Of the time since the last poll, so that a slow loop lets as many in as a fast one."""
 _HANDSHAKE_SECONDS_PER_POLL = 0.004, 0.025
 _HANDSHAKE_GRACE_SECONDS = 1.0
-
-
-def listen(
-    port: int = 0,
-    *,
-    host: str = "127.0.0.1",
-    public_address: str | None = None,
-    identity: str | os.PathLike[str] | None = None,
-    certificate: str | os.PathLike[str] | None = None,
-    key: str | os.PathLike[str] | None = None,
-) -> Listener:
-    """Open a UDP port for a Server. Port 0 picks a free one.
-
-    `host` is the IP address to listen on: "0.0.0.0" or "::" lets other machines in.
-    `public_address` is the "host" or "host:port" to put in the join string instead.
-
-    The certificate is self-signed and new for each run. `identity` names a file to keep
-    it in; `certificate` and `key` name the PEM files of your own.
-
-    Raise OSError if the port or a file cannot be had, and ValueError for a bad value.
-    """
-    public_host = public_port = None
-    if public_address is not None:
-        public_host, public_port = _parse_public_address(public_address)
-    credentials = certificates.choose_credentials(identity, certificate, key)
-    fingerprint: str | None = credentials.fingerprint
-    if public_host is not None and not credentials.is_self_signed:
-        # A certificate authority vouches for the name. Without a fingerprint, the join
-        # string stays valid when the certificate is renewed.
-        fingerprint = None
-        if fault := find_fault(
-            read_certificate(credentials.certificate_der), public_host
-        ):
-            raise ValueError(
-                f"no client could join: the certificate in {certificate or identity} "
-                f"{fault}"
-            )
-    configuration = configure(is_client=False)
-    configuration.load_cert_chain(credentials.chain_pem, credentials.key_pem)
-
-    bound = udp.bind(host, port)
-    join_string = JoinString(
-        public_host or udp.reachable_host(bound),
-        public_port or bound.getsockname()[1],
-        fingerprint,
-    )
-    return Listener(bound, configuration, str(join_string))
-
-
-def _parse_public_address(text: str) -> tuple[str, int | None]:
-    if not isinstance(text, str):
-        raise TypeError(f'public_address is text, "host" or "host:port", not {text!r}')
-    try:
-        host, port = parse_address(text)
-        if is_numeric(host) and ipaddress.ip_address(host).is_unspecified:
-            raise ValueError("players cannot reach that. To listen on it, pass host=")
-    except ValueError as error:
-        raise ValueError(f"public_address {text!r}: {error}") from None
-    return host, port
 
 
 class Listener:
@@ -131,6 +68,13 @@ class Listener:
         self._closing = ClosingConnections(bound.sendto)
         self._retries_left = 0
         self._timers_due = 0.0
+
+    @property
+    def web_join_string(self) -> str:
+        """The `ws://` or `wss://` URL for browsers, if `listen` had a `websocket_port`."""
+        raise AttributeError(
+            "there is no web_join_string: give listen() a websocket_port"
+        )
 
     def poll(self) -> Events:
         """Return what has opened, arrived or closed since the last call."""
