@@ -43,10 +43,16 @@ def test_a_scan_finds_the_whole_game_when_it_wraps_a_template(game, name):
 
 def test_a_scan_finds_every_module_that_the_library_loads_by_name():
     named = [pair for path in files("*.py") for pair in loaded_by_name(path)]
-    assert ("autogen.transport", "autogen.transport.quic.dialer") in named
+    assert ("autogen.transport", "autogen.transport.connecting") in named
     assert "autogen.components.transform" in {module for _, module in named}
     found = {user: reachable(user, LIBRARY) for user in dict(named)}
     assert [(user, module) for user, module in named if module not in found[user]] == []
+
+
+def test_a_scan_finds_the_transports_that_load_at_their_first_use():
+    late = "quic.dialer", "websocket.dialer", "websocket.listener"
+    found = reachable("autogen.transport", LIBRARY)
+    assert [name for name in late if f"autogen.transport.{name}" not in found] == []
 
 
 def test_the_library_has_no_data_file_for_a_game_to_read():

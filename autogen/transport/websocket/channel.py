@@ -69,6 +69,8 @@ class Channel:
         self.ending: Disconnect | None = None
         self._protocol = protocol
         self._queued: list[bytes] = []
+        self._dropped: list[bytes] = []
+        """By the last `transmit`. If `close` comes next, these were the last calls."""
         self._message = b""
         self._is_text = False
         self._reason = ""
@@ -88,6 +90,8 @@ class Channel:
             return 0
         if data:
             protocol.receive_data(data)
+        if stream.has_ended and not self.is_open and protocol.reader.buffer:
+            protocol.receive_eof()  # An HTTP error may end only with its connection.
         arrivals = protocol.events_received()
         for arrival in arrivals:
             if self.ending is not None:
@@ -121,23 +125,26 @@ class Channel:
     def transmit(self) -> None:
         """Send the queued datagrams until the socket backs up, and drop the rest."""
         queued, self._queued = self._queued, []
-        if not self.stream.flush() or not self._can_send():
-            return
         size = 0
-        for datagram in queued:
-            self._protocol.send_binary(datagram)
-            size += len(datagram)
-            if size >= _WRITE_SIZE:
-                size = 0
-                self._write()
-                if self.stream.unsent:
-                    return
-        self._write()
+        if self.stream.flush() and self._can_send():
+            for index, datagram in enumerate(queued):
+                self._protocol.send_binary(datagram)
+                size += len(datagram)
+                if size >= _WRITE_SIZE:
+                    size = 0
+                    self._write()
+                    if self.stream.unsent:
+                        self._dropped = queued[index + 1 :]
+                        return
+            self._write()
+            queued = []
+        self._dropped = queued
 
     def close(self, disconnect: Disconnect) -> None:
         """Send what is queued, and then the reason and the cause."""
         if self._can_send():
             self.stream.widen()
+            self._queued[:0] = self._dropped
             self.transmit()
             reason, code = write_close(disconnect)
             self._protocol.send_text(reason.encode())
@@ -198,7 +205,7 @@ class ServerChannel(Channel):
 
     def _take_handshake(self, message: Request | Response, events: Events) -> None:
         assert isinstance(message, Request)
-        if self._server.parser_exc or self._server.state is not State.CONNECTING:
+        if self._server.eof_sent:
             self.ending = Disconnect(Cause.PROTOCOL, "frames came before the answer")
             return
         self._server.send_response(self._server.accept(message))

@@ -91,10 +91,13 @@ class WebListener:
         now = perf_counter()
         readable = self._watcher.readable()
         self._read_players(readable, events, now)
-        if None in readable:
-            self._accept(now)
-        if self._handshakes or self._turned_away:
-            self._run_handshakes(events, now)
+        if None in readable or self._handshakes or self._turned_away:
+            least, most = _HANDSHAKE_SECONDS_PER_POLL
+            seconds = min(max((now - self._polled_at) * _HANDSHAKE_SHARE, least), most)
+            # Each has its own half, so that a flood of either kind stops neither.
+            if None in readable:
+                self._accept(now, perf_counter() + seconds / 2)
+            self._run_handshakes(events, now, perf_counter() + seconds / 2)
         if self._closing:
             self._run_closing(readable, now)
         self._polled_at = now
@@ -159,15 +162,18 @@ class WebListener:
 
     # Handshakes.
 
-    def _accept(self, now: float) -> None:
-        for _ in range(_ACCEPTS_PER_POLL):
+    def _accept(self, now: float, deadline: float) -> None:
+        for attempt in range(_ACCEPTS_PER_POLL):
+            if perf_counter() > deadline:
+                return
             try:
                 connected, address = self._socket.accept()
             except BlockingIOError:
                 return
             except OSError as error:
+                # This error comes even if nobody waits. Only at first is somebody sure to.
                 out_of_files = error.errno in (errno.EMFILE, errno.ENFILE)
-                if out_of_files and not self._free_a_socket(now):
+                if out_of_files and (attempt or not self._free_a_socket(now)):
                     return
                 continue
             tcp.tune(connected)
@@ -214,18 +220,17 @@ class WebListener:
             return False
         return True
 
-    def _run_handshakes(self, events: Events, now: float) -> None:
-        least, most = _HANDSHAKE_SECONDS_PER_POLL
-        share = (now - self._polled_at) * _HANDSHAKE_SHARE
-        deadline = perf_counter() + min(max(share, least), most)
+    def _run_handshakes(self, events: Events, now: float, deadline: float) -> None:
         readable = set(self._watcher.readable())
         # Hosts with few go first. Within a host the oldest do, so that some finish.
         in_turn = sorted(self._handshakes.values(), key=lambda h: self._hosts[h.host])
+        is_first = True
         for handshake in *in_turn, *self._turned_away.values():
             channel = handshake.channel
             channel.stream.flush()
             has_more = channel in readable
-            while has_more and perf_counter() < deadline:
+            while has_more and (is_first or perf_counter() < deadline):
+                is_first = False
                 channel.receive(events, now)
                 is_over = channel.is_open or channel.ending is not None
                 has_more = channel.stream.may_have_more and not is_over
@@ -253,6 +258,9 @@ class WebListener:
                 self._warn(why, perf_counter())
                 return Disconnect(Cause.REFUSED, f"this server does not admit {page}")
         host = self._admission.player_host(host, hello.forwarded_for)
+        if hello.forwarded_for and not self._admission.has_proxies:
+            why = "ignored X-Forwarded-For: if a proxy is yours, give listen(proxies=)"
+            self._warn(why, perf_counter())
         return format_address((host, port))
 
     def _take_handshake(self, peer: int) -> Channel:

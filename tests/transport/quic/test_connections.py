@@ -264,7 +264,8 @@ def test_an_impaired_client_reports_failure_and_says_goodbye(net):
     ("statement", "loaded"),
     [
         ("import autogen.testing", "[]"),
-        ("from autogen.transport import connect", "['qh3']"),
+        ("from autogen.transport import connect", "[]"),
+        ("import autogen.transport.quic.dialer", "['qh3']"),
     ],
 )
 def test_libraries_load_only_when_needed(statement, loaded):
