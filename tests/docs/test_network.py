@@ -6,18 +6,19 @@ from pathlib import Path
 
 import pytest
 
-from autogen.runtime import Cause, Client
+from autogen.runtime import Cause, Client, Server
 from autogen.transport import connect, impair, listen
 from tests.docs.pages import runs
 from tests.transport.quic.certificate_authority import issue
-from tests.transport.quic.loopback import PREFABS, TICK, manual_loopback
+from tests.transport.quic.loopback import PREFABS, TICK
+from tests.transport.websocket.peers import Bare, open_raw, web_loopback
 
 PAGE = "docs/network.md"
 
 
 @pytest.fixture
 def loopback():
-    with manual_loopback() as loopback:
+    with web_loopback() as loopback:
         yield loopback
 
 
@@ -60,6 +61,39 @@ def test_a_real_certificate_gives_a_join_string_with_no_fingerprint(
     loopback.serve(listener)
     assert listener.join_string == f"localhost:{listener.port}"
     assert loopback.join(connect(listener.join_string, trust="ca.pem")).is_connected
+
+
+@runs(PAGE, code="web = Client(")
+def test_both_kinds_of_player_join(loopback, code):
+    names = {"PREFABS": PREFABS, "Client": Client, "Server": Server}
+    names = code.execute(names | {"listen": listen, "connect": connect})
+    server, native, web = (loopback.add(names[n]) for n in ("server", "native", "web"))
+    loopback.until(lambda: native.is_connected and web.is_connected)
+    assert set(server.connections) == {native.id, web.id}
+
+
+@runs(PAGE, call="websocket_port=8443")
+def test_a_real_certificate_gives_a_secure_websocket(folder, loopback, call):
+    root = issue("root", is_authority=True)
+    leaf = issue("localhost", root)
+    Path("ca.pem").write_bytes(root.chain_pem)
+    Path("chain.pem").write_bytes(leaf.chain_pem)
+    Path("key.pem").write_bytes(leaf.key_pem)
+    call = call.replace('"::"', '"127.0.0.1"').replace("play.example.com", "localhost")
+    loopback.serve(listener_of(call.replace("8443", "0"), port=0))
+    url = loopback.listener.web_join_string
+    assert url.startswith("wss://localhost:")
+    assert loopback.join(connect(url, trust="ca.pem")).is_connected
+
+
+@runs(PAGE, call="proxies=[")
+def test_a_proxy_brings_the_players_address(loopback, call):
+    call = call.replace('"0.0.0.0"', '"127.0.0.1"').replace("8080", "0")
+    server = loopback.add(Bare(listener_of(call, port=0)))
+    assert server.transport.web_join_string == "wss://example.com/play"
+    headers = {"Origin": "https://example.com", "X-Forwarded-For": "203.0.113.5"}
+    open_raw(loopback, server, **headers)
+    assert server.opened[0].address.startswith("203.0.113.5:")
 
 
 @pytest.fixture

@@ -208,9 +208,15 @@ class ServerChannel(Channel):
         if self._server.eof_sent:
             self.ending = Disconnect(Cause.PROTOCOL, "frames came before the answer")
             return
-        self._server.send_response(self._server.accept(message))
+        try:
+            response = self._server.accept(message)
+        except UnicodeError:  # websockets 15 cannot quote a bad header in its answer.
+            response = self._server.reject(400, "A header is malformed.\n")
+        self._server.send_response(response)
         self._write()
-        if self._can_send():
+        if response.status_code != 101:
+            self.ending = Disconnect(Cause.PROTOCOL, "the request is not for autogen")
+        else:
             # A page cannot read an HTTP error, so even a refusal begins by accepting.
             header = message.headers.get_all
             hello = Hello(header("Origin"), header("X-Forwarded-For"))

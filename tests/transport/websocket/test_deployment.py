@@ -80,7 +80,7 @@ def test_a_certificate_must_fit_the_url(certify, made, options, words):
 def test_a_taken_port_is_named_and_the_udp_port_is_freed(net):
     taken = net.enter_context(socket.create_server(("127.0.0.1", 0)))
     (first := listen()).close()
-    with pytest.raises(OSError, match="on TCP .* in use") as error:
+    with pytest.raises(OSError, match=r"on TCP .* in use") as error:
         listen(first.port, websocket_port=taken.getsockname()[1])
     listen(first.port).close()
     assert error.value.errno

@@ -165,7 +165,9 @@ def test_no_corrupt_conversation_raises_or_leaks(net):
     frames = frame(BINARY, b"a"), frame(PING), frame(TEXT, b"b"), frame(CLOSE)
     for _ in range(size(300, 50_000)):
         hello = request(Origin="http://localhost", X_Forwarded_For="[::1]:1")
-        data = bytearray(hello + b"".join(random.choices(frames, k=random.randrange(4))))
+        data = bytearray(
+            hello + b"".join(random.choices(frames, k=random.randrange(4)))
+        )
         for _ in range(random.randrange(4)):
             data[random.randrange(len(data))] = random.randrange(256)
         peer = Raw(server.transport, data)
@@ -245,11 +247,12 @@ def test_a_stalled_player_catches_up_and_loses_no_call(net, pair):
         dropped += len(channel._dropped)
     assert dropped
     net.members.append(client)
-    for tick in range(120, 150):
+    # As after an outage over QUIC, the byte budget takes about two seconds to recover.
+    for tick in range(120, 210):
         play(tick)
-    assert on(client, entity, Ledger).level >= 145
-    net.until(lambda: len(logged(client, "announce")) == 150)
-    assert logged(client, "announce") == list(range(150))
+    assert on(client, entity, Ledger).level >= 208
+    net.step(2)
+    assert logged(client, "announce") == list(range(210))
 
 
 @pytest.mark.parametrize("is_flushed", [False, True])
