@@ -247,7 +247,7 @@ def test_a_stalled_player_catches_up_and_loses_no_call(net, pair):
         dropped += len(channel._dropped)
     assert dropped
     net.members.append(client)
-    # As after an outage over QUIC, the byte budget takes about two seconds to recover.
+    # The socket drains at once, but the byte budget takes over two seconds to recover.
     for tick in range(120, 210):
         play(tick)
     assert on(client, entity, Ledger).level >= 208
