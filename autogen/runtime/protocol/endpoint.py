@@ -331,13 +331,11 @@ class Endpoint(Generic[Receipt]):
         self._close_packet(newest, seen & ACK_MASK)
         for ack, bits in self._older_acks.due(newest, seen, stats.packets_received):
             self._close_packet(ack, bits)
-        count, size = len(self._leaving), sum(map(len, self._leaving))
-        self._in_flight = (self._in_flight + 1 << count) - 1
-        self._doubted <<= count
-        stats.packets_sent += count
+        leaving, self._leaving = self._leaving, []
+        size = sum(map(len, leaving))
+        stats.packets_sent += len(leaving)
         stats.bytes_sent += size
         self.budget.sent_bytes += size
-        leaving, self._leaving = self._leaving, []
         self.send(leaving)
 
     def _close_packet(self, ack: int, ack_bits: int) -> None:
@@ -355,6 +353,8 @@ class Endpoint(Generic[Receipt]):
         self._leaving.append(b"".join(sections))
         receipts = tuple(self._receipts)
         self._sent.append((now, self._tick, segments, receipts, tuple(sections)))
+        self._in_flight = self._in_flight << 1 | 1
+        self._doubted <<= 1
         if segments or self._reliable:
             self._reliable = self._reliable << 1 | (segments != ())
         del sections[1:], self._receipts[:]

@@ -21,7 +21,7 @@ class Pair:
 
     def _endpoint(self, lane):
         return Endpoint(
-            lambda datagram: lane.send(self.now, datagram, bytes),
+            lambda datagrams: [lane.send(self.now, each, bytes) for each in datagrams],
             ConnectionStats(),
             bytes_per_second=2000 * self.packets / self.dt,
             largest_message=0,
