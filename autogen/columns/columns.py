@@ -46,7 +46,7 @@ class Columns:
     @property
     def entities(self) -> list[Entity]:
         """The entities with those ids."""
-        return [each.facade for each in self._store.table.entities[self._rows()]]
+        return [each.facade for each in self._store.table.entities_in(self._rows())]
 
     def read(self, component: type[Component], name: str) -> NDArray[Any]:
         """Return a copy of a network property's present values, with a row for each entity."""
@@ -80,11 +80,13 @@ class Columns:
     def _rows(self) -> Array:
         table = self._store.table
         if table.listing is None:
-            rows = table.entities.nonzero()[0]
+            rows = table.ids.nonzero()[0]
             table.listing = rows[table.ids[rows].argsort()]
         if not self._parts.is_clustered():
             return table.listing
-        roles = [each.roles & AUTHORITY_BIT for each in table.entities[table.listing]]
+        roles = [
+            each.roles & AUTHORITY_BIT for each in table.entities_in(table.listing)
+        ]
         return table.listing[np.flatnonzero(roles)]
 
     def _chosen(self, where: ArrayLike) -> Array:

@@ -13,7 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import INVALID_ENTITY_ID, Entity, World
+from autogen.runtime import (
+    INVALID_ENTITY_ID,
+    Entity,
+    Quaternion,
+    Transform,
+    Vector3,
+    World,
+)
 from autogen.runtime.internal import (
     CLIENT_BIT,
     SINCE,
@@ -31,7 +38,6 @@ _STATE = Struct("12d")
 _PLACE, _SINCE, _SPAN, _RESETS = range(4)
 _POSE = slice(4, None)
 _NAMES = "translation", "rotation", "scale", "parent_entity_id", "reset_count"
-_RENDER = NetworkTransformComponent.render_transform
 
 
 def drawn_transforms(world: World) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
@@ -71,6 +77,9 @@ class _Drawer:
         self._states: Array = np.zeros((0, _STATES, _STATE.size // 8))
         self._ticks: Array = np.zeros((0, _STATES))
         """The tick of each of those states, or infinity where there is none."""
+        self._drawn: Array = np.zeros((0, 9))
+        """Each pose that the last frame blended, and its count of teleports, or else -1."""
+        self._drawn_at = 0
         self._is_listed = False
         world.entity_added.connect(self._unlist)
         world.entity_removed.connect(self._unlist)
@@ -84,12 +93,12 @@ class _Drawer:
         if not self._is_listed:
             self._list()
         plain = self._copy_new_states()
-        poses, is_known = np.empty((len(self._tracks), 8)), np.zeros(
-            len(self._ids), bool
-        )
-        if plain is not None:
-            poses, is_known = self._blend(drawn_tick(plain))
-        for row in np.flatnonzero(~is_known).tolist():
+        if plain is None:
+            self._drawn[:] = -1
+        else:
+            self._drawn = self._blend(drawn_tick(plain))
+        self._drawn_at, poses = self._world.tick, self._drawn[:, :8].copy()
+        for row in np.flatnonzero(self._drawn[:, 8] < 0).tolist():
             track = self._tracks[row]
             translation, rotation, scale = track.transform.render_transform
             poses[row] = *translation, *rotation, scale
@@ -104,13 +113,12 @@ class _Drawer:
             for transform in self._world.each(NetworkTransformComponent)
         ]
         rows = np.array(list(map(attrgetter("row"), tracks)), int)
-        states = np.zeros((len(rows), *self._states.shape[1:]))
-        ticks = np.full((len(rows), _STATES), np.inf)
-        states[rows >= 0] = self._states[rows[rows >= 0]]
-        ticks[rows >= 0] = self._ticks[rows[rows >= 0]]
+        self._states = _rearranged(self._states, rows, 0)
+        self._ticks = _rearranged(self._ticks, rows, np.inf)
+        self._drawn = _rearranged(self._drawn, rows, -1)
         for row, track in enumerate(tracks):
             track.row = row
-        self._tracks, self._states, self._ticks = tracks, states, ticks
+        self._tracks = tracks
         self._ids = np.array([track.entity.id for track in tracks], np.uint64)
         self._is_listed = True
 
@@ -165,16 +173,9 @@ class _Drawer:
         """Start copying an entity's states, if it is plain. Return whether it is."""
         self._stop(track)
         entity: Any = track.entity
-        transform = track.transform
-        if (
-            entity.roles != CLIENT_BIT
-            or entity.fades
-            or type(transform).render_transform is not _RENDER
-        ):
+        if entity.roles != CLIENT_BIT or entity.fades:
             return False
-        *pose, parent, _ = transform.interpolated(*_NAMES)
-        # It may still be blending away from a parent, which only the transform knows.
-        if parent != INVALID_ENTITY_ID or tuple(pose) != transform.render_transform:
+        if not track.transform._hand_over_drawing_():
             return False
         track.history = entity.history
         self._copy_since(track, packed)
@@ -199,11 +200,16 @@ class _Drawer:
         track.since = entity.values[SINCE]
 
     def _stop(self, track: _Track) -> None:
-        if track.since >= 0:
-            track.since, self._ticks[track.row] = -1, np.inf
+        if track.since < 0:
+            return
+        track.since, self._ticks[track.row] = -1, np.inf
+        *pose, scale, resets = self._drawn[track.row].tolist()
+        if resets >= 0:
+            place = Transform(Vector3(*pose[:3]), Quaternion(*pose[3:]), scale)
+            track.transform._take_back_drawing_(self._drawn_at, place, int(resets))
 
-    def _blend(self, tick: float) -> tuple[Array, Array]:
-        """Return each entity's pose at a tick, and whether its states reach back so far."""
+    def _blend(self, tick: float) -> Array:
+        """Return the rows of `_drawn` for a tick. Not all entities' states reach back so far."""
         ticks = self._ticks
         starts = np.arange(len(ticks)) * _STATES
         first = np.where(ticks <= tick, ticks, -np.inf).argmax(axis=1)
@@ -218,7 +224,14 @@ class _Drawer:
         start, end = older[_POSE], newer[_POSE]
         poses = start + (end - start) * alpha
         poses[3:7] = _slerp(start[3:7], end[3:7], alpha)
-        return poses.T.copy(), since <= tick
+        return np.vstack([poses, np.where(since <= tick, older[_RESETS], -1)]).T
+
+
+def _rearranged(array: Array, rows: Array, fill: float) -> Array:
+    """Return some rows of an array, with a filled one for each -1."""
+    result = np.full((len(rows), *array.shape[1:]), fill, float)
+    result[rows >= 0] = array[rows[rows >= 0]]
+    return result
 
 
 def _slerp(start: Array, end: Array, alpha: Array) -> Array:

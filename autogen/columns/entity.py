@@ -138,7 +138,7 @@ class ColumnEntity(ServerEntity):
         cell: Cell,
     ) -> None:
         layout = home.layout
-        self.row = row = Row(Table(layout, home.length, 1))
+        self.row = row = Row(home.for_one())
         self._home, self._past, self.events = home, RowHistory(row), None
         super().__init__(environment, id, layout, number, owner, roles, cell)
         for slot, value in enumerate(layout.defaults):
@@ -164,7 +164,7 @@ class ColumnEntity(ServerEntity):
     @cell.setter
     def cell(self, cell: Cell) -> None:
         table, index = self.row.table, self.row.index
-        self._cell = table.cells[index] = cell
+        self._cell = cell
         table.cell_numbers[index] = cell.number
         table.bounds[index] = cell.west, cell.south, cell.east, cell.north
 
@@ -194,7 +194,7 @@ class ColumnEntity(ServerEntity):
         super().retire()
         if self.dirty:
             self.log()
-        self._move_to(Table(self.layout, self._home.length, 1))
+        self._move_to(self._home.for_one())
 
     def log(self) -> None:
         """Enter the tick's change log, so that it is handled by itself and not in bulk."""

@@ -102,12 +102,6 @@ def _passes(kind: WireType[Any], value: object) -> bool:
     return True
 
 
-@cache
-def form_of(kind: WireType[Any]) -> Form:
-    """Return the form of a type."""
-    return Form(kind)
-
-
 def wire_bytes(kind: WireType[Any], values: Array) -> Array:
     """Return a row of bytes for each value of a numeric column."""
     if isinstance(kind, Floats | Float):

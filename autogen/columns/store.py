@@ -6,6 +6,7 @@ to, and any whose record has a value that is no number. The rest are encoded her
 """
 
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 
@@ -22,17 +23,19 @@ from autogen.runtime.internal import (
 )
 
 from .entity import ColumnEntity
-from .forms import Array, wire_bytes
+from .forms import Array, Form, wire_bytes
 from .table import Table, whole_rows
 
 _ROW_BITS = 24
+_cell_of = attrgetter("cell")
 
 
 class ColumnStore:
     """Keeps one prefab's entities on a server. The server calls it as its `Storage`."""
 
     def __init__(self, layout: Layout, parts: StorageParts) -> None:
-        self.table = table = Table(layout, parts.history_length(layout), 0)
+        forms = [Form(prop.type) for prop in layout.properties]
+        self.table = table = Table(layout, forms, parts.history_length(layout), 0)
         self._layout = layout
         self._parts = parts
         self._number = parts.catalog.number[layout]
@@ -79,7 +82,7 @@ class ColumnStore:
         )
         self._log(rows if is_each_needed else rows[table.is_special[rows]])
         if parts.proximity.is_built:
-            parts.changes.unread += table.entities[rows].tolist()
+            parts.changes.unread += table.entities_in(rows)
 
     def finish_writes(self) -> None:
         """Log the rows that cannot go in bulk, and have those placed that left their cell."""
@@ -101,11 +104,11 @@ class ColumnStore:
         x, y = table.columns[layout.position].take(rows, axis=0).T[:2]
         west, south, east, north = table.bounds.take(rows, axis=0).T
         is_inside = (west <= x) & (x < east) & (south <= y) & (y < north)
-        for entity in table.entities[rows[~is_inside]].tolist():
+        for entity in table.entities_in(rows[~is_inside]):
             interest.place_later(entity)
         # One may be everywhere for a child's sake, and have other children that are not.
         everywhere = rows[table.cell_numbers[rows] == interest.everywhere.number]
-        for entity in table.entities[everywhere].tolist():
+        for entity in table.entities_in(everywhere):
             if not entity.always_relevant:
                 interest.place_later(entity)
 
@@ -140,7 +143,7 @@ class ColumnStore:
             rows, masks, tags = rows[~is_alike], masks[~is_alike], tags[~is_alike]
 
     def _log(self, rows: Array) -> None:
-        for entity in self.table.entities[rows].tolist():
+        for entity in self.table.entities_in(rows):
             entity.log()
 
     def _changes(self, rows: Array, tick: int) -> tuple[Array, Array]:
@@ -169,6 +172,6 @@ class ColumnStore:
         numbers = table.cell_numbers[rows]
         starts = np.flatnonzero(np.diff(numbers, prepend=-1))
         spans = pairwise([*starts.tolist(), len(rows)])
-        cells = zip(table.cells[rows[starts]].tolist(), spans, strict=True)
-        entities = tuple(table.entities[rows].tolist())
+        cells = zip(map(_cell_of, table.entities_in(rows[starts])), spans, strict=True)
+        entities = tuple(table.entities_in(rows))
         self._parts.encoder.add_sorted(head, codec.size, records, entities, cells)

@@ -5,18 +5,18 @@ state that a row saves as its nth goes to `past[slot][n % length, row]`. A slot 
 ring when it first changes on any entity. Until then, its past is its present.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from autogen.runtime.internal import Layout
 
-from .forms import Array, form_of
+from .forms import Array, Form
 
 _GROWTH = 1.125
 _LEAST_GROWTH = 16
 _BOOKKEEPING: dict[str, tuple[Any, tuple[int, ...]]] = {
-    "entities": (object, ()),
     "ids": (np.uint64, ()),
     "since": (np.int64, ()),
     "saved": (np.int64, ()),
@@ -24,7 +24,6 @@ _BOOKKEEPING: dict[str, tuple[Any, tuple[int, ...]]] = {
     "published": (np.int64, ()),
     "needs": (np.int64, ()),
     "is_special": (bool, ()),
-    "cells": (object, ()),
     "cell_numbers": (np.int64, ()),
     "bounds": (float, (4,)),
 }
@@ -33,9 +32,8 @@ _BOOKKEEPING: dict[str, tuple[Any, tuple[int, ...]]] = {
 class Table:
     """Holds the arrays. Growing replaces them, so keep the table and not an array."""
 
-    entities: Array
-    """The ColumnEntity in each row, or None."""
     ids: Array
+    """An entity's id, or 0 in a free row."""
     since: Array
     """The tick from which a row's values hold."""
     saved: Array
@@ -45,16 +43,17 @@ class Table:
     needs: Array
     is_special: Array
     """Whether an entity has an owner or listeners, so that it is handled by itself."""
-    cells: Array
     cell_numbers: Array
     bounds: Array
     """The west, south, east and north of its cell."""
 
-    def __init__(self, layout: Layout, length: int, rows: int) -> None:
+    def __init__(
+        self, layout: Layout, forms: list[Form], length: int, rows: int
+    ) -> None:
         """`length` is how many past states a row keeps."""
         self.layout = layout
         self.length = length
-        self.forms = [form_of(prop.type) for prop in layout.properties]
+        self.forms = forms
         self.getters = [form.get for form in self.forms]
         self.columns = [np.zeros((rows, *f.shape), f.dtype) for f in self.forms]
         self.stamps: Array = np.zeros((len(self.forms), rows), np.int64)
@@ -63,10 +62,15 @@ class Table:
         self.past_since: Array = np.zeros((length, rows), np.int64)
         for name, (dtype, shape) in _BOOKKEEPING.items():
             setattr(self, name, np.zeros((rows, *shape), dtype))
-        self.entities[:] = None
+        self.entities: list[Any] = [None] * rows
+        """A list, since the garbage collector finds no cycle through an array."""
         self.listing: Array | None = None
         """The rows that are in use, by id, unless that has changed."""
         self._free = list(reversed(range(rows)))
+
+    def for_one(self) -> "Table":
+        """Return an empty table like this one, with one row."""
+        return Table(self.layout, self.forms, self.length, 1)
 
     def take_row(self) -> int:
         """Return a free row."""
@@ -87,10 +91,14 @@ class Table:
             target.past_since[:, new] = self.past_since[:, row]
             for slot, past in self.past.items():
                 target.past_of(slot)[:, new] = past[:, row]
-        self.entities[row] = self.cells[row] = self.listing = None
-        self.dirty[row] = self.saved[row] = 0
+        self.entities[row] = self.listing = None
+        self.ids[row] = self.dirty[row] = self.saved[row] = 0
         self._free.append(row)
         return new
+
+    def entities_in(self, rows: Array) -> Iterator[Any]:
+        """Yield the ColumnEntity of each of some rows."""
+        return map(self.entities.__getitem__, rows.tolist())
 
     def past_of(self, slot: int) -> Array:
         """Return a slot's ring. Call it before the slot changes on a row that has a past."""
@@ -126,7 +134,7 @@ class Table:
 
         for name in _BOOKKEEPING:
             setattr(self, name, grown(getattr(self, name)))
-        self.entities[old:] = None
+        self.entities += [None] * more
         self.columns[:] = map(grown, self.columns)
         self.stamps, self.past_since = grown(self.stamps, 1), grown(self.past_since, 1)
         self.past = {slot: grown(past, 1) for slot, past in self.past.items()}

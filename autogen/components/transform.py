@@ -138,6 +138,15 @@ class NetworkTransformComponent(NetworkTransformComponentBase, Spatial):
             with self.world.rewind(None):
                 child.detach()
 
+    def _hand_over_drawing_(self) -> bool:
+        """Return whether `autogen.columns` may draw it from its values alone."""
+        own = NetworkTransformComponent.render_transform
+        return self._parent_blend is None and type(self).render_transform is own
+
+    def _take_back_drawing_(self, tick: int, place: Transform, resets: int) -> None:
+        """Hear where `autogen.columns` last drew it, to blend from there to a parent."""
+        self._drawn_alone = tick, place.translation, place.rotation, resets
+
     def _drawn_on(self, parent: Transform | None) -> Transform:
         """Return the place to draw at, given that of the drawn parent if there is one."""
         if parent is None and self._parent_blend is None:

@@ -20,6 +20,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from autogen.columns import Columns
 from autogen.runtime import Prefab, Removal, ReplicationHooks, limits
 from autogen.testing import snapshot
 from tests.game.arena import Arena, move, x_of
@@ -184,7 +185,8 @@ class Player:
 
 
 class Game(RuleBasedStateMachine):
-    session = None
+    session = columns = None
+    far_radius = None
 
     @initialize(
         seed=st.integers(0, 10**6),
@@ -207,8 +209,10 @@ class Game(RuleBasedStateMachine):
             bytes_per_second=budget,
             timeout=60,
             resume_seconds=60,
+            far_radius=self.far_radius,
         )
         self.server = self.session.server
+        self.choose_storage()
         self.server.context = self
         self.purchases = []
         self.server.after_tick.connect(self.copy_model)
@@ -219,6 +223,12 @@ class Game(RuleBasedStateMachine):
         self.join(), self.join()
         for owner in range(3):
             self.spawn(owner, 0)
+
+    def choose_storage(self):
+        pass
+
+    def set(self, entity, component, name, value):
+        setattr(entity.get(component).controller, name, value)
 
     def copy_model(self, dt):
         for id, values in list(self.model.items()):
@@ -313,7 +323,7 @@ class Game(RuleBasedStateMachine):
                     target.append(element)
         else:
             model[name] = number if name == "level" else f"<{name} {number}>"
-            setattr(controller, name, model[name])
+            self.set(entity, Ledger, name, model[name])
         controller.plan = "<the plan>"
         self.wait(ticks)
 
@@ -326,7 +336,7 @@ class Game(RuleBasedStateMachine):
         for tick in range(ticks):
             if entity.alive:
                 self.model[entity.id]["x"] = x + tick / 4
-                entity.get(Transform).controller.translation = (x + tick / 4, 0, 0)
+                self.set(entity, Transform, "translation", (x + tick / 4, 0, 0))
             self.wait(1)
 
     @has_entities
@@ -480,6 +490,25 @@ class Game(RuleBasedStateMachine):
             requests = self.requests[player.client.id]
             assert requests == sorted(set(requests))
             self.check_replies(player)
+
+
+class GameInColumns(Game):
+    """Writes most numbers in bulk, and the rest singly."""
+
+    def choose_storage(self):
+        self.columns = Columns(self.server, THING)
+
+    def set(self, entity, component, name, value):
+        if isinstance(value, str) or self.server.tick % 5 == 0 or not entity.alive:
+            super().set(entity, component, name, value)
+        else:
+            self.columns.write(
+                component, name, value, where=self.columns.ids == entity.id
+            )
+
+
+class GameWithFarEntities(GameInColumns):
+    far_radius = 0
 
 
 ARENA = Arena(within=4)
@@ -669,6 +698,12 @@ class PredictedGame(RuleBasedStateMachine):
 @pytest.mark.parametrize("number", range(SEEDS or size(5, 8)))
 def test_state_audience_events_and_rpcs_match_the_model(number):
     run_with_seed(Game, number)
+
+
+@pytest.mark.parametrize("game", [GameInColumns, GameWithFarEntities])
+@pytest.mark.parametrize("number", range(SEEDS or 2))
+def test_so_do_entities_in_columns_and_far_ones(game, number):
+    run_with_seed(game, number)
 
 
 @pytest.mark.parametrize("number", range(SEEDS or 3))

@@ -95,10 +95,20 @@ class PackedHistory(History):
         varied = self._codec.varied | also
         for slot, constant in enumerate(self.constants):
             varied |= (constant is not values[slot]) << slot
-        if self.end or self._laps:
+        if self._laps:
+            self._unroll()
+        if self.end:
             self._earlier = copy(self)
         self._begin_ring(varied, values)
         self.save(self, values)
+
+    def _unroll(self) -> None:
+        """Put the states in order, without the one that was about to be overwritten."""
+        size, count = self._codec.size, self._codec.others
+        kept = self.end // size * count
+        self.others = self.others[kept + count :] + self.others[:kept]
+        self.data = self.data[self.end + size :] + self.data[: self.end]
+        self.end, self._laps = len(self.data), 0
 
     def make_room(self, values: list[Any]) -> None:
         """Save values for which the ring must first grow, or go back to its start."""

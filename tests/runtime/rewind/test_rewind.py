@@ -211,10 +211,10 @@ def test_a_senders_own_entities_are_not_rewound():
 
 def test_a_past_enum_and_flags_keep_their_types():
     Buffs = IntFlag("Buffs", "HASTE SHIELD")
-    pack, unpack, since = compile_codec([v1.EnumOf(Team), v1.FlagsOf(Buffs)])
+    pack, unpack = compile_codec([v1.EnumOf(Team), v1.FlagsOf(Buffs)])
     values = [list(Team)[-1], Buffs.HASTE | Buffs.SHIELD, 1, 7]
     snapshot = pack(values)
-    assert isinstance(snapshot, bytes) and since(snapshot) == 7
+    assert isinstance(snapshot, bytes)
     assert unpack(snapshot) == values
     assert [type(value) for value in unpack(snapshot)[:2]] == [Team, Buffs]
 

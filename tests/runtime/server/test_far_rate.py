@@ -1,0 +1,77 @@
+"""Far entities at a lower rate."""
+
+import pytest
+
+from autogen.runtime import Server
+from autogen.testing import Session, snapshot
+from tests.game.prefabs import ROCK, Transform, at, on
+
+
+class Field:
+    """A spectator at the origin, and rocks that go north."""
+
+    def __init__(self, xs, **settings):
+        self.session = session = Session([ROCK], interest_radius=200, **settings)
+        self.client = session.connect()
+        session.server.connections[self.client.id].viewpoint = (50, 50, 0)
+        self.rocks = [session.server.spawn(ROCK, init=at(x, 10, 0)) for x in xs]
+        self.is_moving = True
+        session.server.before_tick.connect(self.move)
+        session.run(2)
+
+    def move(self, dt):
+        for rock in self.rocks if self.is_moving else ():
+            rock.get(Transform).controller.translation += (0, 6 * dt, 0)
+
+    def film(self, seconds):
+        for _ in range(round(seconds * 60)):
+            self.session.frame(1 / 60)
+
+
+@pytest.mark.parametrize("every", [2, 3, 4])
+def test_a_far_entity_comes_less_often_and_is_drawn_as_evenly(every):
+    field = Field([50, 220], far_radius=20, far_every=every, latency=0.05)
+    heard = {rock: [] for rock in field.rocks}
+    for rock, places in heard.items():
+        on(field.client, rock, Transform).translation_changed.connect(places.append)
+    traces = [field.session.trace(rock) for rock in field.rocks]
+    field.film(4)
+    assert [len(each) for each in heard.values()] == [120, 120 // every]
+    for trace in traces:
+        assert trace[field.client].uneven == 0
+        assert trace[field.client].largest_jump == pytest.approx(0.1, abs=0.01)
+
+
+@pytest.mark.parametrize("phase", range(4))
+def test_a_far_entity_stops_where_it_should_without_a_jump(phase):
+    field = Field([220], far_radius=20, far_every=4, latency=0.05)
+    trace = field.session.trace(field.rocks[0])
+    field.film(1 + phase / 30)
+    field.is_moving = False
+    field.film(0.5)
+    assert snapshot(field.client) == snapshot(field.session.server)
+    assert trace[field.client].largest_jump < 0.11
+
+
+def test_it_saves_most_of_the_far_entities_bytes():
+    def sent(**settings):
+        field = Field([220] * 40, **settings)
+        with field.session.server.measure() as traffic:
+            field.session.run(1)
+        return traffic.components.total()
+
+    assert sent(far_radius=20) == sent() / 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"far_radius": 5}, "needs an interest_radius"),
+        ({"far_radius": 50, "interest_radius": 40}, "0 to 40"),
+        ({"far_every": 5}, "from 2 to 4"),
+        ({"far_every": 2.5}, "from 2 to 4"),
+    ],
+)
+def test_a_bad_setting_is_refused(settings, words):
+    with pytest.raises(ValueError, match=words):
+        Server([ROCK], **settings)
