@@ -30,6 +30,7 @@ if TYPE_CHECKING or lazy.BUNDLING:
     from .facades.prefab import Prefab
     from .facades.references import EntityReference
     from .facades.world import World
+    from .playback.playback import Playback
     from .prefabs.hook_mixins import PredictionHooks, ReplicationHooks, RewindHooks
     from .prefabs.mixins import Loadable, Spatial, Validated
     from .schema.definition import Definition
@@ -57,6 +58,7 @@ else:
             ".facades.prefab": ["Prefab"],
             ".facades.references": ["EntityReference"],
             ".facades.world": ["World"],
+            ".playback.playback": ["Playback"],
             ".prefabs.hook_mixins": [
                 "PredictionHooks",
                 "ReplicationHooks",
@@ -107,6 +109,7 @@ __all__ = [
     "Loaded",
     "LocalComponent",
     "Opened",
+    "Playback",
     "PredictionHooks",
     "Prefab",
     "PrefabError",

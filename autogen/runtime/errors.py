@@ -35,7 +35,7 @@ class PrefabError(UsageError):
 
 
 class SaveError(AutogenError):
-    """Says why a save cannot be made or loaded. The world is as it was."""
+    """Says why a save cannot be made or loaded, or why a recording cannot be played."""
 
 
 class ConnectError(AutogenError):

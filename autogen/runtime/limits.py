@@ -15,6 +15,8 @@ MAX_DATAGRAM: Final = 1150
 REWIND_TICKS: Final = 128
 CHANGE_WINDOW: Final = 4
 """A record repeats the changes of this many ticks, so that short losses need no repair."""
+LONGEST_BLEND: Final = 15
+"""In ticks. After a longer gap, assume that the entity stood still, and do not blend."""
 INPUT_SECONDS: Final = 2.0
 """How long an input is resent, and how much unused input allowance a player keeps."""
 MAX_PARENT_DEPTH: Final = 16
@@ -100,3 +102,6 @@ MAX_DESCRIPTION_BYTES: Final = 16 << 20
 MAX_PREFAB_MEMBERS: Final = 10_000
 MAX_SAVE_BYTES: Final = 1 << 30
 MAX_SAVED_ENTITIES: Final = 1_000_000
+MAX_RECORDED_TICK_BYTES: Final = 256 << 20
+MAX_RECORDED_VALUES: Final = 1 << 25
+"""Of the entities that exist at once in a recording. Each entity counts as 32 more."""

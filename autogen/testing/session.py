@@ -1,7 +1,7 @@
 """Runs a server and its clients, and compares what they hold."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, Unpack
 
 from autogen.cluster import Cluster, Zone
@@ -20,6 +20,7 @@ from autogen.runtime import (
 from autogen.runtime.internal import (
     MAX_FRAME_SECONDS,
     Catalog,
+    File,
     run_in_lockstep,
     shared_values,
     transport_of,
@@ -59,11 +60,23 @@ def _state(entity: Entity, owner: int | None) -> dict[str, Any]:
     return {"prefab": entity.prefab.name, "owner": entity.owner} | values
 
 
+def _files_by_zone(record: object, zones: list[Zone]) -> dict[str, File]:
+    names = [zone.name for zone in zones]
+    if record is None:
+        return {}
+    if not (isinstance(record, Mapping) and record.keys() <= set(names)):
+        raise ValueError(
+            f"with zones, record is a dict of files, whose keys are among {names}"
+        )
+    return dict(record)
+
+
 class Session:
     """Runs the real Server and Client, for tests. The same seed gives the same run.
 
     Other keywords go to the Server: `tick_rate`, `host_plays`, `context` and so on.
     With `zones` it is a cluster with one server for each, and `server` is the first.
+    `record` then has a file for each server that records, by its zone's name.
     An exception in a handler is raised once the tick that it happened in is over.
     """
 
@@ -99,6 +112,8 @@ class Session:
         self._speeds: dict[Client, float] = {}
         self._stalls: dict[Server | Client, tuple[float, float]] = {}
         self._zones = list(zones)
+        record = settings.pop("record", None)
+        self._records = _files_by_zone(record, self._zones) if self._zones else {}
         self._addresses: dict[Server, str] = {}
         self._rooms: list[Rooms] = []
         self._joined: dict[World, str] = {}
@@ -116,13 +131,14 @@ class Session:
             clusters = self.clusters.values()
             self.run_until(lambda: all(map(is_complete, clusters)), seconds=60)
         else:
-            self.server = self._new_server("")
+            self.server = self._new_server("", record)
 
-    def start_server(self, home: str) -> Server:
+    def start_server(self, home: str, *, record: File | None = None) -> Server:
         """Add a server to a session with `zones`, for example in place of a killed one."""
         self._started += 1
         address = f"{home} {self._started}"
-        server = self.servers[home] = self._new_server(address)
+        record = self._records.pop(home, None) if record is None else record
+        server = self.servers[home] = self._new_server(address, record)
         self.clusters[home] = Cluster(
             server,
             self._zones,
@@ -147,10 +163,14 @@ class Session:
         """Stop a peer for good, with no goodbye."""
         self.stall(world, math.inf)
 
-    def _new_server(self, address: str) -> Server:
+    def _new_server(self, address: str, record: File | None) -> Server:
         transport = self._network.listen(address)
         server = Server(
-            self._prefabs, transport, raise_errors=self._raise_errors, **self._settings
+            self._prefabs,
+            transport,
+            raise_errors=self._raise_errors,
+            record=record,
+            **self._settings,
         )
         self._addresses[server] = address
         return server
@@ -171,6 +191,7 @@ class Session:
         server: Server | None = None,
         version: int | None = None,
         join_string: str | None = None,
+        record: File | None = None,
         **conditions: Unpack[Conditions],
     ) -> Client:
         """Add a client and step until it is connected. Raise ConnectError if it is refused.
@@ -196,6 +217,7 @@ class Session:
             timeout=self._settings.get("timeout", _TIMEOUT),
             raise_errors=self._raise_errors,
             version=version,
+            record=record,
         )
         if join_string is not None:
             self._joined[client] = join_string.strip()

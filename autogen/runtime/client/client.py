@@ -10,6 +10,7 @@ from ..facades.entity import Entity
 from ..facades.prefab import Prefab
 from ..facades.world import World
 from ..protocol.upstream import TOKEN, checked_version
+from ..recording.blocks import File
 from ..stats import ConnectionStats, Correction
 from ..transport import Disconnect, Transport, require_transport
 from .loop import ClientLoop
@@ -19,7 +20,8 @@ class Client(World):
     """Plays on a server, and holds what that player sees. It connects as `update` is called.
 
     `token` goes to the server's accept hook. The tick rate is the server's. With a
-    `version`, it can play on a server of another build that has one too.
+    `version`, it can play on a server of another build that has one too. `record` is a
+    new file for `Playback`.
     """
 
     _loop_: ClientLoop
@@ -34,6 +36,7 @@ class Client(World):
         timeout: float = 10.0,
         raise_errors: bool = False,
         version: int | None = None,
+        record: File | None = None,
     ) -> None:
         if not timeout > 0:
             raise ValueError(
@@ -43,7 +46,7 @@ class Client(World):
         catalog, token = Catalog(prefabs), TOKEN.checked(token, "token")
         version = checked_version("version", version)
         loop = ClientLoop(
-            self, catalog, transport, token, version, timeout, raise_errors
+            self, catalog, transport, token, version, timeout, raise_errors, record
         )
         super().__init__(loop, context)
         self.connected: Event[()] = loop.connected

@@ -7,6 +7,7 @@ from .. import limits
 from ..catalog import Catalog
 from ..events import Event
 from ..protocol import downstream, upstream
+from ..recording.blocks import File
 from ..simulation.clock import Clock
 from ..simulation.dispatcher import logger
 from ..simulation.lifecycle import Removal
@@ -23,6 +24,7 @@ from .prediction.parts import PredictionParts
 from .prediction.predictor import Predictor
 from .receiver import Receiver
 from .reconnector import Reconnector
+from .recorder import ClientRecorder
 from .replicas.records import ReplicaStore
 from .replicas.repairs import RepairRequests
 from .replicas.replica import Replica
@@ -44,6 +46,7 @@ class ClientLoop(Loop[Replica]):
         version: int | None,
         timeout: float,
         raise_errors: bool,
+        record: File | None,
     ) -> None:
         clock = Clock(HANDSHAKE_RATE)
         super().__init__(clock, ["client"], raise_errors)
@@ -109,6 +112,12 @@ class ClientLoop(Loop[Replica]):
         self._world = world
         """The loop closes through this, since a game's subclass may override `close`."""
         self._timeout = timeout
+        if record is not None:
+            recorder = self.receiver.recorder = ClientRecorder(
+                record, self, translator, stats, prediction.predictions, sync.view_tick
+            )
+            self.rpcs.on_run = recorder.note_call
+            prediction.reconciler.corrected.connect(recorder.note_correction)
 
     @property
     def is_admitted(self) -> bool:
@@ -160,6 +169,7 @@ class ClientLoop(Loop[Replica]):
         link.hang_up(ending)
         if not (by_choice or self.disconnected.callbacks):
             logger().warning("disconnected: %s", ending)
+        self._stop_recording()
         self.prediction.replies.close()
         for entity in list(self.entities.by_id.values()):
             if entity.alive:
@@ -216,7 +226,16 @@ class ClientLoop(Loop[Replica]):
         self.clock.close_tick()
         if should_send and not self.dispatcher.is_closed:
             self._send()
+        if recorder := self.receiver.recorder:
+            recorder.write_tick(self.is_paused)
+            if not recorder.is_open:
+                self._stop_recording()
         self.change_events.announce(changed)
+
+    def _stop_recording(self) -> None:
+        if self.receiver.recorder:
+            self.receiver.recorder.close(self.is_paused)
+        self.receiver.recorder = self.rpcs.on_run = None
 
     def _send(self) -> None:
         # The server says nothing about an entity for which it got no command, so ask.
@@ -229,6 +248,8 @@ class ClientLoop(Loop[Replica]):
     def _start(self, welcome: downstream.Welcome, tick: int, arrived: float) -> None:
         self.sync.start(welcome.tick_rate, tick, arrived, self.link.stats.round_trip)
         self.prediction.stepper.player = welcome.connection
+        if self.receiver.recorder:
+            self.receiver.recorder.start(welcome.connection)
         self.dispatcher.emit(self.connected)
 
     def _route(self, message: downstream.Message) -> None:

@@ -13,6 +13,7 @@ from ..transport import Cause, Disconnect
 from .adapting.handshake import BuildCheck
 from .adapting.translator import Translator
 from .link import ServerLink
+from .recorder import ClientRecorder
 from .replicas.records import ReplicaStore
 
 
@@ -42,6 +43,7 @@ class Receiver:
         """Whether nothing more can be read. The link's `ending` says why."""
         self.calls_heard = 0
         """Counts the reliable RPCs, those that this build lacks included."""
+        self.recorder: ClientRecorder | None = None
         self._link = link
         self._translator = translator
         self._build_check = BuildCheck(translator, version)
@@ -80,6 +82,8 @@ class Receiver:
         endpoint.accept(header, len(datagram), arrived)
         if self._has_started:
             replicas.newest = max(replicas.newest, widen(header.tick, replicas.newest))
+        if self.recorder:
+            self.recorder.note_packet(datagram, sections, endpoint.incoming)
         for segment in sections.segments:
             endpoint.incoming.add(*segment)
         try:
@@ -90,6 +94,8 @@ class Receiver:
             ):
                 message = self._translator.read_message(data, link.stats.drops)
                 self.calls_heard += data[0] == downstream.CALL
+                if self.recorder:
+                    self.recorder.note_message(data, message)
                 if message is not None:
                     self._receive_message(message, header.tick, arrived)
         except ProtocolError as error:
@@ -103,6 +109,8 @@ class Receiver:
         tick = widen(header.tick, replicas.newest)
         for run in sections.runs:
             replicas.apply_run(run, tick)
+        if self.recorder:
+            self.recorder.note_runs(sections.runs, tick)
         for neighbour in sections.neighbours:
             self._on_neighbour(neighbour, tick)
         for call in sections.calls:

@@ -27,6 +27,7 @@ class RpcInbox:
         drops: Counter[str],
         settle: Callable[[], None],
     ) -> None:
+        self.on_run: Callable[[Call], None] | None = None
         self._entities = entities
         self._clock = clock
         self._dispatcher = dispatcher
@@ -42,6 +43,8 @@ class RpcInbox:
             return
         self._settle()
         if entity.alive:
+            if self.on_run:
+                self.on_run(call)
             hooks.handle_rpc(self._dispatcher, entity, call.number, None, call.args)
 
     def park(self, call: Call, tick: int) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..errors import ProtocolError
 from ..events import Event
+from ..limits import LONGEST_BLEND
 from ..prefabs.layout import SPAN
 from ..prefabs.values import slots_in
 from ..protocol import downstream
@@ -20,7 +21,7 @@ from ..simulation.lifecycle import (
 )
 from ..simulation.state import Environment
 from .prediction.parts import PredictionParts
-from .replicas.records import LONGEST_BLEND, ReplicaStore
+from .replicas.records import ReplicaStore
 from .replicas.replica import Replica, whole_state
 
 _INHERITED_SECONDS = 2.0

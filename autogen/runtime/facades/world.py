@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class World(ABC):
-    """Holds entities and runs their ticks. It is a Server or a Client."""
+    """Holds entities and runs their ticks. It is a Server, a Client or a Playback."""
 
     def __init__(self, loop: Loop[Any], context: Any) -> None:
         self.context = context

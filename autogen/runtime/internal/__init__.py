@@ -31,6 +31,7 @@ from ..protocol.downstream import (
 )
 from ..protocol.fields import read_state
 from ..protocol.upstream import Progress
+from ..recording.blocks import File
 from ..rewind.scope import RewindScope
 from ..rewind.snapshots import Snapshot, snapshot_codec
 from ..saves.file import FORMAT_VERSION
@@ -89,6 +90,7 @@ __all__ = [
     "EntityMigration",
     "Feed",
     "Field",
+    "File",
     "IncomingCall",
     "Interest",
     "Layout",

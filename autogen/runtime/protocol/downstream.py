@@ -397,6 +397,8 @@ class Sections(NamedTuple):
     runs: list[Run]
     calls: list[Call]
     neighbours: list[Neighbour]
+    ends: list[int]
+    """Where each section ends in the datagram."""
 
 
 def read_sections(
@@ -407,7 +409,7 @@ def read_sections(
 ) -> Sections:
     """Parse a whole packet, and change nothing. Without a stream, segments are skipped."""
     reader = Reader(datagram, packet.HEADER.size)
-    found = Sections([], [], [], [])
+    found = Sections([], [], [], [], [])
     while reader.position < len(datagram):
         tag = reader.byte()
         if tag >= packet.RUN:
@@ -425,4 +427,5 @@ def read_sections(
             reader.varint(), reader.sized()
         else:
             found.segments.append(stream.read_segment(reader))
+        found.ends.append(reader.position)
     return found

@@ -62,6 +62,8 @@ class Endpoint(Generic[Receipt]):
         self.on_lost: Callable[[int, Iterable[Receipt]], None] | None = None
         """Gets the tick at which the packet was sent, and its receipts."""
         self.last_heard = now
+        self.sent_sections: list[bytes] | None = None
+        """If set, it gets every section that is sent, and b"" for each header."""
 
         self._sequence = 0
         self._in_flight: dict[
@@ -313,6 +315,9 @@ class Endpoint(Generic[Receipt]):
         sections, stats, now = self._sections, self.stats, self._now
         size = MAX_DATAGRAM - self._room
         held = int((now - self._newest_at) * 1000 + 0.5)
+        if self.sent_sections is not None:
+            sections[0] = b""
+            self.sent_sections += sections
         sections[0] = HEADER.pack(
             WIRE_VERSION,
             size,

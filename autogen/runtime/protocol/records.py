@@ -43,6 +43,7 @@ class RunCodec:
         self.mask = mask
         self.width = width
         self.slots = slots_in(mask)
+        self.kinds = [layout.properties[slot].type for slot in self.slots]
         self.has_containers = bool(mask & layout.containers)
         self.prefix = Struct(f"<{_ID_CODES[width]}H")
         self.pack: Callable[[int, int, Sequence[Any]], bytes] = self._pack

@@ -6,7 +6,7 @@ fit the packets. A lost segment is sent again as it was.
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Final
+from typing import Final, Protocol
 
 from ..errors import ProtocolError
 from ..limits import STREAM_WINDOW
@@ -16,6 +16,16 @@ from . import packet
 SEGMENT_OVERHEAD: Final = 13
 
 
+class StreamListener(Protocol):
+    """Hears what goes into a stream, and what leaves it."""
+
+    def queued(self, message: bytes) -> None:
+        """Hear of a message."""
+
+    def cut(self, section_bytes: int, data_bytes: int) -> None:
+        """Hear of a segment that is sent for the first time."""
+
+
 class StreamWriter:
     """Cuts messages into segments, and keeps each until it is acknowledged."""
 
@@ -23,6 +33,7 @@ class StreamWriter:
         self.written = 0
         """Bytes ever queued. A message has arrived once `delivered` reaches its end."""
         self.delivered = 0
+        self.listener: StreamListener | None = None
         self._uncut = bytearray()
         self._next = 0
         self._unacked: dict[int, tuple[int, bytes]] = {}
@@ -34,6 +45,8 @@ class StreamWriter:
         framed = sized(message)
         self._uncut += framed
         self.written += len(framed)
+        if self.listener:
+            self.listener.queued(message)
 
     @property
     def unsent(self) -> int:
@@ -68,6 +81,8 @@ class StreamWriter:
         section = varint(packet.SEGMENT) + varint(number) + sized(data)
         self._unacked[number] = start, section
         self._next += 1
+        if self.listener:
+            self.listener.cut(len(section), len(data))
         return number, section
 
     def oldest(self, room: int) -> Iterator[tuple[int, bytes]]:
@@ -113,6 +128,10 @@ class StreamReader:
     def read_segment(self, reader: Reader) -> tuple[int, bytes]:
         """Parse a segment's section, without taking it in yet."""
         return reader.count(self._next + STREAM_WINDOW - 1), reader.sized()
+
+    def has(self, number: int) -> bool:
+        """Return whether a segment has been taken in."""
+        return number < self._next or number in self._early
 
     def add(self, number: int, data: bytes) -> None:
         """Take in a segment. A repeat is ignored."""

@@ -32,8 +32,13 @@ class Upgrade:
     """Maps one stored build to a catalog. It raises SaveError if the two conflict."""
 
     def __init__(
-        self, stored: Description, catalog: Catalog, converters: Converters
+        self,
+        stored: Description,
+        catalog: Catalog,
+        converters: Converters,
+        is_kept: Callable[[Property], bool] = lambda prop: prop.saved,
     ) -> None:
+        self._is_kept = is_kept
         self._converters = converters
         self._conflicts: list[str] = []
         self.plans: dict[ValueLayout, Plan] = {}
@@ -84,7 +89,7 @@ class Upgrade:
             f"{each.name} of prefab {stored.name!r}"
             for each in stored.placements
             if each.name not in kept
-            and any(p.saved for p in each.definition.properties)
+            and any(map(self._is_kept, each.definition.properties))
         )
         return plan
 
@@ -93,9 +98,9 @@ class Upgrade:
         found = dict(match(stored.definition.properties, properties))
         for index, old in enumerate(stored.definition.properties):
             name = f"{stored.name}.{old.name}"
-            if not old.saved:
+            if not self._is_kept(old):
                 continue
-            if index not in found or not (new := properties[found[index]]).saved:
+            if index not in found or not self._is_kept(new := properties[found[index]]):
                 plan.dropped.append(name)
                 continue
             convert, conflicts, fields = property_conversion(old, new)

@@ -7,6 +7,7 @@ from typing import Any
 from .. import limits
 from ..catalog import Catalog
 from ..prefabs.layout import Layout
+from ..recording.blocks import File
 from ..schema.roles import AUTHORITY_BIT
 from ..simulation import hooks
 from ..simulation.clock import Clock
@@ -26,6 +27,7 @@ from .ownership import Ownership
 from .players.input_processing import InputProcessor
 from .players.player_table import PlayerTable
 from .probe import Probe
+from .recorder import ServerRecorder
 from .replication import encoding
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
@@ -48,6 +50,7 @@ class ServerLoop(Loop[ServerEntity]):
         accept: Accept | None,
         host_plays: bool,
         raise_errors: bool,
+        record: File | None,
     ) -> None:
         clock = Clock(settings.tick_rate)
         sides = ["server", "client"] if host_plays else ["server"]
@@ -60,7 +63,7 @@ class ServerLoop(Loop[ServerEntity]):
         """`is_paused` follows it as a tick begins, so that no tick is half paused."""
         self.drawing = Drawing(clock, dispatcher)
         self.meter = TrafficMeter(catalog)
-        new_link = partial(
+        self._link_factory = partial(
             Link,
             transport,
             clock=clock,
@@ -71,7 +74,7 @@ class ServerLoop(Loop[ServerEntity]):
         sessions = Sessions(clock, settings.resume_seconds)
         self.links = links = LinkTable(
             transport,
-            new_link,
+            self._new_link,
             dispatcher,
             settings.timeout,
             settings.max_connections,
@@ -126,6 +129,9 @@ class ServerLoop(Loop[ServerEntity]):
         if host_plays:
             players.host = self.connections.add_local("host", "")
         self._unannounced_host = players.host
+        self._recorder: ServerRecorder | None = None
+        if record is not None:
+            self._recorder = ServerRecorder(record, self, catalog, players)
 
     def join_cluster(self, hooks: ClusterHooks) -> None:
         """Give a cluster's hooks to the parts that call them."""
@@ -156,6 +162,7 @@ class ServerLoop(Loop[ServerEntity]):
             self.connections.flush()  # The cluster sends its players elsewhere.
             self.cluster.shut_down()
         self.connections.close()
+        self._stop_recording()
         for entity in list(self.entities.by_id.values()):
             if entity.alive:
                 self.spawner.remove(entity, Removal.DISCONNECTED)
@@ -227,7 +234,10 @@ class ServerLoop(Loop[ServerEntity]):
             self.cluster.commit(changed)
 
     def _send(self, changed: Collection[ServerEntity]) -> None:
-        cells = encoding.encode_changes(changed, self.clock.tick)
+        if recorder := self._recorder:
+            recorder.note_hidden(changed)
+        left_out = recorder.oversized if recorder else None
+        cells = encoding.encode_changes(changed, self.clock.tick, left_out)
         calls = self.rpcs.route()
         self.interest.announce_removals()
         if self.cluster:
@@ -241,8 +251,23 @@ class ServerLoop(Loop[ServerEntity]):
             self._neighbours.choose(shared, views)
         for link in self.links.by_peer.values():
             link.send()
+        if recorder:
+            recorder.write_tick(cells, calls, self.is_paused)
+            if not recorder.is_open:
+                self._stop_recording()
         encoding.clear(cells)
         self.interest.finish_removals()
+
+    def _new_link(self, peer: int, address: str) -> Link:
+        link = self._link_factory(peer, address)
+        if self._recorder:
+            self._recorder.watch(link)
+        return link
+
+    def _stop_recording(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+        self._recorder = None
 
     def _setting_changed(self, entity: ServerEntity) -> None:
         if entity.id in self.entities.by_id:

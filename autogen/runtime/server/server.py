@@ -12,6 +12,7 @@ from ..facades.prefab import Prefab
 from ..facades.registry import Registry
 from ..facades.world import World
 from ..protocol.upstream import TOKEN
+from ..recording.blocks import File
 from ..saves.upgrade import checked_converters
 from ..schema.roles import AUTHORITY_BIT
 from ..simulation.lifecycle import Removal
@@ -55,6 +56,7 @@ class Server(World):
         oldest_client: int | None = None,
         max_input_delay: float = 0.15,
         resume_seconds: float = 0.0,
+        record: File | None = None,
     ) -> None:
         settings = Settings(
             tick_rate,
@@ -76,7 +78,7 @@ class Server(World):
             raise_errors or getattr(transport, "_raise_errors_", None) is True
         )
         loop = ServerLoop(
-            self, catalog, transport, settings, accept, host_plays, raise_errors
+            self, catalog, transport, settings, accept, host_plays, raise_errors, record
         )
         super().__init__(loop, context)
         self.connected: Event[Connection] = loop.connections.connected

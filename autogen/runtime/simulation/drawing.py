@@ -45,6 +45,12 @@ class Drawing:
             tick = max(entity.values[SINCE], self.known_tick(entity))
             self._waiting.append((entity, tick, callback))
 
+    def run_all_callbacks(self) -> None:
+        """Call them all now, because the picture is about to jump."""
+        waiting, self._waiting = self._waiting, []
+        for _, _, callback in waiting:
+            self._dispatcher.call(callback)
+
     def run_callbacks(self) -> None:
         """Call those whose moment has come. In a closed world, call them all."""
         waiting, self._waiting = self._waiting, []

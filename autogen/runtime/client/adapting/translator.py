@@ -100,7 +100,7 @@ class Translator:
         neighbours = [
             self._neighbour(n) for n in found.neighbours if n.layout in self._adapters
         ]
-        return Sections(found.segments, runs, calls, neighbours)
+        return Sections(found.segments, runs, calls, neighbours, found.ends)
 
     def read_reply(self, layout: Layout, number: int, data: bytes) -> Any:
         """Decode the value that one of this client's RPCs has returned."""

@@ -34,6 +34,7 @@ class PredictionParts:
     ) -> None:
         clock = environment.clock
         predictions: dict[Replica, Prediction] = {}
+        self.predictions = predictions
         self.timelines = Timelines(clock, environment.changes, view_tick)
         self.spawns = PredictedSpawns(environment, lifecycle, dispatcher, outbox)
         self.stepper = stepper = Stepper(

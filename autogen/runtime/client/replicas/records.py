@@ -8,18 +8,16 @@ If the copy is too old for it, the client asks for a repair.
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Final
+from typing import Any
 
 from ...errors import ProtocolError
+from ...limits import LONGEST_BLEND
 from ...prefabs.layout import SINCE, SPAN, Layout
 from ...protocol.downstream import Call, Owner, Remove, State
 from ...protocol.fields import merged
 from ...protocol.records import Row, Run
 from .repairs import RepairRequests
 from .replica import Replica
-
-LONGEST_BLEND: Final = 15
-"""In ticks. After a longer gap, assume that the entity stood still, and do not blend."""
 
 
 class ReplicaStore:

@@ -18,10 +18,17 @@ _RUNS_KEPT = 4
 _COUNTS = [bytes([count]) for count in range(MAX_RUN + 1)]
 
 
-def encode_changes(changed: Iterable[ServerEntity], tick: int) -> Iterable[Cell]:
-    """Encode a tick's writes into their cells. Return the cells that have changes."""
+def encode_changes(
+    changed: Iterable[ServerEntity],
+    tick: int,
+    left_out: list[ServerEntity] | None = None,
+) -> Iterable[Cell]:
+    """Encode a tick's writes into their cells. Return the cells that have changes.
+
+    With `left_out`, unwatched cells are encoded too, and it gets what fits no chunk.
+    """
     cells: dict[Cell, None] = {}
-    oversized: list[ServerEntity] = []
+    oversized = [] if left_out is None else left_out
     previous = tick - 1
     for entity in changed:
         dirty = entity.dirty
@@ -34,7 +41,7 @@ def encode_changes(changed: Iterable[ServerEntity], tick: int) -> Iterable[Cell]
         head = entity.heads[entity.published == previous]
         entity.published = tick
         cell = entity.cell
-        if not (cell.watchers and entity.alive):
+        if not ((cell.watchers or left_out is not None) and entity.alive):
             continue
         if changes and changes.elements:
             record = entity.record(entity.codec, changes, tick)
