@@ -131,7 +131,7 @@ class ClientRecorder:
             return
         layout = entity.layout
         slots = {layout.label(slot): slot for slot in slots_in(layout.predictable)}
-        differences = [(slots[name], *pair) for name, *pair in correction.differences]
+        differences = [(slots[name], a, b) for name, a, b in correction.differences]
         recorded = ticks.RecordedCorrection(
             entity.id, layout, correction.replayed, correction.cause, differences
         )

@@ -79,7 +79,9 @@ class PlaybackLoop(Loop[Actor]):
         """Run the ticks that fall due in `dt` seconds, at the playback's speed."""
         clock, ticks = self.clock, self.recording.ticks
         if self._scene is None:
-            self.seek(clock.tick)
+            self._scene = Scene(self.recording.header, -1)
+            clock.jump_to(ticks[0] - 1)
+            self._tick()
         seconds = 0.0 if self.is_stopped else dt * self.speed
         if clock.tick + clock.fraction + seconds / clock.dt >= ticks[-1]:
             left = (self.last_tick() - clock.tick - clock.fraction) * clock.dt
@@ -94,7 +96,7 @@ class PlaybackLoop(Loop[Actor]):
         self._set_delay()
 
     def seek(self, moment: float) -> None:
-        """Show a moment, which is given in ticks. What lies between does not happen."""
+        """Show a moment, which is given in ticks. Nothing between the two happens."""
         recording, clock = self.recording, self.clock
         moment = min(max(moment, recording.ticks[0]), self.last_tick())
         tick = math.floor(moment + 1e-6)
@@ -113,8 +115,7 @@ class PlaybackLoop(Loop[Actor]):
         self._set_delay()
         self._stage.cut_to(pasts)
         self.change_events.announce_updates()
-        # Components finish setting up in their first tick, which a paused seek never runs.
-        self.lifecycle.tick(0.0)
+        self.run_game()  # Components catch up in `on_tick`, so a seek counts as one tick.
         self._end_tick()
 
     def shut_down(self) -> None:

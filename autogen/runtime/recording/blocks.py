@@ -214,9 +214,9 @@ def _require_binary(file: object, method: str) -> None:
 
 
 def _require_empty(file: IO[bytes]) -> None:
-    # Only for real files, since a compressing one may claim to seek and then refuse.
-    if isinstance(file, io.BytesIO | io.BufferedRandom | io.BufferedWriter | io.FileIO):
-        if not file.writable():
-            raise UsageError("the file to record to is not open for writing")
-        if file.seekable() and file.seek(0, os.SEEK_END):
+    if isinstance(file, io.IOBase) and not file.writable():
+        raise UsageError("the file to record to is not open for writing")
+    # A pipe or a compressing file cannot seek, and so cannot write over anything.
+    with suppress(AttributeError, OSError, ValueError):
+        if file.seek(0, os.SEEK_END):
             raise UsageError("the file to record to is not empty: give a new one")

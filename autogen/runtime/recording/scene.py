@@ -72,8 +72,9 @@ class Scene:
                 self._remove(item.id, item.reason, listener)
             elif isinstance(item, Renumber):
                 self._renumber(item, listener)
-            elif listener and (entity := self.entities.get(item.call.id)):
-                if entity.layout is item.call.layout:
+            elif listener:
+                entity = self.entities.get(item.call.id)
+                if entity and entity.layout is item.call.layout:
                     listener.called(entity, item)
 
     def position(self, entity: RecordedEntity) -> Vector3 | None:
