@@ -21,6 +21,7 @@ ALL = [
     "motion",
     "soak",
     "saves",
+    "recordings",
     "containers",
     "generator",
     "large_project",

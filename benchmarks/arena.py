@@ -10,6 +10,7 @@ from __future__ import annotations
 import multiprocessing
 from collections.abc import Iterable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Workload(NamedTuple):
     predicted: bool = False
     turns_every: int = 1
     ticks: int = 300
+    record: Path | None = None
 
 
 class Tick(NamedTuple):
@@ -94,6 +96,7 @@ class Arena:
             max_connections=1000,
             timeout=60,
             raise_errors=True,
+            record=workload.record,
         )
         side = (workload.moving * SQUARE_METRES_EACH) ** 0.5
         self.scene = self.plain_scene = Scene(self.server, side, workload.turns_every)

@@ -3,12 +3,13 @@
 import struct
 import zlib
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from autogen.compiler.checking.analysis import analyse
 from autogen.compiler.parsing import expressions
-from autogen.runtime import SaveError, Server
+from autogen.runtime import Playback, SaveError, Server
 from autogen.runtime.catalog import Catalog
 from autogen.runtime.client.adapting.translator import Translator
 from autogen.runtime.descriptions.differences import differing_members
@@ -16,6 +17,8 @@ from autogen.runtime.descriptions.reader import read_description
 from autogen.runtime.errors import ProtocolError
 from autogen.runtime.protocol import downstream, packet, upstream
 from autogen.runtime.protocol.stream import StreamReader
+from autogen.runtime.recording.blocks import BlockReader, pack_block
+from autogen.runtime.recording.reader import Recording
 from autogen.runtime.wire import Reader, sized
 from tests.game import prefabs
 from tests.game.bags import BAG, Bag, Loot
@@ -30,6 +33,7 @@ from tests.game.prefabs import (
     play,
     record,
 )
+from tests.game.recorded import Match
 
 PREFABS = [*prefabs.PREFABS, BAG]
 TYPES = """<Types Namespace="A"><Constant Name="Max" Type="uint8" Value="2"/>
@@ -276,7 +280,47 @@ def description(data):
     _load_and_play(_sealed(packed, _split(_saves()[0])[1]))
 
 
+@cache
+def _recordings():
+    """Return a server's and a client's recording: its signature, and its blocks."""
+    match, found = Match(latency=0.03), []
+    for _ in range(25):
+        match.step()
+    for file in match.files.values():
+        reader = BlockReader(file)
+        blocks = [(b.flags, b.tick, reader.read(b)) for b in reader.scan()]
+        found.append((file.getvalue()[:14], blocks))
+    return found
+
+
+def recording(data):
+    """One block of a recording. The first two bytes choose the file and the block."""
+    signature, blocks = _recordings()[sum(data[:1]) % 2]
+    chosen = sum(data[1:2]) % len(blocks)
+    sealed = [pack_block(*block) for block in blocks[: chosen + 2]]
+    sealed[chosen] = pack_block(*blocks[chosen][:2], data[2:])
+    file = BytesIO(signature + b"".join(sealed))
+    try:
+        with Playback(PREFABS, file, raise_errors=True) as playback:
+            playback.update(playback.end)
+            playback.seek(playback.end - 0.05)
+            for transform in playback.each(Transform):
+                assert len(transform.render_transform) == 3
+        with Recording(file) as opened:
+            scene = opened.scene_at(last := len(opened.ticks) - 1)
+            list(map(scene.position, scene.entities.values()))
+            opened.figures(max(last - 1, 0)), opened.figures(last)
+    except SaveError:
+        pass
+
+
 def seeds(name):
+    if name == "recording":
+        return [
+            bytes([side, number]) + body
+            for side, (_, blocks) in enumerate(_recordings())
+            for number, (_, _, body) in enumerate(blocks)
+        ]
     if name == "save":
         return [bytes([n]) + _split(each)[1] for n, each in enumerate(_saves())]
     if name == "description":

@@ -11,12 +11,12 @@ from tests.game.prefabs import play
 
 
 @pytest.mark.parametrize(
-    "name", ["server", "client", "types", "inits", "save", "description"]
+    "name", ["server", "client", "types", "inits", "save", "description", "recording"]
 )
 def test_no_input_raises(name):
     random, seeds = Random(1), targets.seeds(name)
     assert len(seeds) > 5
-    for seed in random.choices(seeds, k=300):
+    for seed in random.choices(seeds, k=100 if name == "recording" else 300):
         damaged = bytearray(seed)
         for _ in range(random.randrange(3)):
             damaged[random.randrange(len(damaged))] = random.choice(

@@ -47,8 +47,11 @@ class BreakableComponent(BreakableComponentBase, Validated):
             _fill_levels(self.controller)
         self._announced = _last_order(self._breaks)
         self._breaks_changed.connect(self._announce)
+        self._breaks_resized.connect(self._announce)
 
     def _announce(self, *_: object) -> None:
+        # A playback's seek can take breaks back, and they then happen again.
+        self._announced = min(self._announced, _last_order(self._breaks))
         for event in self.recent_breaks:
             if event.order > self._announced:
                 self._announced = event.order

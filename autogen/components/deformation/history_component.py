@@ -139,6 +139,7 @@ class HistoryDeformationComponent(
             self._repaired_after_changed.connect(self._on_history_changed)
             self._snapshot_changed.connect(self._on_history_changed)
             self._hits_changed.connect(self._on_history_changed)
+            self._hits_resized.connect(self._on_history_changed)
         if self._hits and not self.is_authority:
             self._queue_recovery()
         else:
@@ -212,7 +213,12 @@ class HistoryDeformationComponent(
     def _catch_up(self) -> None:
         replay = self._replay
         before = replay.start, replay.order
-        if self._repaired_after > replay.start:
+        newest = max(self._newest_order(), self._snapshot.order, self._repaired_after)
+        # Only a playback's seek takes hits back.
+        has_gone_back = newest < replay.order or self._repaired_after < replay.start
+        if has_gone_back:
+            self._old_hits = newest
+        if has_gone_back or self._repaired_after > replay.start:
             replay.restart(self._repaired_after)
         applied = replay.catch_up(self._snapshot, self._hits)
         self.stats.received += len(applied)

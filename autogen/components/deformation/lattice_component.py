@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autogen.components.checks import require_authority
-from autogen.runtime import Entity, Loadable, Validated, World
+from autogen.runtime import Entity, Loadable, Playback, Validated, World
 from autogen_stock.deformation import (
     MAX_CHUNKS,
     AcceptedReport,
@@ -158,7 +158,9 @@ class LatticeDeformationComponent(
         self, sender: int | None, impact: PackedImpact, reporter: int
     ) -> None:
         """Fire `impacted` for an impact that another machine found."""
-        if not self.is_authority and reporter != self.world.id:
+        # A playback never found it, although its recorder may have.
+        is_new = reporter != self.world.id or isinstance(self.world, Playback)
+        if is_new and not self.is_authority:
             self._lattice_state.announce(impact)
 
     def _judge(self, impact: PackedImpact) -> bool:

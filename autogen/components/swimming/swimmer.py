@@ -14,7 +14,7 @@ from functools import cache
 from autogen.components.checks import require_positive
 from autogen.components.immersion import Immersible, Immersion
 from autogen.components.walker import Conscious
-from autogen.runtime import Event, RoleError, Validated
+from autogen.runtime import Event, Playback, RoleError, Validated
 from autogen_stock.swimming import (
     SwimControl,
     SwimmingComponentBase,
@@ -37,7 +37,13 @@ _ROUNDING = 1e-9
 class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
     """Tracks whether an entity wades, swims or drowns, and fires `effect` on changes."""
 
-    __slots__ = ("_announced", "_first_tick", "_is_revival_sent", "effect")
+    __slots__ = (
+        "_announced",
+        "_first_tick",
+        "_is_revival_sent",
+        "_last_tick",
+        "effect",
+    )
 
     def __init__(self) -> None:
         self.effect: Event[SwimEffect] = Event()
@@ -88,14 +94,21 @@ class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
 
     def on_activate(self, migrating: bool) -> None:
         """Start comparing tags. A migrating swimmer repeats no effect."""
-        self._first_tick = self.world.tick
+        self._first_tick = self._last_tick = self.world.tick
         if migrating:
             self._announced = Tags(self.state_tags, self.control_tags)
 
     def on_tick(self, dt: float) -> None:
         """Fire the effects of the tags that have arrived from the server."""
-        if not self.is_authority:  # There the controller does it, after simulating.
-            self._announce_changes()
+        if self.is_authority:  # There the controller does it, after simulating.
+            return
+        world = self.world
+        if not 0 <= world.tick - self._last_tick <= 1 and isinstance(world, Playback):
+            # A seek has no effects, and skips the RPC that a revival waits for.
+            self._announced = Tags(self.state_tags, self.control_tags)
+            self._first_tick = world.tick
+        self._last_tick = world.tick
+        self._announce_changes()
 
     def on_deactivate(self, migrating: bool) -> None:
         """Fire the effects of the final tags."""

@@ -6,6 +6,7 @@ can reach the file.
 """
 
 from collections.abc import Callable, Mapping
+from itertools import repeat
 
 from ..descriptions.writer import pack_description
 from ..facades.entity import Entity, state_of
@@ -17,7 +18,7 @@ from ..protocol.stream import StreamReader
 from ..recording import ticks
 from ..recording.blocks import File
 from ..recording.header import pack_header
-from ..recording.traffic import OTHER, PACKET, ByteCounter
+from ..recording.traffic import OTHER, ByteCounter
 from ..recording.writer import TickWriter
 from ..schema.roles import AUTONOMOUS_BIT
 from ..simulation.loop import Loop
@@ -51,11 +52,14 @@ class ClientRecorder:
         self._counted_by = translator.server
         self._numbers: dict[ValueLayout, int] = {}
         self._player = 0
-        self._sections: list[tuple[bytes, int]] = []
+        self._packets = 0
+        self._sections: list[bytes] = []
         self._unfinished = 0
         """The bytes of reliable messages of which only a part has come."""
         self._runs: list[bytes] = []
         """Those of the packet that is being read."""
+        self._arrived: list[tuple[int, list[bytes]]] = []
+        """Those of this tick, in order, with the server's ticks."""
         self._changes: list[bytes] = []
         self._calls: list[bytes] = []
         self._corrections = b""
@@ -87,19 +91,16 @@ class ClientRecorder:
         if self._counted_by is not self._translator.server:
             self._counted_by = self._translator.server
             self._counter.describe(self._counted_by)
-        counted, start, self._runs = self._sections, packet.HEADER.size, []
-        counted.append((PACKET, 1))
+        self._packets += 1
+        start, runs = packet.HEADER.size, []
         for end in sections.ends:
             section, start = datagram[start:end], end
-            counted.append((section, 1))
+            self._sections.append(section)
             if section[0] >= packet.RUN:
-                self._runs.append(section)
-        for number, data in dict(sections.segments).items():
-            if not stream.has(number):
-                size = len(data)
-                head = 1 + len(varint(number)) + len(varint(size))
-                self._counter.count_segment(head + size, size)
-                self._unfinished += size
+                runs.append(section)
+        self._runs = runs
+        if sections.segments:
+            self._count_segments(sections.segments, stream)
 
     def note_message(self, data: bytes, message: downstream.Message | None) -> None:
         """Hear of a sound reliable message. Only its size, and whom it changes, are kept."""
@@ -115,8 +116,10 @@ class ClientRecorder:
             self._changes += [
                 self._repack(r, tick) for r in runs if r.processed is None
             ]
+        elif self._arrived and self._arrived[-1][0] == tick:
+            self._arrived[-1][1].extend(self._runs)
         elif self._runs:
-            self._changes.append(ticks.pack_runs(tick, b"".join(self._runs)))
+            self._arrived.append((tick, self._runs))
 
     def note_call(self, call: downstream.Call) -> None:
         """Hear of an RPC that is about to run."""
@@ -141,8 +144,11 @@ class ClientRecorder:
         """Write a tick that is over."""
         if not self._player:
             return
+        for tick, runs in self._arrived:
+            self._changes.append(ticks.pack_runs(tick, b"".join(runs)))
         self._follow_predictions()
-        self._counter.count(self._sections)
+        self._counter.count_packets(self._packets)
+        self._counter.count(zip(self._sections, repeat(1)))
         clock = self._clock
         figures = ticks.pack_figures(
             clock.tick + clock.fraction - self._view_tick(),
@@ -152,15 +158,25 @@ class ClientRecorder:
             self._corrections,
         )
         self._writer.write(figures, self._changes, self._calls)
-        self._sections, self._changes, self._calls = [], [], []
-        self._corrections = b""
+        self._sections, self._arrived, self._changes, self._calls = [], [], [], []
+        self._packets, self._corrections = 0, b""
 
     def close(self, is_paused: bool) -> None:
         """Write what has come since the last tick, and stop."""
-        if self.is_open and (self._sections or self._unfinished):
+        if self.is_open and (self._packets or self._unfinished):
             self._counter.rows[OTHER] += max(self._unfinished, 0)
             self.write_tick(is_paused)
         self._writer.file.close()
+
+    def _count_segments(
+        self, segments: list[tuple[int, bytes]], stream: StreamReader
+    ) -> None:
+        for number, data in dict(segments).items():
+            if not stream.has(number):
+                size = len(data)
+                head = 1 + len(varint(number)) + len(varint(size))
+                self._counter.count_segment(head + size, size)
+                self._unfinished += size
 
     def _note_added(self, facade: Entity) -> None:
         entity = state_of(facade)
@@ -214,5 +230,5 @@ class ClientRecorder:
             mask,
             is_predicted=is_predicted,
             since=0 if is_predicted else int(values[SINCE]),
-            span=1 if is_predicted else int(values[SPAN]),
+            span=1 if is_predicted else min(int(values[SPAN]), 255),
         )

@@ -8,12 +8,12 @@ from typing import Any, Final, NamedTuple
 from ..errors import ProtocolError
 from ..prefabs.values import ValueLayout
 from ..protocol import downstream
-from ..protocol.fields import Fields, pack_fields, read_fields, read_mask
+from ..protocol.fields import Fields, read_fields, read_mask
 from ..protocol.patches import Patch
 from ..protocol.records import Run, codec_for, read_run
 from ..simulation.lifecycle import Removal
 from ..stats import ConnectionStats
-from ..wire import BOOL, STRING, Reader, sized, varint
+from ..wire import STRING, Reader, sized, varint
 from .header import Header
 
 # A block's flags.
@@ -24,6 +24,7 @@ KEYFRAME_ENDS: Final = 4
 _RUNS, _VALUES, _ENTITY, _CALL, _REMOVE, _RENUMBER = range(1, 7)
 _HEAD = Struct("<d?II")
 _PLAYER = Struct("<QffQQQ")
+_WHOLE = Struct("<QIQ?QB")
 LAST_TICK: Final = 1 << 49
 
 
@@ -162,8 +163,11 @@ def pack_whole(
     span: int = 1,
 ) -> bytes:
     """Encode a Whole. The slots outside `mask` have the prefab's values."""
-    head = _numbers(_ENTITY, id, prefab, owner or 0, is_predicted, since, span, mask)
-    return head + pack_fields(layout, values, mask)
+    head = _WHOLE.pack(id, prefab, owner or 0, is_predicted, since, span)
+    # A codec has compiled the usual masks. Its record is the values after an id and an age.
+    codec = codec_for(layout, mask, 0)
+    fields = codec.pack(0, 0, values)[codec.prefix.size :] if mask else b""
+    return b"".join([varint(_ENTITY), head, varint(mask), fields])
 
 
 def pack_call(
@@ -252,14 +256,17 @@ def _split(reader: Reader) -> tuple[bytes, bytes, bytes]:
 
 
 def _read_whole(tick: int, reader: Reader, header: Header) -> Whole:
-    id, layout = reader.varint(), header.description.read(reader)
-    owner, is_predicted = reader.varint() or None, BOOL.read(reader)
-    since, span = reader.count(LAST_TICK) or tick, reader.count(LAST_TICK) or 1
+    id, prefab, owner, is_predicted, since, span = reader.unpack(_WHOLE)
+    if prefab >= len(header.description.layouts) or since > LAST_TICK or not span:
+        raise ProtocolError("an impossible entity")
+    layout = header.description.layouts[prefab]
     mask = read_mask(reader, layout, header.audiences[layout])
     fields = read_fields(reader, layout, mask)
     if mask & layout.containers and Patch in map(type, fields):
         raise ProtocolError("only a part of a container")
-    return Whole(id, layout, owner, is_predicted, since, span, mask, fields)
+    return Whole(
+        id, layout, owner or None, is_predicted, since or tick, span, mask, fields
+    )
 
 
 def _read_correction(reader: Reader, header: Header) -> RecordedCorrection:

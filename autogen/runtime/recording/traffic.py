@@ -7,7 +7,8 @@ of each distinct section, since the mask gives the size of most values.
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
-from typing import Any, Final, Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from ..descriptions.description import Description
 from ..prefabs.values import ValueLayout, slots_in
@@ -35,9 +36,6 @@ _MESSAGE_ROWS = {
 }
 _STATES = downstream.SPAWN, downstream.UPDATE, downstream.OWNERSHIP
 _ACK_BYTES = 14
-
-PACKET: Final = b""
-"""Stands for a packet's header in a list of sections."""
 
 _N = rb"[\x80-\xff]*[\x00-\x7f]"
 _RUN = re.compile(rb"([\x03\x07]%b)?(.%b%b)" % (_N, _N, _N), re.DOTALL)
@@ -123,7 +121,8 @@ class ByteCounter:
         """Go on with another build's prefabs."""
         self._description = description
         self._runs: dict[bytes, _Shape] = {}
-        self._states: dict[tuple[bytes, ...], _Shape] = {}
+        self._states: dict[tuple[bytes, bytes, int], Pieces] = {}
+        """For a prefab, a mask of values of fixed size, and the message's size."""
         self._first_rows: dict[ValueLayout, int] = {}
         row = len(_GENERAL_ROWS)
         for layout in description.layouts:
@@ -136,8 +135,15 @@ class ByteCounter:
         return rows
 
     def count_all(self, sections: list[bytes]) -> None:
-        """Count a tick's sections, of which most are the same for many clients."""
-        self.count(Counter(sections).items())
+        """Count an endpoint's `sent_sections`. Most are the same for many clients."""
+        distinct = Counter(sections)
+        self.count_packets(distinct.pop(b"", 0))
+        self.count(distinct.items())
+
+    def count_packets(self, packets: int) -> None:
+        """Count the headers of some packets."""
+        self.rows[_HEADERS] += packets * (packet.HEADER.size - _ACK_BYTES)
+        self.rows[_ACKS] += packets * _ACK_BYTES
 
     def count(self, sections: Iterable[tuple[bytes, int]]) -> None:
         """Count sections, each some times. Segments are resends, until `count_segment`."""
@@ -147,7 +153,7 @@ class ByteCounter:
         for section, times in sections:
             shape, start = runs.get(section[:3]), 3  # The usual head has three bytes.
             if shape is None:
-                if not section or section[0] in (packet.SEGMENT, packet.CALL):
+                if section[0] in (packet.SEGMENT, packet.CALL):
                     self._count_other(section, times)
                     continue
                 head = _RUN.match(section)
@@ -173,23 +179,25 @@ class ByteCounter:
     def pieces(self, message: bytes) -> Pieces:
         """Return the rows of a reliable message and of its length."""
         kind, size = message[0], len(message)
-        framing = _FRAMING, len(varint(size))
         if kind == downstream.CALL:
-            return [framing, (self._call_row(Reader(message, 1)), size)]
+            return [_framing(size), (self._call_row(Reader(message, 1)), size)]
         if kind not in _STATES:
-            return [framing, (_MESSAGE_ROWS.get(kind, OTHER), size)]
+            return _plain_message(kind, size)
         head = _STATE.match(message)
         assert head
-        shape = self._states.get(head.groups()) or self._new_state(head)
-        values = shape.sizes or shape.measure(Reader(message, head.end()))
-        return [framing, (shape.row, head.end()), *values]
+        key = head[1], head[2], size
+        if pieces := self._states.get(key):
+            return pieces
+        shape = self._state_shape(head)
+        values = shape.measure(Reader(message, head.end()))
+        pieces = [_framing(size), (shape.row, head.end()), *values]
+        if shape.sizes is not None and len(self._states) < _MOST_SHAPES:
+            self._states[key] = pieces
+        return pieces
 
     def _count_other(self, section: bytes, times: int) -> None:
         rows = self.rows
-        if not section:
-            rows[_HEADERS] += times * (packet.HEADER.size - _ACK_BYTES)
-            rows[_ACKS] += times * _ACK_BYTES
-        elif section[0] == packet.SEGMENT:
+        if section[0] == packet.SEGMENT:
             rows[_RESENDS] += times * len(section)
         else:
             reader = Reader(section, 1)
@@ -222,15 +230,20 @@ class ByteCounter:
         self._runs[head[2]] = shape
         return shape
 
-    def _new_state(self, head: re.Match[bytes]) -> _Shape:
-        if len(self._states) > _MOST_SHAPES:
-            self._states.clear()
+    def _state_shape(self, head: re.Match[bytes]) -> _Shape:
         layout = self._description.read(Reader(head[1]))
         slots = slots_in(Reader(head[2]).varint(len(layout.properties)))
         kinds = [layout.properties[slot].type for slot in slots]
-        shape = _Shape(layout, self._first_rows[layout], slots, kinds, 0)
-        self._states[head.groups()] = shape
-        return shape
+        return _Shape(layout, self._first_rows[layout], slots, kinds, 0)
+
+
+def _framing(size: int) -> tuple[int, int]:
+    return _FRAMING, len(varint(size))
+
+
+@lru_cache(maxsize=256)
+def _plain_message(kind: int, size: int) -> Pieces:
+    return [_framing(size), (_MESSAGE_ROWS.get(kind, OTHER), size)]
 
 
 class StreamCounter:

@@ -19,7 +19,7 @@ from .blocks import BlockWriter, File
 _FLUSH_SECONDS = 0.25
 # A keyframe is paced so that about this many bytes are written while it lasts. A seek
 # reads two such stretches at most. Even a quiet tick takes some time to read.
-_KEYFRAME_BYTES = 3_000_000
+_KEYFRAME_BYTES = 4_000_000
 _LEAST_TICK_BYTES = 8_000
 # But a large world at rest gets slow keyframes, rather than costly ticks.
 _BYTES_FOR_EACH_WHOLE = 1_000

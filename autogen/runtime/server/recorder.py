@@ -1,13 +1,15 @@
 """Recording every entity of a server, mostly with the bytes that it has made for clients."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import Any
 from weakref import WeakSet
 
 from ..catalog import Catalog
+from ..facades.entity import Entity, state_of
 from ..prefabs.values import slots_in
 from ..protocol.endpoint import Endpoint
-from ..protocol.records import RunCodec, codec_for, id_width
+from ..protocol.records import codec_for, id_width
 from ..recording import ticks
 from ..recording.blocks import File
 from ..recording.header import pack_header
@@ -40,7 +42,10 @@ class ServerRecorder:
         self._sections: list[bytes] = []
         self._endpoints: WeakSet[Endpoint[Any]] = WeakSet()
         self._hidden: list[bytes] = []
-        self._has_hidden = any(layout.hidden for layout in catalog.layouts)
+        self._with_hidden: dict[Any, None] = {}
+        """The entities that have such slots. They are often fewer than those that change."""
+        loop.lifecycle.entity_added.connect(self._note_added)
+        loop.lifecycle.entity_removed.connect(self._note_removed)
         header = pack_header(loop.clock.dt, None, description, catalog.own)
         self._writer.write_header(header)
 
@@ -55,20 +60,19 @@ class ServerRecorder:
         link.endpoint.sent_sections = self._sections
         link.endpoint.outgoing.listener = StreamCounter(self._counter)
 
-    def note_hidden(self, changed: Iterable[ServerEntity]) -> None:
+    def note_hidden(self, changed: Collection[ServerEntity]) -> None:
         """Encode the writes that no chunk will have. Call it while they are still dirty."""
-        if not self._has_hidden:
-            return
-        runs: dict[tuple[int, RunCodec], list[bytes]] = {}
-        for entity in [each for each in changed if each.dirty & each.layout.hidden]:
-            mask = entity.dirty & entity.layout.hidden
-            codec = codec_for(entity.layout, mask, id_width(entity.id))
-            record = codec.pack(entity.id, 0, entity.values)
-            runs.setdefault((entity.number, codec), []).append(record)
-        self._hidden = [
-            ticks.pack_values(0, prefab, codec.width, codec.mask, records)
-            for (prefab, codec), records in runs.items()
-        ]
+        groups: defaultdict[tuple[int, int, int], list[ServerEntity]] = defaultdict(
+            list
+        )
+        for entity in min(changed, self._with_hidden, key=len):
+            if mask := entity.dirty & entity.layout.hidden:
+                groups[entity.number, id_width(entity.id), mask].append(entity)
+        self._hidden = []
+        for (prefab, width, mask), entities in groups.items():
+            pack = codec_for(entities[0].layout, mask, width).pack
+            records = [pack(each.id, 0, each.values) for each in entities]
+            self._hidden.append(ticks.pack_values(0, prefab, width, mask, records))
 
     def write_tick(
         self, cells: Iterable[Cell], calls: list[OutgoingCall], is_paused: bool
@@ -97,10 +101,17 @@ class ServerRecorder:
         for endpoint in self._endpoints:
             endpoint.sent_sections = endpoint.outgoing.listener = None
 
+    def _note_added(self, facade: Entity) -> None:
+        if (entity := state_of(facade)).layout.hidden:
+            self._with_hidden[entity] = None
+
+    def _note_removed(self, facade: Entity, reason: object) -> None:
+        self._with_hidden.pop(state_of(facade), None)
+
     def _figures(self, is_paused: bool) -> bytes:
         self._counter.count_all(self._sections)
         self._sections.clear()
-        players = [(id, each.link.stats) for id, each in self._players.remote.items()]
+        players = ((id, each.link.stats) for id, each in self._players.remote.items())
         return ticks.pack_figures(1.0, is_paused, self._counter.take(), players)
 
 

@@ -97,9 +97,10 @@ def test_the_rows_add_up_to_all_that_was_sent():
         match.step()
     # It leaves with messages that are queued, and that will never be sent.
     match.server.connections[match.other.id].bytes_per_second = 2000
+    match.session.step(3)
     for _ in range(20):
         match.bag.deal([0] * 200)
-    match.session.step(2)
+    match.session.step()
     assert links[1].endpoint.outgoing.unsent
     match.client.close(), match.server.close()
     sent, received = map(bytes_by_row, match.files.values())

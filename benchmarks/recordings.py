@@ -1,0 +1,118 @@
+"""What recording adds to a tick, and how long a seek takes in a long match."""
+
+import os
+from pathlib import Path
+from random import Random
+from statistics import mean, median, quantiles
+from tempfile import TemporaryDirectory
+
+from autogen.runtime import Client, Playback, Server
+from autogen.transport import connect, listen
+from benchmarks import arena
+from benchmarks.client import timed
+from benchmarks.convergence import poses, require_convergence
+from benchmarks.game.scene import PLAYER, PREFABS, Scene
+from benchmarks.timing import cpu_seconds, report
+
+PLAYERS, MOVING = 128, 2000
+MATCH_SECONDS = 30 * 60
+MATCH_MOVING = int(os.environ.get("AUTOGEN_MATCH_MOVING", "200"))
+
+
+def compare(name: str, plain: list[float], recorded: list[float]) -> None:
+    report(name, f"{median(plain) * 1e3:.2f} ms")
+    figures = {
+        "median": median,
+        "mean": mean,
+        "99th percentile": lambda times: quantiles(times, n=100)[-1],
+        "worst": max,
+    }
+    for label, figure in figures.items():
+        more = figure(recorded) - figure(plain)
+        report(
+            f"  recording adds, to the {label}",
+            f"{more * 1e3:.2f} ms, {more / figure(plain):.1%}",
+        )
+
+
+def server(folder: Path) -> None:
+    workload = arena.Workload(MOVING, PLAYERS, predicted=True)
+    path = folder / "server.rec"
+    results = arena.run(workload, workload._replace(record=path))
+    plain, recorded = ([tick.update for tick in each.ticks] for each in results)
+    compare(
+        f"A server's update, {PLAYERS} players and {MOVING:,} moving", plain, recorded
+    )
+    with Playback(PREFABS, path) as playback:
+        seeks(playback, playback.end - 10, playback.end - 2)
+
+
+def client(folder: Path, visible: int) -> None:
+    """Compare two clients of one server, over QUIC on loopback."""
+    listener, path = listen(), folder / f"client {visible}.rec"
+    with (
+        Server(PREFABS, listener, bytes_per_second=1e6) as world,
+        Client(PREFABS, connect(listener.join_string)) as one,
+        Client(PREFABS, connect(listener.join_string), record=path) as other,
+    ):
+        scene, clients = Scene(world, 200), [one, other]
+        scene.populate(visible)
+        world.connected.connect(lambda connection: scene.place(PLAYER, connection.id))
+        plain, recorded = map(timed, clients)
+        for _ in range(1200):
+            scene.move()
+            clients.reverse()  # The second to run finds the caches warm.
+            for each in world, *clients:
+                each.update(world.dt)
+        if not len(one.entities) == len(other.entities) == visible + 2:
+            raise RuntimeError("the clients do not have the whole world")
+        compare(f"A client's tick with {visible} moving", plain[200:], recorded[200:])
+        report(
+            "  its file grows by", f"{path.stat().st_size / other.time / 1e3:,.0f} kB/s"
+        )
+
+
+def seeks(playback: Playback, first: float, last: float) -> None:
+    random = Random(1)
+    playback.update(0)
+    times = [
+        cpu_seconds(lambda: playback.seek(random.uniform(first, last)))
+        for _ in range(20)
+    ]
+    report(
+        "  a seek, median and worst of 20", f"{median(times):.2f} s, {max(times):.2f} s"
+    )
+
+
+def long_match(folder: Path) -> None:
+    path = folder / "match.rec"
+    with Server(PREFABS, record=path) as world:
+        scene = Scene(world, 200)
+        scene.populate(MATCH_MOVING)
+        while world.time < MATCH_SECONDS:
+            scene.move()
+            world.update(world.dt)
+        truth = poses(world)
+    report(
+        f"A match of 30 minutes, {MATCH_MOVING:,} moving",
+        f"{path.stat().st_size / 1e6:,.0f} MB",
+    )
+    opened: list[Playback] = []
+    seconds = cpu_seconds(lambda: opened.append(Playback(PREFABS, path)))
+    report("  opening it", f"{seconds:.2f} s")
+    with opened[0] as playback:
+        seeks(playback, playback.start, playback.end)
+        playback.seek(playback.end)
+        require_convergence(truth, poses(playback))
+
+
+def main() -> None:
+    with TemporaryDirectory() as name:
+        server(Path(name))
+        client(Path(name), 100)
+        client(Path(name), 500)
+        long_match(Path(name))
+
+
+if __name__ == "__main__":
+    main()

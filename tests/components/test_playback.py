@@ -1,0 +1,103 @@
+"""The stock components in a playback, where time can go back."""
+
+from io import BytesIO
+
+import pytest
+
+from autogen.components.deformation import (
+    BreakableComponent,
+    Deformable,
+    FelledTreesComponent,
+    HistoryDeformationComponent,
+    ImpactAuthority,
+    LatticeDeformationComponent,
+)
+from autogen.components.swimming import (
+    SwimEffect,
+    SwimmingComponent,
+    WaterBodyComponent,
+)
+from autogen.components.transform import NetworkTransformComponent as Transform
+from autogen.runtime import Playback, Prefab, Server
+from autogen.testing import Session
+from tests.game.prefabs import at, record
+
+HIT = (2.2, 0, 0.6), (-1, 0, 0), 12
+
+
+@pytest.mark.parametrize(
+    "kind", [HistoryDeformationComponent, LatticeDeformationComponent]
+)
+def test_a_seek_gives_the_dents_of_its_moment(kind):
+    prefabs, file, shapes = [Prefab("car", Transform, kind)], BytesIO(), {}
+    with Server(prefabs, record=file) as server:
+        body = server.spawn("car").get(Deformable)
+        for action in "nhhrhh":
+            if action == "h":
+                assert body.controller.apply_hit(*HIT)
+            elif action == "r":
+                body.controller.repair()
+            server.update(1)
+            shapes[server.time - 0.2] = body.lattice.tobytes()
+    assert len(set(shapes.values())) == 3
+    playback, times = Playback(prefabs, file, raise_errors=True), list(shapes)
+    for index in 5, 4, 2, 1, 0, 2, 3, 1, 5, 0:
+        playback.seek(times[index])
+        playback.update(0)
+        assert (
+            playback.entities[1].get(Deformable).lattice.tobytes()
+            == shapes[times[index]]
+        )
+
+
+def test_scenery_breaks_again_after_a_seek_back():
+    prefabs = [Prefab("yard", Transform, BreakableComponent, FelledTreesComponent)]
+    with Server(prefabs, record=(file := BytesIO())) as server:
+        yard = server.spawn("yard")
+        server.update(1)
+        yard.get(BreakableComponent).controller.break_unit(0)
+        yard.get(FelledTreesComponent).controller.fell(0, (1, 0, 0))
+        server.update(1)
+    playback = Playback(prefabs, file, raise_errors=True)
+    playback.update(0)
+    [fence], [wood] = map(playback.each, (BreakableComponent, FelledTreesComponent))
+    breaks, falls = record(fence.unit_broken), record(wood.tree_felled)
+    for times in 1, 2:
+        playback.seek(0)
+        assert wood.fall_progress(0) == 0
+        playback.update(2)
+        assert len(breaks) == len(falls) == times
+
+
+def test_a_swimmer_drowns_again_after_a_seek_back():
+    lungs = SwimmingComponent.configure(breath_seconds=1, drown_seconds=1)
+    prefabs = [Prefab("sea", WaterBodyComponent), Prefab("diver", Transform, lungs)]
+    with Server(prefabs, record=(file := BytesIO())) as server:
+        server.spawn("sea"), server.spawn("diver", init=at(0, 0, -5))
+        server.update(3)
+    playback = Playback(prefabs, file, raise_errors=True)
+    playback.update(0.2)
+    effects = record(playback.entities[2].get(SwimmingComponent).effect)
+    playback.update(3)
+    first, effects[:] = effects.copy(), []
+    playback.seek(playback.start + 0.2)
+    playback.update(3)
+    assert effects == first and SwimEffect.DROWNED in first
+
+
+def test_the_recorders_own_impacts_are_shown():
+    body = LatticeDeformationComponent.configure(
+        authority=ImpactAuthority.OWNING_CLIENT
+    )
+    prefabs, file = [Prefab("car", Transform, body)], BytesIO()
+    with Session(prefabs) as session:
+        client = session.connect(record=file)
+        session.server.spawn("car", owner=client.id)
+        session.run(1)
+        assert client.entities[1].get(Deformable).hit(*HIT)
+        session.run(1)
+    playback = Playback(prefabs, file, raise_errors=True)
+    playback.update(0.5)
+    impacts = record(playback.entities[1].get(Deformable).impacted)
+    playback.update(2)
+    assert len(impacts) == 1
