@@ -31,19 +31,21 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
 STOPPED_SECONDS = 3600
 
 
-def load(redis):
+def load(redis, keys=KEYS):
     """Fill Redis as if the cluster had been stopped for STOPPED_SECONDS."""
 
     def raw(text):
         return bytes.fromhex(text[4:]) if text.startswith("hex:") else text
 
-    for key, fields in KEYS["hashes"].items():
+    for key, fields in keys["hashes"].items():
         redis.hset(key, mapping={raw(k): raw(v) for k, v in fields.items()})
-    for key, scores in KEYS["sorted sets"].items():
+    for key, scores in keys["sorted sets"].items():
         redis.zadd(key, {raw(member): score for member, score in scores.items()})
+    for key, members in keys.get("sets", {}).items():
+        redis.sadd(key, *map(raw, members))
     # Only these three readings of Redis's clock are moved, so that today's date does
     # not matter. The first two are in microseconds, and the last in tenths of a second.
-    shift = (redis.time()[0] - STOPPED_SECONDS) * 10**6 - KEYS["copied at"]
+    shift = (redis.time()[0] - STOPPED_SECONDS) * 10**6 - keys["copied at"]
     for field, unit in ("born", 1), ("origin", 1), ("number", 10**5):
         redis.hincrby("autogen:{autogen}:state", field, shift // unit)
 

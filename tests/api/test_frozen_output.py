@@ -13,10 +13,12 @@ from pathlib import Path
 
 import pytest
 
-from autogen.runtime import v1
+from autogen.runtime import v1, v2
 
 HERE = Path(__file__).parent
 DIGESTS = {"format_1": "1994028c5c24faa3"}
+"""Those of later folders are in digests.json."""
+INTERFACES = {"format_1": v1, "format_2": v2}
 
 
 def files_of(folder):
@@ -41,7 +43,7 @@ def play(folder):
     assert run(folder, "-W", "error::UserWarning", "play.py").split()[-1] == "rewind"
 
 
-@pytest.fixture(params=DIGESTS)
+@pytest.fixture(params=INTERFACES)
 def project(request, tmp_path):
     ignore = shutil.ignore_patterns("__pycache__")
     return shutil.copytree(HERE / request.param, tmp_path / "project", ignore=ignore)
@@ -74,7 +76,8 @@ def test_the_compiler_reads_its_manifest(project):
     assert not module.exists()
 
 
-def test_together_they_use_the_whole_interface():
-    modules = [m for name in DIGESTS for m in (HERE / name).glob("generated/**/*.py")]
+@pytest.mark.parametrize("name", INTERFACES)
+def test_it_uses_the_whole_interface(name):
+    modules = (HERE / name).glob("generated/**/*.py")
     text = "".join(module.read_text(encoding="utf-8") for module in modules)
-    assert set(re.findall(r"\b_?rt\.(\w+)", text)) == set(v1.__all__)
+    assert set(re.findall(r"\b_?rt\.(\w+)", text)) == set(INTERFACES[name].__all__)

@@ -10,7 +10,13 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 MODULES = {
-    "autogen.runtime": ("runtime.md", "prediction.md", "saves.md", "reflection.md"),
+    "autogen.runtime": (
+        "runtime.md",
+        "prediction.md",
+        "saves.md",
+        "recordings.md",
+        "reflection.md",
+    ),
     "autogen.transport": ("network.md", "testing.md#the-link"),
     "autogen.testing": ("testing.md",),
     "autogen.saves": ("saves.md",),
