@@ -200,9 +200,9 @@ class Stage:
             self._follow_owner(actor, entity)
 
     def _roles(self, entity: RecordedEntity) -> int:
-        """The player's own are as predicted neighbours: all is readable, and nothing runs."""
+        """What the recorder owned or predicted is as a neighbour, that is never stepped."""
         is_own = entity.owner is not None and entity.owner == self._player
-        return NEIGHBOUR_ROLES if is_own else CLIENT_BIT
+        return NEIGHBOUR_ROLES if is_own or entity.is_predicted else CLIENT_BIT
 
     def _create(self, entity: RecordedEntity, mapping: PrefabMapping) -> Actor:
         layout, roles = mapping.layout, self._roles(entity)
@@ -228,7 +228,7 @@ class Stage:
         actor.add_fade(Fade(before, actor.values.copy(), steady(clock, seconds)))
 
     def _follow_owner(self, actor: Actor, entity: RecordedEntity) -> None:
-        if actor.owner == entity.owner or not actor.alive:
+        if not actor.alive:
             return
         previous, actor.owner = actor.owner, entity.owner
         if actor.roles != (roles := self._roles(entity)):
@@ -237,7 +237,8 @@ class Stage:
             if roles != CLIENT_BIT:
                 attach_controllers(actor)
                 self._lifecycle.construct_controllers(actor)
-        self._dispatcher.emit(self._owner_changed, actor.facade, previous)
+        if actor.owner != previous:
+            self._dispatcher.emit(self._owner_changed, actor.facade, previous)
 
 
 def _store(

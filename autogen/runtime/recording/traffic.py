@@ -38,7 +38,8 @@ _STATES = downstream.SPAWN, downstream.UPDATE, downstream.OWNERSHIP
 _ACK_BYTES = 14
 
 _N = rb"[\x80-\xff]*[\x00-\x7f]"
-_RUN = re.compile(rb"([\x03\x07]%b)?(.%b%b)" % (_N, _N, _N), re.DOTALL)
+# What a private run or a neighbour has before its run, and then a run's head, compact or not.
+_RUN = re.compile(rb"([\x03\x07]%b)?((?:[\x18-\x1f]%b|[\x10-\x17])%b%b)" % ((_N,) * 4))
 _STATE = re.compile(rb".%b(%b)%b%b%b(%b)" % ((_N,) * 6), re.DOTALL)
 _MOST_SHAPES = 4096
 
@@ -121,6 +122,8 @@ class ByteCounter:
         """Go on with another build's prefabs."""
         self._description = description
         self._runs: dict[bytes, _Shape] = {}
+        self._known: dict[bytes, tuple[_Shape, int]] = {}
+        """For the first four bytes of a section, if they hold its head: its shape and end."""
         self._states: dict[tuple[bytes, bytes, int], Pieces] = {}
         """For a prefab, a mask of values of fixed size, and the message's size."""
         self._first_rows: dict[ValueLayout, int] = {}
@@ -147,18 +150,20 @@ class ByteCounter:
 
     def count(self, sections: Iterable[tuple[bytes, int]]) -> None:
         """Count sections, each some times. Segments are resends, until `count_segment`."""
-        rows, runs, used = self.rows, self._runs, []
-        if len(runs) > _MOST_SHAPES:
+        rows, runs, known, used = self.rows, self._runs, self._known, []
+        if len(runs) + len(known) > _MOST_SHAPES:
             runs.clear()
+            known.clear()
         for section, times in sections:
-            shape, start = runs.get(section[:3]), 3  # The usual head has three bytes.
-            if shape is None:
-                if section[0] in (packet.SEGMENT, packet.CALL):
-                    self._count_other(section, times)
-                    continue
-                head = _RUN.match(section)
-                assert head
+            if found := known.get(section[:4]):
+                shape, start = found
+            elif head := _RUN.match(section):
                 shape, start = runs.get(head[2]) or self._new_run(head), head.end()
+                if start <= 4:
+                    known[section[:4]] = shape, start
+            else:
+                self._count_other(section, times)
+                continue
             if not shape.sent:
                 used.append(shape)
             shape.sent += times * len(section)

@@ -28,7 +28,7 @@ from .players.input_processing import InputProcessor
 from .players.player_table import PlayerTable
 from .probe import Probe
 from .recorder import ServerRecorder
-from .replication import encoding
+from .replication.encoding import SharedEncoder
 from .replication.entity import ServerEntity
 from .replication.interest import Interest
 from .replication.neighbours import Neighbours
@@ -59,7 +59,7 @@ class ServerLoop(Loop[ServerEntity]):
         self.catalog = catalog
         self.cluster: ClusterHooks | None = None
         self.probe: Probe | None = None
-        self.wants_pause = False
+        self.wants_pause = self._was_paused = False
         """`is_paused` follows it as a tick begins, so that no tick is half paused."""
         self.drawing = Drawing(clock, dispatcher)
         self.meter = TrafficMeter(catalog)
@@ -80,7 +80,10 @@ class ServerLoop(Loop[ServerEntity]):
             settings.max_connections,
             sessions,
         )
-        self.interest = interest = Interest(settings.interest_radius, entities)
+        self.interest = interest = Interest(
+            settings.interest_radius, settings.far_radius, entities
+        )
+        self.encoder = SharedEncoder()
         self.players = players = PlayerTable()
         self.inputs = InputProcessor(entities, clock, dispatcher, settings.max_rewind)
         self._stepped = [each for each in catalog.own if each.hooks["on_unowned_step"]]
@@ -93,7 +96,7 @@ class ServerLoop(Loop[ServerEntity]):
             world=world,
             clock=clock,
             changes=self.changes,
-            history_length=_history_length,
+            history_length=self.history_length,
             send_rpc=self.rpcs.call,
             drawn_values=self.drawing.values,
             when_drawn=self.drawing.when_drawn,
@@ -115,6 +118,7 @@ class ServerLoop(Loop[ServerEntity]):
             players,
             links,
             interest,
+            self.encoder,
             entities,
             self.changes,
             dispatcher,
@@ -131,7 +135,9 @@ class ServerLoop(Loop[ServerEntity]):
         self._unannounced_host = players.host
         self._recorder: ServerRecorder | None = None
         if record is not None:
-            self._recorder = ServerRecorder(record, self, catalog, players)
+            self._recorder = ServerRecorder(
+                record, self, catalog, players, self.encoder
+            )
 
     def join_cluster(self, hooks: ClusterHooks) -> None:
         """Give a cluster's hooks to the parts that call them."""
@@ -214,6 +220,8 @@ class ServerLoop(Loop[ServerEntity]):
 
     def _finish_writes(self, changed: Collection[ServerEntity]) -> None:
         """Work out who sees what. Hooks on the way may still add to `changed`."""
+        for storage in self.spawner.storages.values():
+            storage.finish_writes()
         self.interest.update(changed)
         if self.cluster and self.cluster.hand_over(changed):
             self.interest.update(changed)
@@ -236,26 +244,29 @@ class ServerLoop(Loop[ServerEntity]):
     def _send(self, changed: Collection[ServerEntity]) -> None:
         if recorder := self._recorder:
             recorder.note_hidden(changed)
-        left_out = recorder.oversized if recorder else None
-        cells = encoding.encode_changes(changed, self.clock.tick, left_out)
+        self.encoder.encode(changed, self.clock.tick)
+        for storage in self.spawner.storages.values():
+            storage.encode()
         calls = self.rpcs.route()
         self.interest.announce_removals()
         if self.cluster:
             self.cluster.send(calls)
-        clients = self.players.clients_on(self.links.by_peer.values())
-        for client in clients:
-            client.view.tell_of_pause(self.is_paused)
+        if self.is_paused or self._was_paused:
+            self._was_paused = self.is_paused
+            for client in self.players.clients_on(self.links.by_peer.values()):
+                client.view.tell_of_pause(self.is_paused)
         if self._shared:
             shared = () if self.is_paused else self.entities.of_prefabs(self._shared)
+            clients = self.players.clients_on(self.links.by_peer.values())
             views = [each.view for each in clients if not each.link.is_first_release]
             self._neighbours.choose(shared, views)
         for link in self.links.by_peer.values():
             link.send()
         if recorder:
-            recorder.write_tick(cells, calls, self.is_paused)
+            recorder.write_tick(calls, self.is_paused)
             if not recorder.is_open:
                 self._stop_recording()
-        encoding.clear(cells)
+        self.encoder.clear()
         self.interest.finish_removals()
 
     def _new_link(self, peer: int, address: str) -> Link:
@@ -275,7 +286,8 @@ class ServerLoop(Loop[ServerEntity]):
             if self.cluster:
                 self.cluster.touched(entity)
 
-
-def _history_length(layout: Layout) -> int:
-    # Without rewindable properties, the past is only read to draw between two ticks.
-    return limits.REWIND_TICKS + 2 if layout.rewindable else 2
+    @staticmethod
+    def history_length(layout: Layout) -> int:
+        """Return how many past states an entity keeps."""
+        # Without rewindable properties, the past is only read to draw between two ticks.
+        return limits.REWIND_TICKS + 2 if layout.rewindable else 2

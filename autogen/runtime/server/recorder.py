@@ -1,7 +1,9 @@
 """Recording every entity of a server, mostly with the bytes that it has made for clients."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 from weakref import WeakSet
 
@@ -19,8 +21,10 @@ from ..simulation.loop import Loop
 from .network.link import Link
 from .players.player_table import PlayerTable
 from .replication.calls import OutgoingCall
-from .replication.cell import Cell
+from .replication.encoding import SharedEncoder
 from .replication.entity import ServerEntity
+
+_sections_of = attrgetter("sections")
 
 
 class ServerRecorder:
@@ -32,12 +36,13 @@ class ServerRecorder:
         loop: Loop[ServerEntity],
         catalog: Catalog,
         players: PlayerTable,
+        encoder: SharedEncoder,
     ) -> None:
         description = catalog.describe(catalog.layouts)
-        self.oversized: list[ServerEntity] = []
-        """The entities whose change in this tick is in no chunk."""
         self._writer = TickWriter(file, loop, _pack_whole)
         self._players = players
+        self._encoder = encoder
+        encoder.encodes_unwatched = True
         self._counter = ByteCounter(catalog)
         self._sections: list[bytes] = []
         self._endpoints: WeakSet[Endpoint[Any]] = WeakSet()
@@ -61,7 +66,7 @@ class ServerRecorder:
         link.endpoint.outgoing.listener = StreamCounter(self._counter)
 
     def note_hidden(self, changed: Collection[ServerEntity]) -> None:
-        """Encode the writes that no chunk will have. Call it while they are still dirty."""
+        """Encode the writes that no shared section will have. Call it while they are still dirty."""
         groups: defaultdict[tuple[int, int, int], list[ServerEntity]] = defaultdict(
             list
         )
@@ -74,17 +79,14 @@ class ServerRecorder:
             records = [pack(each.id, 0, each.values) for each in entities]
             self._hidden.append(ticks.pack_values(0, prefab, width, mask, records))
 
-    def write_tick(
-        self, cells: Iterable[Cell], calls: list[OutgoingCall], is_paused: bool
-    ) -> None:
+    def write_tick(self, calls: list[OutgoingCall], is_paused: bool) -> None:
         """Write a tick that has been sent."""
         writer = self._writer
         # A cluster sets the time only after some ticks, so wait for something to happen.
         if not (writer.last_tick or writer.due or self._sections):
             return
-        writer.due.update(dict.fromkeys(self.oversized))
-        self.oversized.clear()
-        runs = b"".join([section for cell in cells for section, _ in cell.chunks])
+        writer.due.update(dict.fromkeys(self._encoder.oversized))
+        runs = b"".join(chain.from_iterable(map(_sections_of, self._encoder.cells)))
         changes = [ticks.pack_runs(0, runs), *self._hidden] if runs else self._hidden
         called = [
             ticks.pack_call(c.entity.id, c.entity.number, c.number, c.payload, c.to)
@@ -98,6 +100,7 @@ class ServerRecorder:
             self._writer.forget()
             self._writer.write(self._figures(False), [], ())
         self._writer.file.close()
+        self._encoder.encodes_unwatched = False
         for endpoint in self._endpoints:
             endpoint.sent_sections = endpoint.outgoing.listener = None
 
@@ -116,7 +119,8 @@ class ServerRecorder:
 
 
 def _pack_whole(entity: ServerEntity) -> bytes:
-    layout, values = entity.layout, entity.values
+    # As in the runs, or a keyframe would nudge a compact position.
+    layout, values = entity.layout, entity.as_seen()
     mask = layout.not_default(values, slots_in(layout.public | layout.hidden))
     return ticks.pack_whole(
         entity.id, entity.number, entity.owner, layout, values, mask

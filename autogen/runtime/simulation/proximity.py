@@ -36,8 +36,11 @@ _ANYWHERE = area_of(0, 0, 0, 0)
 
 _MARGIN = 1.05
 """For rotations and scales that the wire has rounded coarsely."""
-_ROUNDING = 1e-6
-"""A player's rewind reads values as the wire has rounded them, by less than this share."""
+_ROUNDING = 1e-5
+"""A player's rewind reads values as the wire has rounded them, by less than this share.
+
+Near the origin, a compact position is no more exact than it is at 10 m.
+"""
 
 _Values = list[Any]
 
@@ -65,7 +68,7 @@ class ProximityIndex:
         self._entities = entities
         self._changes = changes
         self._clock = clock
-        self._is_built = False
+        self.is_built = False
         self._entries: dict[EntityState, _Entry] = {}
         self._spaces: Spaces[_Entry] = Spaces()
         self._ticks_kept = 0.0
@@ -73,7 +76,7 @@ class ProximityIndex:
 
     def add(self, entity: EntityState) -> None:
         """List a new entity, if it has a position."""
-        if self._is_built:
+        if self.is_built:
             self._add_entry(entity)
             self._relist_children(entity.id)
 
@@ -88,7 +91,7 @@ class ProximityIndex:
 
     def end_tick(self) -> None:
         """Take in the tick's moves, and forget the places that no rewind can reach."""
-        if self._is_built:
+        if self.is_built:
             kept = min(self._ticks_kept, REWIND_TICKS)
             self._catch_up()
             self._spaces.forget_before(self._clock.tick - kept - 1)
@@ -125,7 +128,7 @@ class ProximityIndex:
             if key not in grids:
                 continue
             x, y, z = centre
-            distance += _ROUNDING * (abs(x) + abs(y) + abs(z) + distance)
+            distance += _ROUNDING * (abs(x) + abs(y) + abs(z) + distance + 10)
             entries = grids[key].around(x, y, distance, since)
             found.update(entries)
             for entry in entries:
@@ -162,8 +165,8 @@ class ProximityIndex:
             self._ticks_kept = 2 * age
             for entry in self._entries.values():
                 self._relist(entry)
-        if not self._is_built:
-            self._is_built = True
+        if not self.is_built:
+            self.is_built = True
             for entity in self._entities.values():
                 self._add_entry(entity)
         self._catch_up()

@@ -4,7 +4,9 @@ from io import BytesIO
 
 import pytest
 
+from autogen.columns import Columns, drawn_transforms
 from autogen.runtime import Playback, Prefab, RoleError, SaveError, Server, UsageError
+from autogen.runtime.recording.reader import Recording
 from autogen.testing import Session, snapshot
 from tests.game.arena import Arena
 from tests.game.builds import build, enum, param, prop, rpc
@@ -254,3 +256,35 @@ def test_a_handler_may_close_it(runner):
     playback.entity_added.connect(lambda e: e.prefab is ROCK and playback.close())
     playback.update(3)
     assert not playback.entities and playback.tick == 31
+
+
+@pytest.mark.parametrize("side", ["server", "client"])
+def test_it_plays_compact_columns_and_draws_them_as_an_array(side):
+    prefabs = [CRATE.with_component(Transform, compact_updates=True)]
+    files, seen = {"server": BytesIO(), "client": BytesIO()}, {}
+    settings = {"interest_radius": 30, "far_radius": 10, "record": files["server"]}
+    with Session(prefabs, latency=0.05, **settings) as session:
+        server, client = session.server, session.connect(record=files["client"])
+        server.connections[client.id].viewpoint = (0, 0, 0)
+        crates = Columns(server, prefabs[0])
+        for x in 0, 25, 500:
+            server.spawn(prefabs[0], init=at(x, 0, 0))
+        world = server if side == "server" else client
+        for _ in range(40):
+            places = crates.read(Transform, "translation") + (0, 0.1, 0)  # noqa: RUF005
+            crates.write(Transform, "translation", places)
+            session.step()
+            seen[world.tick] = {
+                t.entity.id: t.translation for t in world.each(Transform)
+            }
+        total = server.connections[client.id].stats.bytes_sent
+        figures = map(Recording(files["server"]).figures, range(server.tick))
+        assert sum(sum(each.bytes_by_row.values()) for each in figures) == total
+    playback = watch(files[side], prefabs)
+    for tick in sorted(seen)[35], sorted(seen)[12], sorted(seen)[30]:
+        playback.seek((tick + 0.5) * DT)
+        assert playback.entities.keys() == seen[tick].keys()
+        for id, pose in zip(*drawn_transforms(playback), strict=True):
+            transform = playback.entities[id].get(Transform)
+            assert transform.translation == pytest.approx(seen[tick][id], abs=0.02)
+            assert tuple(pose[:3]) == pytest.approx(transform.render_translation)

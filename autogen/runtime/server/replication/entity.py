@@ -34,6 +34,9 @@ class Changes(NamedTuple):
     """The indices or keys that changed, for each container that need not go whole."""
 
 
+_Memo = tuple[tuple[int, bool], Changes, RunCodec, tuple[bytes, bytes]]
+
+
 class LastInput(NamedTuple):
     """Holds the inputs that an entity last ran, for the clients that predict it."""
 
@@ -94,7 +97,7 @@ class ServerEntity(EntityState):
         """The last tick at which something changed that every client sees."""
         self.needs = 0
         """The tick of the newest change that the shared record leaves out."""
-        self._memo: tuple[int, Changes, RunCodec] | None = None
+        self._memo: _Memo | None = None
         """An audience, and its record of nothing but the steady slots."""
 
     def obeys(self, player: int) -> bool:
@@ -110,7 +113,7 @@ class ServerEntity(EntityState):
     def stamp(self, dirty: int, tick: int) -> Changes | None:
         """Stamp a tick's writes. Return what the shared record carries, if one is due."""
         layout = self.layout
-        stamps = self._current_stamps()
+        stamps = self.current_stamps()
         self.steady, self._memo = 0, None
         for slot in slots_in(dirty):
             stamps[slot] = tick
@@ -121,13 +124,15 @@ class ServerEntity(EntityState):
         changes = self.changes_since(tick - CHANGE_WINDOW, layout.public)
         self.needs = changes.needs
         if not self.published or changes.mask != self.codec.mask:
-            self.codec = codec = codec_for(layout, changes.mask, id_width(self.id))
+            width = id_width(self.id)
+            self.codec = codec = codec_for(layout, changes.mask, width, layout.compact)
             self.heads = codec.heads(self.number)
         if changes.mask == dirty & layout.public and not dirty & layout.containers:
             self.steady = dirty
         return changes
 
-    def _current_stamps(self) -> dict[int, int]:
+    def current_stamps(self) -> dict[int, int]:
+        """Return the stamp of each slot that has ever changed."""
         stamps = self._stamps
         if stamps is None:
             stamps = self._stamps = {}
@@ -153,16 +158,14 @@ class ServerEntity(EntityState):
 
     def last_change(self, audience: int) -> int:
         """Return the tick at which any slot in `audience` last changed, or 0."""
-        if self._stamps is None:
-            return 0
-        stamps = self._current_stamps().items()
+        stamps = self.current_stamps().items()
         return max((stamp for slot, stamp in stamps if audience >> slot & 1), default=0)
 
     def changes_since(self, since: int, audience: int) -> Changes:
         """Return which of the slots in `audience` have changed after a tick."""
         mask = needs = 0
         elements = {}
-        for slot, stamp in self._current_stamps().items():
+        for slot, stamp in self.current_stamps().items():
             if not audience >> slot & 1:
                 continue
             if stamp <= since:
@@ -189,20 +192,37 @@ class ServerEntity(EntityState):
         age = min(tick - changes.needs, MAX_AGE) if changes.needs else 0
         if not codec.has_containers:
             return codec.pack(self.id, age, self.values)
-        fields = pack_fields(self.layout, self.values, changes.mask, changes.elements)
+        mask, _, elements = changes
+        fields = pack_fields(self.layout, self.values, mask, elements, codec.compact)
         return codec.prefix.pack(self.id, age) + fields
 
-    def own_section(self, since: int, audience: int, tick: int) -> bytes:
-        """Return a section for one client, which brings its copy from `since` to now."""
+    def own_section(
+        self, since: int, audience: int, is_owners: bool, tick: int, gap: int
+    ) -> bytes:
+        """Return a section for one client, which brings its copy from `since` to now.
+
+        `gap` is how many ticks may pass between two records of an entity that keeps moving.
+        """
         if tick - since >= MAX_AGE:
             since = 0  # A record's age cannot say that much, so nothing is left out.
-        memo = self._memo
-        if memo and memo[0] == audience and memo[1].needs <= since < self.published:
-            _, changes, codec = memo
+        memo, key = self._memo, (audience, is_owners)
+        if memo and memo[0] == key and memo[1].needs <= since < self.published:
+            _, changes, codec, heads = memo
         else:
             changes = self.changes_since(since, audience)
-            codec = codec_for(self.layout, changes.mask, id_width(self.id))
+            compact = 0 if is_owners else self.layout.compact
+            codec = codec_for(self.layout, changes.mask, id_width(self.id), compact)
+            heads = codec.heads(self.number)
             if self.steady and changes.mask == self.steady & audience:
-                self._memo = audience, changes, codec
-        head = codec.heads(self.number)[self.published >= tick - 1]
+                self._memo = key, changes, codec, heads
+        head = heads[self.published >= tick - gap]
         return head + b"\1" + self.record(codec, changes, tick)
+
+    def as_seen(self) -> list[Any]:
+        """Return the values that those who only watch must have: some are rounded further."""
+        if not self.layout.compact:
+            return self.values
+        values = self.values.copy()
+        for slot in slots_in(self.layout.compact):
+            values[slot] = self.layout.seen_as[slot].round(values[slot])
+        return values

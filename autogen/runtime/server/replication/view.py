@@ -68,6 +68,9 @@ class ClientView:
         self._interest = interest
         self._eyes: list[Point] = []
         self.cells: dict[Cell, None] = {}
+        self.near_cells: list[Cell] = []
+        self.far_cells: list[Cell] = []
+        """With a `far_radius`, these two divide `cells` between them."""
 
         self.known: dict[ServerEntity, int] = {}
         """Those that the client has, with the tick of the last state sent reliably."""
@@ -83,7 +86,7 @@ class ClientView:
         """Those whose changes the client may lack, each with the tick since when."""
         self._awaited = self._settled = 0
         """The last command with a predicted spawn, and the last that has been answered for."""
-        self._knows_pause = False
+        self._knows_pause = self._knows_far_rate = False
         self._is_last = False
         """Whether state is being sent before the end of its tick, so before it is stamped."""
 
@@ -143,6 +146,14 @@ class ClientView:
             self._knows_pause = is_paused
             self._link.write(downstream.Paused(is_paused).pack())
 
+    def tell_of_far_rate(self, ticks: int) -> bool:
+        """Tell the client to draw late enough for far entities. Return whether it can."""
+        link = self._link
+        if not self._knows_far_rate and link.hello and not link.is_first_release:
+            self._knows_far_rate = True
+            link.write(downstream.FarRate(ticks).pack())
+        return self._knows_far_rate
+
     def close(self) -> None:
         """Stop watching any cell."""
         self._interest.forget(self)
@@ -183,11 +194,9 @@ class ClientView:
         )
 
     def _current_eyes(self) -> list[Point]:
-        eyes = [
-            eye
-            for eye in map(self._interest.ground_position, self._viewer.owned)
-            if eye
-        ]
+        eyes = list(
+            filter(None, map(self._interest.ground_position, self._viewer.owned))
+        )
         viewpoint = self._viewer.viewpoint
         return eyes if viewpoint is None else [viewpoint[:2], *eyes]
 
@@ -277,13 +286,16 @@ class ClientView:
         """Send reliably all that has changed since the last such message."""
         audience = self.audience(entity)
         changes = entity.changes_since(self.known[entity], audience)
-        mask, values, elements = changes.mask, entity.values, changes.elements
+        mask, values, elements = changes.mask, self._values(entity), changes.elements
         if unstamped := self._unstamped(entity):
             mask, elements = mask | unstamped, {}
         if entity in self.owned and entity.owner != self.id:
             values, elements = self._as_last_owned(entity), {}
         state = varint(mask) + pack_fields(entity.layout, values, mask, elements)
         self._send_state(downstream.UPDATE, entity, state)
+
+    def _values(self, entity: ServerEntity) -> list[Any]:
+        return entity.values if entity in self.owned else entity.as_seen()
 
     def _unstamped(self, entity: ServerEntity) -> int:
         """Return the slots that a goodbye must send, though their tick is not over."""
@@ -385,7 +397,7 @@ class ClientView:
             self.owned[entity] = None
         else:
             self.owned.pop(entity, None)
-        state = pack_state(entity.layout, entity.values, self.audience(entity))
+        state = pack_state(entity.layout, self._values(entity), self.audience(entity))
         self._send_state(kind, entity, state)
 
     def _send_state(self, kind: int, entity: ServerEntity, state: bytes) -> None:

@@ -393,8 +393,8 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["load"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -449,8 +449,8 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["wear"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -467,8 +467,8 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["code"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the owner.
+            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -485,8 +485,8 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["cost"](value)
         slot = self._base_ + 5
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to other servers.
+            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -503,8 +503,8 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["wish"](value)
         slot = self._base_ + 6
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to the authority.
+            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     def store(

@@ -481,8 +481,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["flag"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -497,8 +497,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i8"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -513,8 +513,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i16"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -529,8 +529,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i32"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -545,8 +545,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i64"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -561,8 +561,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u8"](value)
         slot = self._base_ + 5
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -577,8 +577,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u16"](value)
         slot = self._base_ + 6
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -593,8 +593,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u32"](value)
         slot = self._base_ + 7
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -609,8 +609,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u64"](value)
         slot = self._base_ + 8
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -625,8 +625,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["half"](value)
         slot = self._base_ + 9
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -641,8 +641,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["single"](value)
         slot = self._base_ + 10
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -657,8 +657,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["double"](value)
         slot = self._base_ + 11
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -673,8 +673,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["other"](value)
         slot = self._base_ + 12
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -689,8 +689,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["player"](value)
         slot = self._base_ + 13
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -705,8 +705,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["text"](value)
         slot = self._base_ + 14
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -721,8 +721,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["label"](value)
         slot = self._base_ + 15
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -737,8 +737,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["blob"](value)
         slot = self._base_ + 16
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -753,8 +753,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["tag"](value)
         slot = self._base_ + 17
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -769,8 +769,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["uuid"](value)
         slot = self._base_ + 18
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -785,8 +785,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["v2"](value)
         slot = self._base_ + 19
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -801,8 +801,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["v3"](value)
         slot = self._base_ + 20
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -817,8 +817,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["v4"](value)
         slot = self._base_ + 21
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -833,8 +833,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["turn"](value)
         slot = self._base_ + 22
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -849,8 +849,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["packed_turn"](value)
         slot = self._base_ + 23
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -865,8 +865,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["pose"](value)
         slot = self._base_ + 24
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -881,8 +881,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["bits"](value)
         slot = self._base_ + 25
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -897,8 +897,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["axis"](value)
         slot = self._base_ + 26
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -913,8 +913,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["spot"](value)
         slot = self._base_ + 27
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -929,8 +929,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["many"](value)
         slot = self._base_ + 28
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -945,8 +945,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["two"](value)
         slot = self._base_ + 29
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -961,8 +961,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["pair"](value)
         slot = self._base_ + 30
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -977,8 +977,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["shift"](value)
         slot = self._base_ + 31
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -993,8 +993,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["marks"](value)
         slot = self._base_ + 32
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -1009,8 +1009,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["parcel"](value)
         slot = self._base_ + 33
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -1025,8 +1025,8 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["door"](value)
         slot = self._base_ + 34
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
 
     @property
@@ -1041,6 +1041,6 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["wetness"](value)
         slot = self._base_ + 35
         if value != self._values_[slot]:
-            self._entity_.save_past()  # For rewind, drawing and change events.
-            self._entity_.mark_dirty(slot)  # The tick's end sends it to every client.
+            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            self._entity_.begin_write(slot)
             self._values_[slot] = value
