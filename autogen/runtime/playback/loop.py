@@ -85,13 +85,14 @@ class PlaybackLoop(Loop[Actor]):
         seconds = 0.0 if self.is_stopped else dt * self.speed
         if clock.tick + clock.fraction + seconds / clock.dt >= ticks[-1]:
             left = (self.last_tick() - clock.tick - clock.fraction) * clock.dt
-            seconds = min(seconds, left)
+            seconds = max(min(seconds, left), 0.0)
         clock.now += seconds - dt  # Fades go by the recording's time.
         if seconds > _LONGEST_RUN_SECONDS:
             self.seek(clock.tick + clock.fraction + seconds / clock.dt)
             return
         for _ in range(clock.advance(seconds, 2 * _LONGEST_RUN_SECONDS)):
-            if not self.dispatcher.is_closed:
+            # After skipping a gap, fewer ticks are left than were due.
+            if not self.dispatcher.is_closed and clock.tick <= ticks[-1]:
                 self._tick()
         self._set_delay()
 

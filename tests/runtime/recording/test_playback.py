@@ -288,3 +288,12 @@ def test_it_plays_compact_columns_and_draws_them_as_an_array(side):
             transform = playback.entities[id].get(Transform)
             assert transform.translation == pytest.approx(seen[tick][id], abs=0.02)
             assert tuple(pose[:3]) == pytest.approx(transform.render_translation)
+
+
+def test_it_skips_a_long_stall():
+    with Server(ALL, tick_rate=1, record=(file := BytesIO())) as server:
+        server.spawn(ROCK)
+        server.update(1), server.update(1000)
+    playback = watch(file)
+    playback.update(5), playback.update(5)
+    assert playback.time == playback.end == 1002

@@ -47,7 +47,7 @@ class Effects:
         self._drops: list[_Drop] = []
         self._rings: list[tuple[Vector3, float]] = []
         self._fallen: dict[tuple[int, str], tuple[Vector3, Sprite]] = {}
-        self._next_wake = 0.0
+        self._last_wake = -math.inf
         world.entity_added.connect(self._watch)
         world.after_update.connect(self._advance)
 
@@ -92,9 +92,10 @@ class Effects:
             drop.seconds_left -= seconds
         self._drops = [drop for drop in self._drops if drop.seconds_left > 0]
         now = self._world.time
-        self._rings = [ring for ring in self._rings if now - ring[1] < _RING_SECONDS]
-        if now >= self._next_wake:
-            self._next_wake = now + 0.4
+        # In a playback, time can go back.
+        self._rings = [r for r in self._rings if 0 <= now - r[1] < _RING_SECONDS]
+        if not 0 <= now - self._last_wake < 0.4:
+            self._last_wake = now
             for swimmer in self._world.each(SwimmingComponent):
                 if SwimState.SWIMMING in swimmer.state_tags:
                     self._rings.append((_drawn_at(swimmer.entity)._replace(z=0), now))
