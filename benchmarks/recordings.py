@@ -1,6 +1,6 @@
 """What recording adds to a tick, and how long a seek takes in a long match."""
 
-import os
+import gc
 from pathlib import Path
 from random import Random
 from statistics import mean, median, quantiles
@@ -16,7 +16,7 @@ from benchmarks.timing import cpu_seconds, report
 
 PLAYERS, MOVING = 128, 2000
 MATCH_SECONDS = 30 * 60
-MATCH_MOVING = int(os.environ.get("AUTOGEN_MATCH_MOVING", "200"))
+MATCH_MOVING = 200
 
 
 def compare(name: str, plain: list[float], recorded: list[float]) -> None:
@@ -38,7 +38,10 @@ def compare(name: str, plain: list[float], recorded: list[float]) -> None:
 def server(folder: Path) -> None:
     workload = arena.Workload(MOVING, PLAYERS, predicted=True)
     path = folder / "server.rec"
+    # Both servers share one collector, whose pause would fall on either by chance.
+    gc.disable()
     results = arena.run(workload, workload._replace(record=path))
+    gc.enable()
     plain, recorded = ([tick.update for tick in each.ticks] for each in results)
     compare(
         f"A server's update, {PLAYERS} players and {MOVING:,} moving", plain, recorded
