@@ -33,6 +33,7 @@ from ..protocol.downstream import (
 from ..protocol.fields import read_state
 from ..protocol.records import MAX_AGE, RunCodec, codec_for, id_width
 from ..protocol.upstream import Progress
+from ..recording.blocks import File
 from ..rewind.history import History
 from ..rewind.scope import RewindScope
 from ..rewind.snapshots import Snapshot, snapshot_codec
@@ -103,6 +104,7 @@ __all__ = [
     "Environment",
     "Feed",
     "Field",
+    "File",
     "History",
     "IncomingCall",
     "Interest",

@@ -73,6 +73,8 @@ class Endpoint(Generic[Receipt]):
         ) = None
         """Gets the tick at which the packet was sent, its receipts and its sections."""
         self.last_heard = now
+        self.sent_sections: list[bytes] | None = None
+        """If set, it gets every section that is sent, and b"" for each header."""
 
         self._sequence = 0
         self._sent: deque[_Sent[Receipt]] = deque()
@@ -341,6 +343,9 @@ class Endpoint(Generic[Receipt]):
     def _close_packet(self, ack: int, ack_bits: int) -> None:
         sections, now, segments = self._sections, self._now, self._segments
         held = int((now - self._newest_at) * 1000 + 0.5)
+        if self.sent_sections is not None:
+            sections[0] = b""
+            self.sent_sections += sections
         sections[0] = HEADER.pack(
             WIRE_VERSION,
             MAX_DATAGRAM - self._room,

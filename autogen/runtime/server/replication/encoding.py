@@ -29,6 +29,8 @@ class SharedEncoder:
         self.contents: Contents = {}
         """A new one for each tick. Packets in flight keep theirs, in case they are lost."""
         self.encodes_unwatched = False
+        self.oversized: list[ServerEntity] = []
+        """The entities whose change in this tick fits no section."""
 
     def encode(self, changed: Iterable[ServerEntity], tick: int) -> None:
         """Encode a tick's writes, and mark their entities clean."""
@@ -121,6 +123,7 @@ class SharedEncoder:
                 sizes = size or tuple(map(len, part))
                 self.contents[section] = tuple(entities[start:end]), sizes
             else:
+                self.oversized.append(entities[start])
                 for view in cell.watchers:
                     view.mark_stale(entities[start], tick - 1)
         cell.sections += tuple(sections)
@@ -145,6 +148,7 @@ class SharedEncoder:
         for cell in self.cells:
             cell.sections = ()
         self.cells.clear()
+        self.oversized.clear()
         if self.contents:
             self.contents = {}
 
