@@ -70,7 +70,7 @@ from .server_parts import (
     server_transport,
 )
 from .session import run_in_lockstep, shared_values, transport_of
-from .storage_parts import StorageParts, drawn_tick, storage_parts
+from .storage_access import StorageParts, drawn_tick, storage_parts
 
 __all__ = [
     "AUTHORITY_BIT",
