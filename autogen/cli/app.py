@@ -372,6 +372,61 @@ def bake(source: Path, output: Path, **options: Any) -> None:
 
 
 @commands.command()
+@click.argument("module")
+@click.option(
+    "-o",
+    "--output",
+    type=_PATH,
+    metavar="DIR",
+    help="The folder of the site.  [default: dist/web]",
+)
+@click.option(
+    "--join",
+    metavar="URL",
+    default="",
+    help="The server's web join string. Without it, the page takes one from ?join=.",
+)
+@click.option("--title", metavar="TEXT", help="The page's title.")
+@click.option(
+    "--assets",
+    type=_PATH,
+    metavar="PATH",
+    multiple=True,
+    help="A file or a folder that the client reads. Repeat it for more.",
+)
+@click.option(
+    "--wheel",
+    "wheels",
+    type=_PATH,
+    metavar="FILE",
+    multiple=True,
+    help="A wheel for the page to install, such as numpy's. Repeat it for more.",
+)
+@click.option(
+    "--pyodide", type=_PATH, metavar="DIR", help="Take Pyodide from here, not from npm."
+)
+@click.option("--serve", is_flag=True, help="Write nothing; serve it for development.")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="The address to serve on."
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to serve on.",
+)
+def web(module: str, **options: Any) -> None:
+    """Pack a game's client, which starts in MODULE, into a site for browsers."""
+    if options["serve"] and options["output"]:
+        raise click.UsageError("--serve writes nothing, so no --output")
+    # It loads zipfile and an HTTP server, which would slow the other commands' start.
+    from autogen.cli.web import pack_game
+
+    pack_game(module, **options)
+
+
+@commands.command()
 @_paths
 @_config
 def inspect(paths: Sequence[Path], config_file: Path | None) -> None:

@@ -1,0 +1,87 @@
+// Loads a game, runs it, and shows what is happening whenever it is not being played.
+
+import { runFrames } from "./frames.js";
+import { loadPython, readManifest } from "./loading.js";
+
+const element = (id) => document.getElementById(id);
+
+// Whatever comes from a server or a game is shown as text, and never as HTML.
+const screen = {
+  isFinal: false,
+  show(heading, detail) {
+    if (this.isFinal) return;
+    element("screen").hidden = false;
+    element("heading").textContent = heading;
+    element("detail").textContent = detail;
+  },
+  hide() {
+    element("screen").hidden = !this.isFinal;
+  },
+  wait(heading) {
+    this.show(heading, "");
+    element("progress").removeAttribute("value");
+  },
+  progress(done, total) {
+    const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
+    this.show("Loading", `${megabytes(done)} of ${megabytes(total)} MB`);
+    element("progress").value = done / total;
+  },
+  // The first ending stays, since it is the cause of any other.
+  end(heading, detail) {
+    this.show(heading, detail);
+    this.isFinal = true;
+    element("progress").hidden = true;
+    element("again").hidden = false;
+  },
+  fail(heading, detail) {
+    console.error(detail);
+    if (!this.isFinal) element("screen").classList.add("failed");
+    this.end(heading, detail);
+  },
+};
+
+// A link cannot replace the packed server, or it could send a player's token anywhere.
+function joinString(packed) {
+  const server = packed || new URLSearchParams(location.search).get("join");
+  return !server || server.includes("#") ? server : server + location.hash;
+}
+
+// Gives the canvas one pixel for each of the screen's. A change also clears it.
+function fit(canvas) {
+  const width = Math.max(1, Math.round(innerWidth * devicePixelRatio));
+  const height = Math.max(1, Math.round(innerHeight * devicePixelRatio));
+  if (canvas.width !== width) canvas.width = width;
+  if (canvas.height !== height) canvas.height = height;
+}
+
+const painted = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 100); // A hidden tab paints nothing.
+  });
+
+async function play() {
+  const manifest = await readManifest();
+  const server = joinString(manifest.join);
+  if (!server) {
+    screen.end("No server", "Add ?join=ws://HOST:PORT to this page's address.");
+    return;
+  }
+  const python = await loadPython(manifest, (done, total) => screen.progress(done, total));
+  screen.wait("Starting");
+  await painted();
+
+  const canvas = element("game");
+  fit(canvas);
+  const player = python.pyimport("autogen.web.page.player").Player(screen);
+  if (!player.start(manifest.module, server, canvas)) return;
+  addEventListener("pagehide", () => player.leave());
+  const step = player.step;
+  await runFrames((dt, isVisible) => {
+    if (isVisible) fit(canvas);
+    return step(dt, isVisible);
+  });
+}
+
+element("again").addEventListener("click", () => location.reload());
+play().catch((error) => screen.fail("The game could not run", String(error)));

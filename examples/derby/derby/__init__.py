@@ -1,0 +1,1 @@
+"""A demolition derby on a farm, for browsers and native windows together."""
