@@ -23,6 +23,7 @@ lint: $(READY)
 	$(BIN)/mypy --explicit-package-bases benchmarks tools
 	cd examples/harbor && "$(abspath $(BIN))/mypy"
 	cd examples/island && "$(abspath $(BIN))/mypy"
+	cd examples/derby && "$(abspath $(BIN))/mypy"
 	$(BIN)/lint-imports
 	for project in $(PROJECTS); do (cd $$project && $(AUTOGEN) generate --check) || exit 1; done
 

@@ -18,6 +18,7 @@ ALL = [
     "rooms",
     "stages",
     "client",
+    "browser",
     "motion",
     "soak",
     "saves",

@@ -68,4 +68,6 @@ def _describe(site: Site) -> None:
     own = sum(len(site.files[n]) for n in site.files if not n.startswith("pyodide-"))
     # Whoever ships a client should see what of the game's code goes out.
     say(f"Packed {count_of(len(site.modules), 'module')}: {', '.join(site.modules)}")
-    say(f"The site has {own / 1e3:,.0f} kB, and {(total - own) / 1e6:.1f} MB of Pyodide.")
+    say(
+        f"The site has {own / 1e3:,.0f} kB, and {(total - own) / 1e6:.1f} MB of Pyodide."
+    )

@@ -42,7 +42,9 @@ def refuse_secret(file: Path, content: bytes) -> None:
         )
 
 
-def _files_in(path: Path, project: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def _files_in(
+    path: Path, project: Path, above: tuple[Path, ...] = ()
+) -> Iterator[Path]:
     real, top = path.resolve(), project.resolve()
     if not (path.is_relative_to(project) and real.is_relative_to(top)):
         raise CannotRunError(f"the asset {path} is outside {project}, or links there")

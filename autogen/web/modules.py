@@ -24,7 +24,8 @@ _OURS = {"autogen": PACKAGE, "autogen_stock": stock_folder()}
 _NATIVE_ONLY = (
     "autogen.cli.",
     "autogen.compiler.",
-    "autogen.transport.quic.",
+    "autogen.transport.listening.",
+    "autogen.transport.quic.listener.",
     "cryptography.",
     "qh3.",
 )
@@ -104,14 +105,14 @@ class ModuleFinder:
         if names is None:
             for home in imports.lazy.values():
                 follow(home, certain=False)
-        for each in names or ():
-            if each in imports.lazy:
-                follow(imports.lazy[each])
-            elif _find_in(found.folders, f"{name}.{each}"):
-                follow(f"{name}.{each}")
+        for member in names or ():
+            if member in imports.lazy:
+                follow(imports.lazy[member])
+            elif _find_in(found.folders, f"{name}.{member}"):
+                follow(f"{name}.{member}")
         # Stock components name each other's generated classes only to look for them.
         builds = need.is_from_game or not found.is_autogen
-        overrides = [each for each in imports.overrides if builds]
+        overrides = imports.overrides if builds else []
         for each in (*imports.statements, *overrides):
             wanted = each._replace(is_certain=is_certain and each.is_certain)
             is_game = not found.is_autogen
@@ -132,10 +133,10 @@ class ModuleFinder:
     def _refuse(self, need: _Need, problem: str) -> None:
         """Raise if the import is sure to run. Otherwise warn, if the game can act on it."""
         name, by = need.wanted.module, need.by
-        through = f", through {by.name}," if by and by.is_autogen else ""
-        message = f"{need.origin}:{through[1:]} this needs {name}, which {problem}"
         if by is None:
             raise CannotRunError(f"the module {name} {problem}")
+        through = f"through {by.name}, " * by.is_autogen
+        message = f"{need.origin}: {through}this needs {name}, which {problem}"
         if need.wanted.is_certain:
             raise CannotRunError(message)
         is_own = any(Path(need.origin).is_relative_to(root) for root in self._roots)
@@ -188,7 +189,9 @@ def _find_in(folders: Iterable[Path], name: str) -> Module | None:
     bare: list[Path] = []
     for folder in folders:
         spec = FileFinder(str(folder), (SourceFileLoader, [".py"])).find_spec(name)
-        inside = [Path(each) for each in spec and spec.submodule_search_locations or ()]
+        inside = [
+            Path(each) for each in (spec and spec.submodule_search_locations) or ()
+        ]
         if spec and spec.origin:
             return Module(name, Path(spec.origin), inside)
         bare += inside

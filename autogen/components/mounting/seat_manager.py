@@ -11,7 +11,7 @@ Changing an owner runs a game's handlers, which may despawn or eject anything. S
 operation writes the states and seats first, and hands over control last.
 """
 
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from autogen.components.collision.carrying import velocity_of
 from autogen.components.movement import Movable
@@ -20,11 +20,9 @@ from autogen.components.transform import NetworkTransformComponent
 from autogen.components.walker import drop_input
 from autogen.runtime import (
     INVALID_ENTITY_ID,
-    Connection,
     Disconnect,
     Entity,
     Quaternion,
-    Server,
     Transform,
     World,
 )
@@ -43,6 +41,10 @@ from autogen_stock.mounting import (
 from . import exits, states
 from .driving_seat import driving_seat
 from .rules import Verdict, check_request, seen_by
+
+if TYPE_CHECKING:
+    # So that a client, such as a page, need not load the server.
+    from autogen.runtime import Connection, Server
 
 # A tick such as 1/30 s is not exact as a float, so compare times with this margin.
 _ROUNDING = 1e-6
@@ -66,7 +68,7 @@ class SeatManager:
     """
 
     def __init__(self, world: World) -> None:
-        self._server = server = cast(Server, world)
+        self._server = server = cast("Server", world)
         self._riding: dict[RiderComponentBase, None] = {}
         self._controls: dict[MountableComponentBase, _Control] = {}
         self._owners_to_update: dict[MountableComponentBase, None] = {}
@@ -368,7 +370,7 @@ class SeatManager:
             self.update_owners(self._mountable(rider.server_state))
 
     def _eject_leaving_player(
-        self, connection: Connection, disconnect: Disconnect
+        self, connection: "Connection", disconnect: Disconnect
     ) -> None:
         for rider in list(self._riding):
             if states.as_mountable(rider.entity) in self._controls:

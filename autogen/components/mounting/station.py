@@ -3,7 +3,9 @@
 A player predicts whole entities, so it is an entity of its own, attached to the mount.
 """
 
-from autogen.runtime import Server, UsageError
+from typing import TYPE_CHECKING, cast
+
+from autogen.runtime import UsageError
 from autogen_stock.mounting import (
     ControlMode,
     MountableComponentBase,
@@ -15,6 +17,10 @@ from . import states
 from .driving import obeys_owner
 from .rider import RiderComponent
 from .seat_manager import SeatManager
+
+if TYPE_CHECKING:
+    # So that a client, such as a page, need not load the server.
+    from autogen.runtime import Server
 
 
 class StationComponent(StationComponentBase):
@@ -49,8 +55,8 @@ class StationComponentController(StationComponentControllerBase):
 
     def on_tick(self, dt: float) -> None:
         """Hand the entity over, on the server."""
-        server, entity = self.world, self.entity
-        if not (self.is_authority and isinstance(server, Server)):
+        server, entity = cast("Server", self.world), self.entity
+        if not (self.is_authority and server.is_server):
             return
         driver = self.component.driver
         player = server.service(SeatManager).player_of(driver) if driver else None

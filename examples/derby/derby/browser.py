@@ -48,7 +48,9 @@ class _Controls:
         self._buttons = [document.getElementById(name) for name in ("door", "seat")]
         door, seat = self._buttons
         # A second finger makes no click while the first is on the stick.
-        add_event_listener(door, "pointerdown", lambda _: self._do(Player.get_in_or_out))
+        add_event_listener(
+            door, "pointerdown", lambda _: self._do(Player.get_in_or_out)
+        )
         add_event_listener(seat, "pointerdown", lambda _: self._do(Player.swap_seat))
         add_event_listener(canvas, "pointerdown", self._grab)
         add_event_listener(window, "pointermove", self._drag)

@@ -1,11 +1,15 @@
 """All that a player can do. Keys, touches and the bot all play through it."""
 
 import math
+from typing import TYPE_CHECKING
 
 from autogen.components.character import CharacterComponent
 from autogen.components.mounting import MountableComponent, MountPhase, RiderComponent
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import INVALID_ENTITY_ID, Connection, Entity, World
+from autogen.runtime import INVALID_ENTITY_ID, Entity, World
+
+if TYPE_CHECKING:  # It is the server's, so the page need not download it.
+    from autogen.runtime import Connection
 
 
 class Player:
@@ -14,7 +18,7 @@ class Player:
         self.rider = entity.get(RiderComponent)
 
     @classmethod
-    def of(cls, owner: World | Connection) -> "Player | None":
+    def of(cls, owner: "World | Connection") -> "Player | None":
         """Return a machine's player or a server's bot, once their character has arrived."""
         return next(
             (cls(each) for each in owner.owned if each.find(RiderComponent)), None
@@ -56,7 +60,11 @@ class Player:
 
     def _next_seat(self) -> int | None:
         """Return the first free seat, which is the driver's if that is free."""
-        seats = self.rider.mount.get(MountableComponent).occupancy if self.rider.mount else ()
+        seats = (
+            self.rider.mount.get(MountableComponent).occupancy
+            if self.rider.mount
+            else ()
+        )
         free = (n for n, seat in enumerate(seats) if seat.rider == INVALID_ENTITY_ID)
         return next(free, None)
 

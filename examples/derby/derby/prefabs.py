@@ -14,9 +14,9 @@ from autogen.components.mounting import (
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Prefab
 
-EAST, NORTH = 28.0, 20.0
+EAST, NORTH = 23.0, 15.0
 """How far the fence is from the middle."""
-BALES = [(-15, 9), (-12.5, 9), (-15, 6.5), (14, -8), (16.5, -8), (12, 10), (-11, -11)]
+BALES = [(-12, 6.5), (-9.6, 6.5), (-12, 4.1), (12, -6), (9.6, -6), (11, 6), (-9, -6.5)]
 BALE_SIZE = 2.3
 
 _FENCE = [

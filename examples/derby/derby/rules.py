@@ -10,8 +10,8 @@ from autogen.runtime import Connection, Entity, Prefab, Quaternion, Server, Vect
 from .player import Player
 from .prefabs import BALE_SIZE, BALES, CAR, EAST, HEN, NORTH, PADDOCK, PLAYER
 
-_PARKING = [(-6.0, 0.0, 0.0), (6.0, 0.0, math.pi), (-22.0, 15.0, -0.6)]
-_LAP = [(22, -13), (22, 14), (0, 15), (-21, 13), (-21, -15), (0, -15)]
+_PARKING = [(-6.0, 0.0, 0.0), (6.0, 0.0, math.pi), (-18.0, 10.0, -1.6)]
+_LAP = [(21, -11), (19, 13), (0, 11), (-21, 11), (-19, -13), (0, -11)]
 
 
 def open_paddock(server: Server, hens: int) -> None:

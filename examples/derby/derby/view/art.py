@@ -11,7 +11,7 @@ Shape = tuple[str, list[Point]]
 """A colour and an outline. Only a sprite's first shape may be translucent."""
 
 GRASS = "#7dab55"
-GROUND_EAST, GROUND_NORTH = EAST + 7, NORTH + 9
+GROUND_EAST, GROUND_NORTH = EAST + 9, NORTH + 13
 _SHADOW, _DIRT, _DARK = "#2a1c1040", "#d9b380", "#2b2d38"
 
 
@@ -82,16 +82,22 @@ def _hen(body: str, wing: str) -> Sprite:
 def _ground() -> Iterator[Shape]:
     spread = Random(4).uniform
     yield _box(GRASS, 0, 0, 2 * GROUND_EAST, 2 * GROUND_NORTH)
-    for x in range(-32, 33, 8):
-        yield _box("#85b35b", x, 0, 4, 2 * GROUND_NORTH)
+    for stripe in range(-28, 29, 8):
+        yield _box("#85b35b", stripe, 0, 4, 2 * GROUND_NORTH)
     yield _box("#c9a06c", 0, 0, 2 * EAST - 0.6, 2 * NORTH - 0.6, 5)
     for number, colour in enumerate([_DIRT, *["#d2ab77", _DIRT] * 2]):
         inset = (2, 6, 6.8, 9.4, 10.2)[number]
-        yield _box(colour, 0, 0, 2 * EAST - inset, 2 * NORTH - inset, 4.5 + 4 * bool(number))
+        yield _box(
+            colour, 0, 0, 2 * EAST - inset, 2 * NORTH - inset, 4.5 + 4 * bool(number)
+        )
     yield _disc("#f3e3c3", 0, 0, 3.4)
     yield _disc(_DIRT, 0, 0, 3.1)
     for _ in range(260):
-        x, y, size = spread(2 - EAST, EAST - 2), spread(2 - NORTH, NORTH - 2), spread(0, 1)
+        x, y, size = (
+            spread(2 - EAST, EAST - 2),
+            spread(2 - NORTH, NORTH - 2),
+            spread(0, 1),
+        )
         yield _disc("#c9a06c" if size < 0.6 else "#e6c697", x, y, 0.06 + size / 9)
     yield from _fence()
     for x, y in BALES:
@@ -100,10 +106,16 @@ def _ground() -> Iterator[Shape]:
         yield _box("#c9962e", x, y, BALE_SIZE, BALE_SIZE, 0.3)
         yield _box("#f2cb57", x, y, BALE_SIZE - 0.22, BALE_SIZE - 0.22, 0.24)
         for _ in range(16):
-            yield _box("#dfb23f", x + spread(-0.7, 0.7), y + spread(-0.95, 0.95), 0.5, 0.06)
-        yield from (_box("#a8642c", x + aside, y, 0.1, BALE_SIZE) for aside in (-0.55, 0.55))
+            yield _box(
+                "#dfb23f", x + spread(-0.7, 0.7), y + spread(-0.95, 0.95), 0.5, 0.06
+            )
+        yield from (
+            _box("#a8642c", x + aside, y, 0.1, BALE_SIZE) for aside in (-0.55, 0.55)
+        )
     for _ in range(420):
-        x, y = spread(3 - GROUND_EAST, GROUND_EAST - 3), spread(3 - GROUND_NORTH, GROUND_NORTH - 3)
+        x, y = spread(3 - GROUND_EAST, GROUND_EAST - 3), spread(
+            3 - GROUND_NORTH, GROUND_NORTH - 3
+        )
         beyond, size = max(abs(x) - EAST, abs(y) - NORTH), spread(1.2, 2.2)
         if beyond > 3.4:
             yield _disc("#5f8c45", x + 0.4, y - 0.5, size)
@@ -126,7 +138,11 @@ def _fence() -> Iterator[Shape]:
 
 
 GROUND = Sprite(*_ground())
-CARS = [_car("#3f8fe0", "#2a62a3"), _car("#ee5345", "#ab3229"), _car("#ffb52e", "#c07d14")]
+CARS = [
+    _car("#3f8fe0", "#2a62a3"),
+    _car("#ee5345", "#ab3229"),
+    _car("#ffb52e", "#c07d14"),
+]
 CAR_SHADOW = Sprite(_box(_SHADOW, 0, 0, 4.4, 2.4, 0.6))
 COLOURS = ["#16b3a0", "#a259e6", "#f0579f", "#f2802e", "#5a6cf0"]
 PEOPLE = [_person(colour) for colour in COLOURS]

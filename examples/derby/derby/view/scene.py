@@ -14,7 +14,7 @@ from ..player import Player
 from ..prefabs import CAR, HEN
 from . import art
 
-_VIEW = 34
+_VIEW = 37
 """In metres. The picture shows as much ground as a square of this side, on any screen."""
 _PUFFS_PER_SECOND = 20
 
@@ -58,7 +58,9 @@ class Scene:
         for each in client.each(NetworkTransformComponent):
             if each.entity.prefab is HEN:
                 waddle = math.sin(self._time * 11 + each.entity.id) * 0.16
-                self._put(art.HENS[each.entity.id % 3 // 2], each.render_transform, waddle)
+                self._put(
+                    art.HENS[each.entity.id % 3 // 2], each.render_transform, waddle
+                )
         self._draw_particles(art.DUST, seconds=0.6, opacity=0.55)
         for car in client.each(VehicleComponent):
             place = car.entity.get(NetworkTransformComponent).render_transform
