@@ -1,10 +1,14 @@
 """A real Chromium. Without one these tests skip, except in CI, where they fail."""
 
 import os
+import sys
 
 import pytest
 
 from tests.browser.chromium import find_chromium, launch
+from tests.tooling.support import CHECKOUT
+
+sys.path.insert(0, str(CHECKOUT / "examples" / "derby"))
 
 
 def missing(program):

@@ -110,7 +110,9 @@ class Dialer:
         if channel.ending == LOST and not channel.is_open:
             why = f"{self._server} closed the connection without an answer"
             other = "ws" if self._server.is_secure else "wss"
-            return Disconnect(Cause.UNREACHABLE, f"{why}: it may be busy, or use {other}://")
+            return Disconnect(
+                Cause.UNREACHABLE, f"{why}: it may be busy, or use {other}://"
+            )
         return channel.ending
 
     def _dial(self, now: float) -> Disconnect | None:

@@ -46,7 +46,8 @@ export async function loadPython(manifest, showProgress) {
     if (!name) return plainFetch(resource, options);
     const request = checked(name, plainFetch(resource, options));
     counting.push(request.then((response) => count(name, response.clone())).catch(fail));
-    const response = await request;
+    // A failure is already reported, and Pyodide would only leave it unhandled.
+    const response = await request.catch(() => new Promise(() => {}));
     const type = "application/wasm";
     const isMislabelled = name.endsWith(".wasm") && response.headers.get("Content-Type") !== type;
     return isMislabelled ? new Response(response.body, { headers: { "Content-Type": type } }) : response;

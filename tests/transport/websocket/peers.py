@@ -106,7 +106,9 @@ class Raw:
     def frames(self):
         found, rest = [], self.heard.partition(b"\r\n\r\n")[2]
         while rest:
-            start, size = (2, rest[1]) if rest[1] < 126 else (4, int.from_bytes(rest[2:4]))
+            start, size = (
+                (2, rest[1]) if rest[1] < 126 else (4, int.from_bytes(rest[2:4]))
+            )
             found.append((rest[0] & 15, rest[start : start + size]))
             rest = rest[start + size :]
         return found

@@ -165,7 +165,9 @@ def test_no_corrupt_conversation_raises_or_leaks(net):
     frames = frame(BINARY, b"a"), frame(PING), frame(TEXT, b"b"), frame(CLOSE)
     for _ in range(size(300, 50_000)):
         hello = request(Origin="http://localhost", X_Forwarded_For="[::1]:1")
-        data = bytearray(hello + b"".join(random.choices(frames, k=random.randrange(4))))
+        data = bytearray(
+            hello + b"".join(random.choices(frames, k=random.randrange(4)))
+        )
         for _ in range(random.randrange(4)):
             data[random.randrange(len(data))] = random.randrange(256)
         peer = Raw(server.transport, data)

@@ -1,0 +1,197 @@
+"""The example: a page and a pygame window play together."""
+
+from types import SimpleNamespace
+from urllib.request import ProxyHandler, build_opener
+
+import pygame
+import pytest
+from derby.hosting import host
+from derby.player import Player
+from derby.prefabs import EAST, NORTH, PREFABS
+from derby.rules import add_bot, open_paddock
+from derby.window import Window
+
+from autogen.components.collision import ColliderComponent
+from autogen.components.mounting import MountPhase, VehicleComponent
+from autogen.components.transform import NetworkTransformComponent
+from autogen.runtime import Client, Server, Vector3
+from autogen.transport import connect
+from tests.browser.playing import RealTime, wait_for_game
+from tests.docs.pages import CHECKOUT, runs
+from tests.docs.shell import started
+from tests.tooling.support import need
+
+FOLDER = CHECKOUT / "examples" / "derby"
+
+
+@pytest.fixture
+def match():
+    need("npm")
+    with host("127.0.0.1", 0, hens=3) as match:
+        yield match
+
+
+def seat_of(player):
+    state = player.rider.state
+    return (state.mount, state.seat) if state.phase is MountPhase.SEATED else None
+
+
+def transform_of(entity):
+    return entity.get(NetworkTransformComponent)
+
+
+def pixels_of(page, colour):
+    """Return how many pixels of the game's canvas have a colour."""
+    return page.evaluate(
+        """([r, g, b]) => {
+          const { data } = game.getContext("2d").getImageData(0, 0, game.width, game.height);
+          return data.filter((x, i) => i % 4 == 0 && x == r && data[i + 1] == g && data[i + 2] == b).length;
+        }""",
+        list(pygame.Color(colour))[:3],
+    )
+
+
+@pytest.mark.slow
+def test_a_page_and_a_window_drive_collide_and_swap_seats(match, new_page, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    server, page = match.server, new_page(viewport={"width": 640, "height": 400})
+    client = Client(PREFABS, connect(match.join_string), raise_errors=True)
+    window, crashes = Window(client), []
+    first, second, _ = (car.entity for car in server.each(VehicleComponent))
+    first.get(ColliderComponent).touched.connect(lambda hit: crashes.append(hit))
+
+    def key(code, kinds=(pygame.KEYDOWN, pygame.KEYUP)):
+        with clock.lock:
+            for kind in kinds:
+                pygame.event.post(pygame.Event(kind, key=code))
+            assert window.show(1 / 60)
+
+    def offered(choice):
+        page.get_by_role("button", name=choice).wait_for()
+
+    with client, RealTime(server, client) as clock:
+        mine = clock.until(lambda: Player.of(client))
+        page.goto(match.page_url)
+        wait_for_game(page)
+        with clock.lock:
+            native, web = map(Player.of, server.connections.values())
+
+        offered("Get in")
+        page.keyboard.press("e")
+        key(pygame.K_e)
+        clock.until(lambda: seat_of(native) == (first.id, 0) == seat_of(mine))
+        clock.until(lambda: seat_of(web) == (second.id, 0))
+        offered("Get out")
+
+        page.keyboard.down("w")
+        key(pygame.K_w, [pygame.KEYDOWN])
+        crash = clock.until(
+            lambda: next((c for c in crashes if c.other is second), None)
+        )
+        page.keyboard.up("w")
+        key(pygame.K_w, [pygame.KEYUP])
+        with clock.lock:
+            assert crash.speed > 5
+            assert transform_of(first).translation.x > -6
+            assert transform_of(second).translation.x < 6
+        # Both draw both cars.
+        for colour in "#ffb52e", "#3f8fe0":
+            assert pixels_of(page, colour) > 20
+            assert (
+                pygame.mask.from_threshold(window.screen, colour, (3, 3, 3)).count()
+                > 20
+            )
+
+        # The page's player rides along, and then the two change places.
+        with clock.lock:
+            web.rider.controller.place(first, 2)
+        clock.until(lambda: "Swap seat" in mine.choices())
+        key(pygame.K_q)
+        clock.until(lambda: seat_of(native) == (first.id, 1))
+        offered("Take the wheel")
+        page.keyboard.press("q")
+        clock.until(lambda: seat_of(web) == (first.id, 0))
+        page.keyboard.down("s")
+        seen = client.entities[first.id].get(VehicleComponent)
+        clock.until(lambda: seen.speed < -4 and not seen.is_driven_here)
+        assert first.owner == web.entity.owner
+    window.close()
+
+
+@pytest.mark.slow
+def test_a_phone_plays_with_two_thumbs(match, new_page):
+    size = {"width": 360, "height": 640}
+    page = new_page(
+        viewport=size, device_scale_factor=1.5, has_touch=True, is_mobile=True
+    )
+    screen = page.context.new_cdp_session(page)
+
+    def touch(kind, *points):
+        points = [{"id": n, "x": x, "y": y} for n, (x, y) in enumerate(points)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def middle_of(choice):
+        box = SimpleNamespace(**page.get_by_role("button", name=choice).bounding_box())
+        assert box.x > 0 and box.x + box.width < 360 and box.y + box.height < 640
+        assert box.height >= 44, "a thumb can hit it"
+        return box.x + box.width / 2, box.y + box.height / 2
+
+    with RealTime(match.server) as clock:
+        page.goto(match.page_url)
+        wait_for_game(page)
+        assert page.evaluate("[game.width, game.height]") == [540, 960]
+        [player] = map(Player.of, match.server.connections.values())
+        page.touchscreen.tap(*middle_of("Get in"))
+        car = match.server.entities[clock.until(lambda: seat_of(player))[0]]
+        button = middle_of("Swap seat")
+
+        touch("touchStart", (100, 500))
+        touch("touchMove", (100, 420))
+        clock.until(lambda: car.get(VehicleComponent).velocity.y > 5)
+        touch("touchStart", (100, 420), button)
+        clock.until(lambda: seat_of(player) == (car.id, 1))
+        touch("touchEnd")
+
+        page.set_viewport_size({"width": 640, "height": 360})
+        page.wait_for_function("game.width == 960 && game.height == 540")
+        assert page.evaluate("document.documentElement.scrollWidth") == 640
+
+
+def test_the_bot_does_laps_and_the_hens_stay_in():
+    with Server(PREFABS, raise_errors=True) as server:
+        open_paddock(server, hens=10)
+        add_bot(server)
+        *_, car = server.each(VehicleComponent)
+        corners = set()
+        for _ in range(40):
+            server.update(0.5)
+            x, y, _ = transform_of(car.entity).translation
+            corners.add((x > 0, y > 0))
+            for each in server.each(NetworkTransformComponent):
+                x, y, _ = each.world_translation
+                assert abs(x) < EAST and abs(y) < NORTH, each.entity
+        assert len(corners) == 4 and car.velocity != Vector3()
+
+
+@runs("examples/derby/README.md", hosting="python -m derby", joining="JOIN_STRING")
+def test_one_command_hosts_and_opens_the_page(hosting, joining, monkeypatch):
+    need("npm")
+    # In place of the user's browser, this says which page it was asked for.
+    monkeypatch.setenv("BROWSER", "echo opened %s")
+    with started(hosting.text, FOLDER) as process:
+        url, join_string, opened = (
+            process.stdout.readline().split()[-1] for _ in range(3)
+        )
+        assert opened == url
+        with build_opener(ProxyHandler({})).open(url) as page:
+            assert b"<title>Derby</title>" in page.read()
+        with (
+            started(joining.replace("JOIN_STRING", join_string).text, FOLDER),
+            Client(PREFABS, connect(join_string)) as client,
+            RealTime(client) as clock,
+        ):
+            # The bot, the two windows and this client.
+            clock.until(
+                lambda: sum(e.prefab.name == "player" for e in client.entities.values())
+                == 4
+            )
