@@ -9,6 +9,7 @@ from autogen.cli.terminal import say
 from autogen.compiler.diagnostics import CannotRunError
 from autogen.compiler.project.config import find_config
 from autogen.compiler.project.sources import absolute, is_import_name
+from autogen.transport.websocket.urls import split_room
 from autogen.web.folder import write_site
 from autogen.web.pyodide import read_pyodide
 from autogen.web.server import SiteServer
@@ -35,11 +36,11 @@ def pack_game(
         raise CannotRunError(
             f"give the page's module by its import name, such as game.web, not {module}"
         )
-    if join and not join.startswith(("ws://", "wss://")):
-        raise CannotRunError(
-            f"a browser joins at ws://HOST:PORT or wss://HOST:PORT, not at {join}: "
-            "give --join the listener's web_join_string"
-        )
+    try:
+        if join:
+            split_room(join)
+    except ValueError as error:
+        raise CannotRunError(f"--join takes a web_join_string: {error}") from None
     here, root = Path.cwd(), absolute(find_config(Path.cwd()).root)
     title = module.partition(".")[0] if title is None else title
     game = Game(module, here, [here, root, here / "src"], join, title, assets, wheels)

@@ -54,7 +54,12 @@ def pixels_of(page, colour):
 @pytest.mark.slow
 def test_a_page_and_a_window_drive_collide_and_swap_seats(match, new_page, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    server, page = match.server, new_page(viewport={"width": 640, "height": 400})
+    # Loading a page is slow, so this one has both a phone's screen and a keyboard.
+    size, server = {"width": 360, "height": 640}, match.server
+    page = new_page(
+        viewport=size, device_scale_factor=1.5, has_touch=True, is_mobile=True
+    )
+    screen = page.context.new_cdp_session(page)
     client = Client(PREFABS, connect(match.join_string), raise_errors=True)
     window, crashes = Window(client), []
     first, second, _ = (car.entity for car in server.each(VehicleComponent))
@@ -66,13 +71,22 @@ def test_a_page_and_a_window_drive_collide_and_swap_seats(match, new_page, monke
                 pygame.event.post(pygame.Event(kind, key=code))
             assert window.show(1 / 60)
 
+    def touch(kind, *points):
+        points = [{"id": n, "x": x, "y": y} for n, (x, y) in enumerate(points)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
     def offered(choice):
-        page.get_by_role("button", name=choice).wait_for()
+        """Wait for a button, and return its middle."""
+        box = SimpleNamespace(**page.get_by_role("button", name=choice).bounding_box())
+        assert box.x > 0 and box.x + box.width < 360 and box.y + box.height < 640
+        assert box.height >= 44, "a thumb can hit it"
+        return box.x + box.width / 2, box.y + box.height / 2
 
     with client, RealTime(server, client) as clock:
         mine = clock.until(lambda: Player.of(client))
         page.goto(match.page_url)
         wait_for_game(page)
+        assert page.evaluate("[game.width, game.height]") == [540, 960]
         with clock.lock:
             native, web = map(Player.of, server.connections.values())
 
@@ -108,53 +122,23 @@ def test_a_page_and_a_window_drive_collide_and_swap_seats(match, new_page, monke
         clock.until(lambda: "Swap seat" in mine.choices())
         key(pygame.K_q)
         clock.until(lambda: seat_of(native) == (first.id, 1))
-        offered("Take the wheel")
-        page.keyboard.press("q")
+        # One thumb holds the stick to the west, and the other takes the wheel.
+        button = offered("Take the wheel")
+        touch("touchStart", (150, 500))
+        touch("touchMove", (60, 500))
+        touch("touchStart", (60, 500), button)
         clock.until(lambda: seat_of(web) == (first.id, 0))
-        page.keyboard.down("s")
         seen = client.entities[first.id].get(VehicleComponent)
-        clock.until(lambda: seen.speed < -4 and not seen.is_driven_here)
-        assert first.owner == web.entity.owner
-    window.close()
-
-
-@pytest.mark.slow
-def test_a_phone_plays_with_two_thumbs(match, new_page):
-    size = {"width": 360, "height": 640}
-    page = new_page(
-        viewport=size, device_scale_factor=1.5, has_touch=True, is_mobile=True
-    )
-    screen = page.context.new_cdp_session(page)
-
-    def touch(kind, *points):
-        points = [{"id": n, "x": x, "y": y} for n, (x, y) in enumerate(points)]
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    def middle_of(choice):
-        box = SimpleNamespace(**page.get_by_role("button", name=choice).bounding_box())
-        assert box.x > 0 and box.x + box.width < 360 and box.y + box.height < 640
-        assert box.height >= 44, "a thumb can hit it"
-        return box.x + box.width / 2, box.y + box.height / 2
-
-    with RealTime(match.server) as clock:
-        page.goto(match.page_url)
-        wait_for_game(page)
-        assert page.evaluate("[game.width, game.height]") == [540, 960]
-        [player] = map(Player.of, match.server.connections.values())
-        page.touchscreen.tap(*middle_of("Get in"))
-        car = match.server.entities[clock.until(lambda: seat_of(player))[0]]
-        button = middle_of("Swap seat")
-
-        touch("touchStart", (100, 500))
-        touch("touchMove", (100, 420))
-        clock.until(lambda: car.get(VehicleComponent).velocity.y > 5)
-        touch("touchStart", (100, 420), button)
-        clock.until(lambda: seat_of(player) == (car.id, 1))
+        clock.until(lambda: seen.velocity.x < -4 and not seen.is_driven_here)
         touch("touchEnd")
+        clock.until(lambda: seen.controls.throttle == 0)
+        page.keyboard.press("q")
+        clock.until(lambda: seat_of(web) == (first.id, 2))
 
         page.set_viewport_size({"width": 640, "height": 360})
         page.wait_for_function("game.width == 960 && game.height == 540")
         assert page.evaluate("document.documentElement.scrollWidth") == 640
+    window.close()
 
 
 def test_the_bot_does_laps_and_the_hens_stay_in():

@@ -79,8 +79,8 @@ def test_the_manuals_game_loads_plays_hides_resumes_and_is_kicked(
         page.goto(f"{url}?join=ws://server.invalid")  # The packed server is joined.
         wait_for_game(page)
         said = list(dict.fromkeys(page.evaluate("said")))
-        counts = [text.split()[1:4:2] for text in said if text.endswith("MB")]
-        assert len(counts) > 2 and counts[0][0] == "0.0" and len(set(counts[-1])) == 1
+        counts = [float(text.split()[1]) for text in said if text.endswith(" MB")]
+        assert counts == sorted(counts) and counts[0] == 0 < counts[-1]
         assert said[-2:] == ["Starting: ", "Connecting: "]
         assert all(request.startswith(url) for request in requests)
 

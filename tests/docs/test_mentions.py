@@ -16,6 +16,7 @@ from tests.docs.shell import shell
 FLAG = r"(?<![\w-])--?[a-z][\w-]*"
 # Their bare flags are those of another program than autogen.
 PROGRAMS = {
+    "examples/derby/README.md": "python -m derby",
     "examples/harbor/README.md": "python -m harbor",
     "examples/island/README.md": "python -m island",
 }

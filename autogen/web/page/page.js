@@ -22,6 +22,7 @@ const screen = {
     element("progress").removeAttribute("value");
   },
   progress(done, total) {
+    if (done >= total) return this.wait("Starting");
     const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
     this.show("Loading", `${megabytes(done)} of ${megabytes(total)} MB`);
     element("progress").value = done / total;
@@ -54,12 +55,6 @@ function fit(canvas) {
   if (canvas.height !== height) canvas.height = height;
 }
 
-const painted = () =>
-  new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, 100); // A hidden tab paints nothing.
-  });
-
 async function play() {
   const manifest = await readManifest();
   const server = joinString(manifest.join);
@@ -69,7 +64,6 @@ async function play() {
   }
   const python = await loadPython(manifest, (done, total) => screen.progress(done, total));
   screen.wait("Starting");
-  await painted();
 
   const canvas = element("game");
   fit(canvas);
