@@ -247,11 +247,12 @@ def test_a_stalled_player_catches_up_and_loses_no_call(net, pair):
         dropped += len(channel._dropped)
     assert dropped
     net.members.append(client)
-    for tick in range(120, 150):
+    # The socket drains at once, but the byte budget takes over two seconds to recover.
+    for tick in range(120, 210):
         play(tick)
-    assert on(client, entity, Ledger).level >= 145
-    net.until(lambda: len(logged(client, "announce")) == 150)
-    assert logged(client, "announce") == list(range(150))
+    assert on(client, entity, Ledger).level >= 208
+    net.step(2)
+    assert logged(client, "announce") == list(range(210))
 
 
 @pytest.mark.parametrize("is_flushed", [False, True])
