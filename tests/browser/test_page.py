@@ -9,7 +9,7 @@ import pytest
 
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Cause, Prefab, Server
-from autogen.transport import listen
+from autogen.transport import Rooms, listen
 from tests.browser.playing import RealTime, served, wait_for_game, wait_for_heading
 from tests.docs.pages import CHECKOUT, runs
 from tests.sizes import IS_LONG
@@ -168,11 +168,13 @@ def python(page, code):
 
 
 @pytest.mark.slow
-def test_a_crash_shows_its_traceback_and_leaves_the_server(probe, prefabs, page):
+def test_a_page_joins_a_room_and_a_crash_shows_its_traceback(probe, prefabs, page):
     listener, endings = listen(websocket_port=0), []
-    with Server(prefabs, listener) as server, RealTime(server) as clock:
-        server.disconnected.connect(lambda player, why: endings.append(why.cause))
-        page.goto(f"{probe}?join={listener.web_join_string}")
+    rooms = Rooms(listener)
+    server = rooms.open("red", lambda transport: Server(prefabs, transport))
+    server.disconnected.connect(lambda player, why: endings.append(why.cause))
+    with rooms, RealTime(rooms) as clock:
+        page.goto(f"{probe}?join={listener.web_join_string}#red")
         wait_for_game(page)
         assert [each.token for each in server.connections.values()] == ["ticket"]
         loaded = python(page, "' '.join(['', *sys.modules, ''])")
@@ -212,6 +214,14 @@ def test_a_refusal_is_shown_and_the_socket_keeps_its_bounds(probe, prefabs, page
     assert "Cause.UNREACHABLE" in (said := python(page, "link.poll()"))
     assert "no server is there" in said
 
+    bare = listen(websocket_port=0, origins="https://example.com")
+    dial(bare.web_join_string)
+    while page.evaluate("sockets.at(-1).readyState != WebSocket.CLOSED"):
+        assert bare.poll() == []
+        bare.flush()
+    assert "Cause.REFUSED" in python(page, "link.poll()")
+    bare.close()
+
     bare = listen(websocket_port=0)
     dial(bare.web_join_string)
     [opened] = wait_for("sockets.at(-1).readyState == WebSocket.OPEN")
@@ -249,6 +259,21 @@ def test_a_missing_server_or_file_is_named(probe, page):
     page.route("**/*.wasm", lambda route: route.fulfill(status=404))
     page.goto(f"{probe}?join=ws://server.invalid")
     assert "pyodide.asm.wasm: 404" in wait_for_heading(page, "The game could not run")
+
+
+@pytest.mark.skipif(not IS_LONG, reason="each page is slow, so set AUTOGEN_LONG=1")
+def test_an_error_in_an_event_listener_is_shown(probe, prefabs, browser):
+    listener = listen(websocket_port=0)
+    with (
+        Server(prefabs, listener) as server,
+        RealTime(server),
+        browser.new_page() as page,
+    ):
+        page.goto(f"{probe}?join={listener.web_join_string}")
+        wait_for_game(page)
+        python(page, "setattr(js.window, 'onclick', lambda event: 1 / 0)")
+        page.mouse.click(9, 9)
+        assert "ZeroDivisionError" in wait_for_heading(page, "The game has crashed")
 
 
 @pytest.mark.skipif(not IS_LONG, reason="it downloads numpy, so set AUTOGEN_LONG=1")

@@ -120,8 +120,8 @@ class BrowserSocket:
         elif kind == "close":
             # A browser tells a page nothing more, so that it cannot explore a network.
             why = (
-                f"cannot connect to {self._url}: no server is there, its certificate is "
-                "not trusted, or it does not allow this page's origin"
+                f"cannot connect to {self._url}: no server is there, or its "
+                "certificate is not trusted"
             )
             self._end(Disconnect(Cause.UNREACHABLE, why))
         elif isinstance(data := event.data, str):

@@ -70,6 +70,10 @@ async function play() {
   const player = python.pyimport("autogen.web.page.player").Player(screen);
   if (!player.start(manifest.module, server, canvas)) return;
   addEventListener("pagehide", () => player.leave());
+  // What a game's own event listener raises.
+  addEventListener("error", ({ error }) => {
+    if (error instanceof python.ffi.PythonError) player.crash(error.message);
+  });
   const step = player.step;
   await runFrames((dt, isVisible) => {
     if (isVisible) fit(canvas);

@@ -33,8 +33,8 @@ class Player:
                     self._client, self._draw = client, draw
                 case _:
                     raise TypeError(f"{module} must define {_CONTRACT}")
-        except (Exception, SystemExit) as error:
-            self._fail(error)
+        except (Exception, SystemExit):
+            self.crash(traceback.format_exc())
             return False
         client.connected.connect(self._joined)
         client.interrupted.connect(lambda: self._screen.wait("Reconnecting"))
@@ -50,8 +50,8 @@ class Player:
             self._client.update(dt)
             if is_visible and self._client.is_connected:
                 self._draw(dt)
-        except (Exception, SystemExit) as error:
-            self._fail(error)
+        except (Exception, SystemExit):
+            self.crash(traceback.format_exc())
             return False
         return self._client.ended is None
 
@@ -59,6 +59,11 @@ class Player:
         """Tell the server that the player has gone."""
         if self._client:
             self._client.close()
+
+    def crash(self, report: str) -> None:
+        """Show a traceback, and leave the server."""
+        self._screen.fail("The game has crashed", report)
+        self.leave()
 
     def _joined(self) -> None:
         self._has_joined = True
@@ -68,9 +73,3 @@ class Player:
         print(f"disconnected ({why.cause.name}): {why}")
         other = "Disconnected" if self._has_joined else "Could not join"
         self._screen.end(_HEADINGS.get(why.cause, other), why.for_player)
-
-    def _fail(self, error: BaseException) -> None:
-        self._screen.fail(
-            "The game has crashed", "".join(traceback.format_exception(error))
-        )
-        self.leave()

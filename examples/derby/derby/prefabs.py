@@ -45,7 +45,8 @@ CAR = Prefab(
     VehicleComponent.configure(top_speed=14, acceleration=11, drag=4, grip=22),
     CarComponent,
     ColliderComponent.configure(shapes=[Box((0, 0, 0.8), (4.2, 2.1, 1))]),
-    predict_within=30,
+    # The whole paddock, so that no car changes from interpolated to predicted in view.
+    predict_within=60,
 )
 HEN = Prefab("hen", NetworkTransformComponent)
 

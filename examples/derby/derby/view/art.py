@@ -148,4 +148,7 @@ COLOURS = ["#16b3a0", "#a259e6", "#f0579f", "#f2802e", "#5a6cf0"]
 PEOPLE = [_person(colour) for colour in COLOURS]
 HENS = [_hen("#fffdf6", "#ddd6c6"), _hen("#b8642e", "#84421d")]
 DUST = Sprite(_disc("#f6e6c8", 0, 0, 0.42))
-SPARK = Sprite(("#fffbd1", [(0.45, 0), (0, 0.11), (-0.45, 0), (0, -0.11)]))
+SPARK = Sprite(
+    ("#ff5a1f", [(0.6, 0), (0, 0.18), (-0.6, 0), (0, -0.18)]),
+    ("#fff3b0", [(0.35, 0), (0, 0.08), (-0.35, 0), (0, -0.08)]),
+)
