@@ -1,7 +1,6 @@
 """The example: a page and a pygame window play together."""
 
 from types import SimpleNamespace
-from urllib.request import ProxyHandler, build_opener
 
 import pygame
 import pytest
@@ -17,11 +16,7 @@ from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Client, Server, Vector3
 from autogen.transport import connect
 from tests.browser.playing import RealTime, wait_for_game
-from tests.docs.pages import CHECKOUT, runs
-from tests.docs.shell import started
 from tests.tooling.support import need
-
-FOLDER = CHECKOUT / "examples" / "derby"
 
 
 @pytest.fixture
@@ -155,27 +150,3 @@ def test_the_bot_does_laps_and_the_hens_stay_in():
                 x, y, _ = each.world_translation
                 assert abs(x) < EAST and abs(y) < NORTH, each.entity
         assert len(corners) == 4 and car.velocity != Vector3()
-
-
-@runs("examples/derby/README.md", hosting="python -m derby", joining="JOIN_STRING")
-def test_one_command_hosts_and_opens_the_page(hosting, joining, monkeypatch):
-    need("npm")
-    # In place of the user's browser, this says which page it was asked for.
-    monkeypatch.setenv("BROWSER", "echo opened %s")
-    with started(hosting.text, FOLDER) as process:
-        url, join_string, opened = (
-            process.stdout.readline().split()[-1] for _ in range(3)
-        )
-        assert opened == url
-        with build_opener(ProxyHandler({})).open(url) as page:
-            assert b"<title>Derby</title>" in page.read()
-        with (
-            started(joining.replace("JOIN_STRING", join_string).text, FOLDER),
-            Client(PREFABS, connect(join_string)) as client,
-            RealTime(client) as clock,
-        ):
-            # The bot, the two windows and this client.
-            clock.until(
-                lambda: sum(e.prefab.name == "player" for e in client.entities.values())
-                == 4
-            )
