@@ -445,6 +445,28 @@ def inspect(paths: Sequence[Path], config_file: Path | None) -> None:
 
 
 @commands.command()
+@click.argument("source", metavar="FILE", type=_PATH)
+@click.option(
+    "-o",
+    "--output",
+    type=_PATH,
+    metavar="PAGE",
+    help="The page to write.  [default: FILE with the suffix .html]",
+)
+@click.option("--from", "start", metavar="TIME", help="Start here, such as 90 or 1:30.")
+@click.option("--to", "end", metavar="TIME", help="End here.")
+def report(
+    source: Path, output: Path | None, start: str | None, end: str | None
+) -> None:
+    """Write a recording as one HTML page: its timeline, bytes, map and values."""
+    _require("plotly", extra="report")
+    # It loads numpy and the runtime, which would slow the start of the other commands.
+    from autogen.cli.reporting import write_report
+
+    write_report(source, output, start, end)
+
+
+@commands.command()
 @click.argument("url", metavar="REDIS_URL", envvar="AUTOGEN_REDIS")
 @click.option(
     "--name", default="autogen", show_default=True, help="The cluster's name."

@@ -1,0 +1,180 @@
+"""Collects every value, RPC and correction, in *chunks* of ticks. `page/chunk.js` reads one.
+
+A chunk stands alone: it starts with all the values that hold at its first tick. It has a
+*life* for each entity, and a life has a *column* of changes for each property.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from autogen.runtime.descriptions.description import Description
+from autogen.runtime.prefabs.values import slots_in
+from autogen.runtime.recording.scene import RecordedEntity
+from autogen.runtime.recording.ticks import Called, RecordedCorrection
+from autogen.runtime.simulation.lifecycle import Removal
+
+from .blobs import pack_blob
+from .values import Form, as_text, form_of
+
+# A chunk of this many changes inflates within a few frames.
+CHUNK_CHANGES = 150_000
+# But in a large world at rest, the starting values must not be most of the page.
+_CHANGES_FOR_EACH_STARTING_VALUE = 4
+_CHARACTERS_IN_A_CHANGE = 16
+_CARRIED = 0
+"""The stamp of a value that is no news. A change's stamp is its tick's index + 1."""
+
+
+class _Life:
+    """Holds one entity's columns: one for each slot, then its owner, then `is_predicted`."""
+
+    __slots__ = ("born", "columns", "died", "forms", "id", "latest", "prefab")
+
+    def __init__(
+        self, entity: RecordedEntity, prefab: int, forms: list[Form | None]
+    ) -> None:
+        self.id, self.prefab, self.forms = entity.id, prefab, forms
+        self.born: int | None = None
+        self.died: int | None = None
+        self.latest = list(entity.values)
+        self.columns: list[tuple[list[int], list[Any]]] = [([], []) for _ in forms]
+        """Stamps, and their values."""
+
+
+class History:
+    """Listens to a scene, and gives what it has heard as chunks."""
+
+    def __init__(self, description: Description) -> None:
+        self.index = 0
+        """The report's tick that is being heard."""
+        self._numbers = {each: n for n, each in enumerate(description.layouts)}
+        self._forms = {
+            each: [*(form_of(p.type) for p in each.properties), None, None]
+            for each in description.layouts
+        }
+        self._living: dict[RecordedEntity, _Life] = {}
+        self._lives: list[_Life] = []
+        self._calls: list[object] = []
+        self._corrections: list[object] = []
+        self._size = self._starting_size = 0
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it is time to `take` a chunk."""
+        least = _CHANGES_FOR_EACH_STARTING_VALUE * self._starting_size
+        return self._size - self._starting_size >= max(CHUNK_CHANGES, least)
+
+    def start(self, entities: Sequence[RecordedEntity]) -> None:
+        """Begin a chunk with the entities that exist."""
+        self._living, self._lives, self._calls, self._corrections = {}, [], [], []
+        self._size = 0
+        for entity in entities:
+            self._begin(entity, news=0)
+        self._starting_size = self._size
+
+    def take(self) -> bytes:
+        """Return the chunk as a blob."""
+        lives, texts = [], []
+        stamps: list[int] = []
+        floats: defaultdict[Form, list[Any]] = defaultdict(list)
+        for life in self._lives:
+            counts = [len(each) for each, _ in life.columns]
+            lives.append((str(life.id), life.prefab, life.born, life.died, counts))
+            for form, (when, values) in zip(life.forms, life.columns, strict=True):
+                stamps += when
+                (floats[form] if form else texts).extend(values)
+        tables = {"stamps": np.array(stamps, np.uint32).reshape(-1, 1)}
+        for form, values in floats.items():
+            flat = values if form.parts == 1 else chain.from_iterable(values)
+            numbers = np.fromiter(flat, form.dtype, len(values) * form.parts)
+            tables[form.name] = numbers.reshape(-1, form.parts)
+        facts = {"calls": self._calls, "corrections": self._corrections}
+        return pack_blob({"lives": lives, "texts": texts, **facts}, tables)
+
+    def changed(self, entity: RecordedEntity, slots: Sequence[int] | None) -> None:
+        """Hear of new values."""
+        life, values, stamp = self._living.get(entity), entity.values, self.index + 1
+        if life is None:
+            layout = entity.layout
+            news = layout.not_default(values, range(len(values)))
+            self._begin(entity, news).born = self.index
+            return
+        if slots is None:
+            slots = _differing(entity, life.latest)
+            self._note_role(entity, life, stamp)
+        self._note(entity, life, slots, stamp)
+
+    def removed(self, entity: RecordedEntity, reason: Removal | None = None) -> None:
+        """Hear that an entity has gone."""
+        self._living.pop(entity).died = self.index
+
+    def renumbered(self, entity: RecordedEntity) -> None:
+        """Hear that a predicted spawn has the server's id."""
+        self.removed(entity)
+        self.changed(entity, None)
+
+    def called(self, entity: RecordedEntity, called: Called) -> None:
+        """Hear of an RPC."""
+        id, layout, number, args, _ = called.call
+        texts = list(map(as_text, layout.rpcs[number].arguments.parts, args))
+        to = None if called.to is None else list(map(str, called.to))
+        prefab = self._numbers[layout]
+        self._calls.append((self.index, str(id), prefab, number, texts, to))
+        self._size += 4 + sum(map(len, texts)) // _CHARACTERS_IN_A_CHANGE
+
+    def corrected(self, correction: RecordedCorrection) -> None:
+        """Hear of a wrong prediction."""
+        id, layout, replayed, cause, differences = correction
+        pairs = []
+        for slot, *values in differences:
+            kind = layout.properties[slot].type
+            texts = [as_text(kind, each, exact=True) for each in values]
+            pairs.append((slot, *texts))
+            self._size += 4 + sum(map(len, texts)) // _CHARACTERS_IN_A_CHANGE
+        prefab = self._numbers[layout]
+        self._corrections.append((self.index, str(id), prefab, replayed, cause, pairs))
+
+    def _begin(self, entity: RecordedEntity, news: int) -> _Life:
+        layout = entity.layout
+        life = _Life(entity, self._numbers[layout], self._forms[layout])
+        self._living[entity] = life
+        self._lives.append(life)
+        others = (1 << len(entity.values)) - 1 & ~news
+        self._note(entity, life, slots_in(news), self.index + 1)
+        self._note(entity, life, slots_in(others), _CARRIED)
+        self._note_role(entity, life, _CARRIED)
+        return life
+
+    def _note(
+        self, entity: RecordedEntity, life: _Life, slots: Sequence[int], stamp: int
+    ) -> None:
+        self._size += len(slots)
+        for slot in slots:
+            value = life.latest[slot] = entity.values[slot]
+            if not life.forms[slot]:
+                value = as_text(entity.layout.properties[slot].type, value)
+                self._size += len(value) // _CHARACTERS_IN_A_CHANGE
+            stamps, values = life.columns[slot]
+            stamps.append(stamp)
+            values.append(value)
+
+    def _note_role(self, entity: RecordedEntity, life: _Life, stamp: int) -> None:
+        role = entity.owner and str(entity.owner), entity.is_predicted
+        for (stamps, values), value in zip(life.columns[-2:], role, strict=True):
+            if values[-1:] != [value]:
+                stamps.append(stamp)
+                values.append(value)
+                self._size += 1
+
+
+def _differing(entity: RecordedEntity, before: list[Any]) -> list[int]:
+    properties = entity.layout.properties
+    return [
+        slot
+        for slot, (old, new) in enumerate(zip(before, entity.values, strict=True))
+        if old is not new and not properties[slot].type.identical(old, new)
+    ]

@@ -1,0 +1,117 @@
+// What happened in a tick, or what led to one line of the table of bytes.
+"use strict";
+
+// A large change takes some ticks to send, so its bytes may come after it.
+const LOOK_BACK_SECONDS = 2;
+const LISTED_AT_ONCE = 50;
+
+class EventList {
+  constructor(match, update) {
+    this.match = match;
+    this.update = update;
+  }
+
+  /** Returns the ticks that it needs. */
+  rangeFor({ index, group }) {
+    return [group ? this.match.indexAt(this.match.time(index) - LOOK_BACK_SECONDS) : index, index];
+  }
+
+  show(state, chunks) {
+    const { index, group } = state;
+    find("#events .hint").replaceChildren(group ? named(group.words[0]) : "in this tick");
+    const parts = group ? this.#causes(group.rows, this.rangeFor(state), chunks) : this.#inTick(index, chunks.at(-1));
+    find("#events .body").replaceChildren(...parts);
+  }
+
+  #inTick(index, chunk) {
+    const { match } = this;
+    const now = (each) => each.index === index;
+    const corrections = chunk.corrections.filter(now);
+    const isCountOnly = !match.player && match.overall.corrections[index] > 0;
+    const parts = [
+      ...(isCountOnly ? [note("A server only counts corrections. Their values are in the player's own recording.")] : []),
+      ...listed("Corrections", corrections, (each) => correctionElement(each, this.#entityLink(each))),
+      ...this.#joins([index, index]),
+      ...listed("RPCs", chunk.calls.filter(now), (call) => this.#call(call, index)),
+      ...listed("Added", chunk.lives.filter((life) => life.born === index), (life) => this.#line({ ...life, index }, index)),
+      ...listed("Removed", chunk.lives.filter((life) => life.died === index), (life) => this.#line({ ...life, index }, index)),
+      ...listed("Changes", this.#changes([chunk], [index, index], () => true), (change) => this.#change(change, index)),
+    ];
+    return parts.length ? parts : [note("Nothing changed.")];
+  }
+
+  #causes(rows, range, chunks) {
+    const [first, index] = range;
+    const key = (...names) => JSON.stringify(names);
+    const keys = new Set(rows.map((row) => key(row.kind, row.prefab, row.component, row.name)));
+    const prefabs = new Set(rows.filter((row) => row.kind === "entity").map((row) => row.prefab));
+    const has = (kind, prefab, { component, name }) => keys.has(key(kind, prefab.name, component, name));
+    const latest = (events) => events.filter((each) => first <= each.index && each.index <= index).sort((a, b) => b.index - a.index);
+    if (rows.every((row) => row.kind === "protocol")) {
+      return [note("These bytes belong to no entity. This is all that happened in the tick."), ...this.#inTick(index, chunks.at(-1))];
+    }
+    const calls = latest(chunks.flatMap((chunk) => chunk.calls)).filter((call) => has("rpc", call.prefab, call.rpc));
+    const lives = chunks.flatMap((chunk) => chunk.lives).filter((life) => prefabs.has(life.prefab.name));
+    const added = latest(lives.map((life) => ({ ...life, index: life.born })));
+    const changes = this.#changes(chunks, range, (prefab, property) => prefabs.has(prefab.name) || has("property", prefab, property));
+    const parts = [
+      ...this.#joins(range),
+      ...listed("Latest calls", calls, (call) => this.#call(call, index)),
+      ...listed("Added lately", added, (life) => this.#line(life, index)),
+      ...listed("Latest changes", changes, (change) => this.#change(change, index)),
+    ];
+    const none = `Nothing of this changed in the last ${LOOK_BACK_SECONDS} s. An entity is also sent whole when it comes into a player's view.`;
+    return parts.length ? parts : [note(none)];
+  }
+
+  /** Returns the last change of each wanted property: the latest first, and then the largest. */
+  #changes(chunks, [first, last], isWanted) {
+    const wanted = this.match.prefabs.map((prefab) => prefab.properties.map((property) => isWanted(prefab, property)));
+    const found = new Map();
+    for (const life of chunks.flatMap((chunk) => chunk.lives)) {
+      life.columns.forEach((column, slot) => {
+        const index = wanted[life.prefab.number][slot] ? column.lastChange(last) : -1;
+        if (index >= first && this.match.knows(life, slot, index)) {
+          const size = column.isText ? column.at(index).length : 0;
+          found.set(`${life.id} ${slot}`, { id: life.id, prefab: life.prefab, slot, column, index, size });
+        }
+      });
+    }
+    return [...found.values()].sort((a, b) => b.index - a.index || b.size - a.size);
+  }
+
+  #joins([first, last]) {
+    const joined = this.match.players.filter(({ joined }) => joined !== null && first <= joined && joined <= last);
+    return listed("Joined", joined, ({ id }) => element("div", { className: "event" }, `Player ${id}, who is sent all in view`));
+  }
+
+  #change(change, now) {
+    const { name } = change.prefab.properties[change.slot];
+    return this.#line(change, now, named(name), change.column.textAt(change.index));
+  }
+
+  #call(call, now) {
+    const args = call.args.map((text, i) => `${call.rpc.params[i]}=${text}`).join(", ");
+    return this.#line(call, now, [named(call.rpc.name), call.to && small(` to players [${call.to.join(", ")}]`)], args);
+  }
+
+  #line(event, now, what, value) {
+    const ago = this.match.ticks[now] - this.match.ticks[event.index];
+    const when = ago > 0 && small(` ${counted(ago, "tick")} earlier`);
+    return element("div", { className: "event" }, this.#entityLink(event), " ", what, when, value && code(value));
+  }
+
+  #entityLink({ id, prefab, index }) {
+    return link(() => this.update({ entity: id, index, isPlaying: false }), named(prefab.name), ` ${id}`);
+  }
+}
+
+/** Returns a heading and its items, or nothing. A long list is made a part at a time. */
+function listed(title, items, render) {
+  const from = (start) => {
+    const rest = items.length - start - LISTED_AT_ONCE;
+    const more = element("div", { className: "event" }, link(() => more.replaceWith(...from(start + LISTED_AT_ONCE)), `${numberText(rest)} more`));
+    return [...items.slice(start, start + LISTED_AT_ONCE).map(render), ...(rest > 0 ? [more] : [])];
+  };
+  return items.length ? [element("h3", {}, `${title} (${numberText(items.length)})`), ...from(0)] : [];
+}
