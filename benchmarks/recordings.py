@@ -1,10 +1,13 @@
-"""What recording adds to a tick, and how long a seek takes in a long match."""
+"""What recording adds to a tick, and how long a seek and a report take in a long match."""
 
 import gc
+import subprocess
+import sys
 from pathlib import Path
 from random import Random
 from statistics import mean, median, quantiles
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 from autogen.runtime import Client, Playback, Server
 from autogen.transport import connect, listen
@@ -13,10 +16,19 @@ from benchmarks.client import timed
 from benchmarks.convergence import poses, require_convergence
 from benchmarks.game.scene import PLAYER, PREFABS, Scene
 from benchmarks.timing import cpu_seconds, report
+from tests.browser.chromium import find_chromium, launch
 
 PLAYERS, MOVING = 128, 2000
 MATCH_SECONDS = 30 * 60
 MATCH_MOVING = 200
+
+# Waits until a report has drawn every panel, and the browser has shown that frame.
+_PAINTED = """async () => {
+  const frame = () => new Promise(requestAnimationFrame);
+  while (document.querySelector("main").ariaBusy !== "false") await frame();
+  await frame();
+  await frame();
+}"""
 
 
 def compare(name: str, plain: list[float], recorded: list[float]) -> None:
@@ -107,6 +119,40 @@ def long_match(folder: Path) -> None:
         seeks(playback, playback.start, playback.end)
         playback.seek(playback.end)
         require_convergence(truth, poses(playback))
+    match_report(path)
+
+
+def match_report(path: Path) -> None:
+    """Time `autogen report` and its page by the wall clock, each time in a new browser."""
+    start = perf_counter()
+    command = sys.executable, "-m", "autogen", "report", path
+    subprocess.run(command, check=True, capture_output=True)
+    seconds, file = perf_counter() - start, path.with_suffix(".html")
+    size = file.stat().st_size / 1e6
+    report("  writing its report", f"{seconds:.0f} s, {size:.1f} MB")
+    if not (chromium := find_chromium()):
+        report("  opening the report", "not measured: there is no Chromium")
+        return
+    openings, jumps = [], []
+    for opening in range(5):
+        with launch(chromium) as browser:
+            page = browser.new_page(viewport={"width": 1440, "height": 900})
+            start = perf_counter()
+            page.goto(file.as_uri())
+            page.evaluate(_PAINTED)
+            openings.append(perf_counter() - start)
+            for jump in range(4):
+                start = perf_counter()
+                page.fill("#scrubber", str(12_000 * jump + 2_000 * opening + 1_000))
+                page.evaluate(_PAINTED)
+                jumps.append(perf_counter() - start)
+                if page.text_content("#legend") != f"thing {MATCH_MOVING}":
+                    raise RuntimeError("the map does not have the whole world")
+    for name, times in ("opening the report", openings), ("a jump in it", jumps):
+        report(
+            f"  {name}, median and worst of {len(times)}",
+            f"{median(times):.2f} s, {max(times):.2f} s",
+        )
 
 
 def main() -> None:

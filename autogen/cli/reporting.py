@@ -9,8 +9,9 @@ from autogen._atomic import replace_file
 from autogen.cli.printers import count_of
 from autogen.cli.terminal import progress_line, say
 from autogen.compiler.diagnostics import CannotRunError
-from autogen.report.contents import TooLargeError, read_contents
+from autogen.report.contents import read_contents
 from autogen.report.document import build_document, is_report
+from autogen.report.limits import TooLargeError
 from autogen.runtime import SaveError
 from autogen.runtime.recording.reader import Recording
 

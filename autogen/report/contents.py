@@ -1,7 +1,6 @@
 """Reads a recording once, and yields the blobs of its page."""
 
 from collections.abc import Callable, Iterator
-from typing import Final
 
 from autogen.runtime.descriptions.conversion import label
 from autogen.runtime.limits import MAX_PARENT_DEPTH
@@ -13,21 +12,11 @@ from autogen.runtime.recording.scene import Scene
 from .blobs import pack_blob
 from .figures import FigureTables
 from .history import History
+from .limits import MAX_DATA_BYTES, MAX_FIGURES, TooLargeError
 from .values import form_of
 
-MAX_DATA_BYTES: Final = 200_000_000
-MAX_FIGURES: Final = 64_000_000
-"""The numbers behind the timeline and the table of bytes, which are not in chunks."""
-# What one of those is taken to need in the page, until they are compressed at the end.
+# What a figure is taken to need in the page, until all are compressed at the end.
 _BYTES_OF_A_FIGURE = 1.5
-
-
-class TooLargeError(Exception):
-    """Says that one page cannot hold so much."""
-
-    def __init__(self, fitting: int) -> None:
-        self.fitting = fitting
-        """How many ticks are known to fit."""
 
 
 def read_contents(
@@ -43,7 +32,7 @@ def read_contents(
         header.player is None, recording.figures(before) if before >= 0 else None
     )
     history, starts, size = History(header.description), [0], 0
-    history.start(list(scene.entities.values()))
+    history.start(0, scene.entities.values())
     for done, index in enumerate(indexes, 1):
         history.index = done - 1
         figures.add(measured := recording.figures(index))
@@ -58,7 +47,7 @@ def read_contents(
                 raise TooLargeError(starts[-1])
             yield f"chunk-{len(starts) - 1}", chunk
             starts.append(done)
-            history.start(list(scene.entities.values()))
+            history.start(done, scene.entities.values())
         progress(done)
     yield from figures.blobs()
     match = {

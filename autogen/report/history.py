@@ -5,7 +5,7 @@ A chunk stands alone: it starts with all the values that hold at its first tick.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -18,6 +18,7 @@ from autogen.runtime.recording.ticks import Called, RecordedCorrection
 from autogen.runtime.simulation.lifecycle import Removal
 
 from .blobs import pack_blob
+from .limits import MAX_CHUNK_SIZE, TooLargeError
 from .values import Form, as_text, form_of
 
 # A chunk of this many changes inflates within a few frames.
@@ -46,7 +47,7 @@ class _Life:
 
 
 class History:
-    """Listens to a scene, and gives what it has heard as chunks."""
+    """Listens to a scene, and gives what it has heard as chunks. It may raise TooLargeError."""
 
     def __init__(self, description: Description) -> None:
         self.index = 0
@@ -60,25 +61,27 @@ class History:
         self._lives: list[_Life] = []
         self._calls: list[object] = []
         self._corrections: list[object] = []
-        self._size = self._starting_size = 0
+        self._first = self._size = self._starting_size = 0
 
     @property
     def is_full(self) -> bool:
         """Whether it is time to `take` a chunk."""
         least = _CHANGES_FOR_EACH_STARTING_VALUE * self._starting_size
-        return self._size - self._starting_size >= max(CHUNK_CHANGES, least)
+        enough = self._starting_size + max(CHUNK_CHANGES, least)
+        return self._size >= min(enough, MAX_CHUNK_SIZE * 3 // 4)
 
-    def start(self, entities: Sequence[RecordedEntity]) -> None:
-        """Begin a chunk with the entities that exist."""
+    def start(self, index: int, entities: Iterable[RecordedEntity]) -> None:
+        """Begin a chunk at a tick, with the entities that exist before it."""
         self._living, self._lives, self._calls, self._corrections = {}, [], [], []
-        self._size = 0
+        self._first, self._size = index, 0
         for entity in entities:
             self._begin(entity, news=0)
         self._starting_size = self._size
 
     def take(self) -> bytes:
         """Return the chunk as a blob."""
-        lives, texts = [], []
+        lives = []
+        texts: list[object] = []
         stamps: list[int] = []
         floats: defaultdict[Form, list[Any]] = defaultdict(list)
         for life in self._lives:
@@ -124,7 +127,7 @@ class History:
         to = None if called.to is None else list(map(str, called.to))
         prefab = self._numbers[layout]
         self._calls.append((self.index, str(id), prefab, number, texts, to))
-        self._size += 4 + sum(map(len, texts)) // _CHARACTERS_IN_A_CHANGE
+        self._count(4, sum(map(len, texts)))
 
     def corrected(self, correction: RecordedCorrection) -> None:
         """Hear of a wrong prediction."""
@@ -134,7 +137,7 @@ class History:
             kind = layout.properties[slot].type
             texts = [as_text(kind, each, exact=True) for each in values]
             pairs.append((slot, *texts))
-            self._size += 4 + sum(map(len, texts)) // _CHARACTERS_IN_A_CHANGE
+            self._count(4, sum(map(len, texts)))
         prefab = self._numbers[layout]
         self._corrections.append((self.index, str(id), prefab, replayed, cause, pairs))
 
@@ -157,7 +160,7 @@ class History:
             value = life.latest[slot] = entity.values[slot]
             if not life.forms[slot]:
                 value = as_text(entity.layout.properties[slot].type, value)
-                self._size += len(value) // _CHARACTERS_IN_A_CHANGE
+                self._count(0, len(value))
             stamps, values = life.columns[slot]
             stamps.append(stamp)
             values.append(value)
@@ -168,7 +171,12 @@ class History:
             if values[-1:] != [value]:
                 stamps.append(stamp)
                 values.append(value)
-                self._size += 1
+                self._count(1)
+
+    def _count(self, values: int, characters: int = 0) -> None:
+        self._size += values + characters // _CHARACTERS_IN_A_CHANGE
+        if self._size > MAX_CHUNK_SIZE:
+            raise TooLargeError(self._first)
 
 
 def _differing(entity: RecordedEntity, before: list[Any]) -> list[int]:

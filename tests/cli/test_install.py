@@ -48,3 +48,7 @@ def test_an_installed_copy_makes_and_runs_a_project(route, tmp_path):
     run(*python, command, "init", **options)
     run(*python, command, "generate", **options)
     assert "onlooker 8.00 m" in run(*python, "play.py", **options)
+
+    recording = CHECKOUT / "tests" / "api" / "format_2_stored" / "client.rec"
+    run(*python, command, "report", recording, "-o", "report.html", **options)
+    assert "class WorldMap" in (options["cwd"] / "report.html").read_text("utf-8")

@@ -36,6 +36,7 @@ class BytesTable {
       "tr",
       {
         className: each.key === group?.key ? "chosen" : "",
+        title: each.words.join(" · "),
         style: `--share: ${(100 * each.bytes) / total}%`,
         onclick: () => this.#choose(each, ticks, each.key === group?.key),
       },

@@ -1,8 +1,8 @@
 // What happened in a tick, or what led to one line of the table of bytes.
 "use strict";
 
-// A large change takes some ticks to send, so its bytes may come after it.
-const LOOK_BACK_SECONDS = 2;
+// Bytes may come after their cause: a large change takes some ticks to send.
+const LOOK_BACK_SECONDS = 3;
 const LISTED_AT_ONCE = 50;
 
 class EventList {
@@ -53,25 +53,38 @@ class EventList {
     const calls = latest(chunks.flatMap((chunk) => chunk.calls)).filter((call) => has("rpc", call.prefab, call.rpc));
     const lives = chunks.flatMap((chunk) => chunk.lives).filter((life) => prefabs.has(life.prefab.name));
     const added = latest(lives.map((life) => ({ ...life, index: life.born })));
-    const changes = this.#changes(chunks, range, (prefab, property) => prefabs.has(prefab.name) || has("property", prefab, property));
+    const isWanted = (prefab, property) => prefabs.has(prefab.name) || has("property", prefab, property);
     const parts = [
-      ...this.#joins(range),
       ...listed("Latest calls", calls, (call) => this.#call(call, index)),
       ...listed("Added lately", added, (life) => this.#line(life, index)),
-      ...listed("Latest changes", changes, (change) => this.#change(change, index)),
+      ...listed("Latest changes", this.#changes(chunks, range, isWanted), (change) => this.#change(change, index)),
     ];
-    const none = `Nothing of this changed in the last ${LOOK_BACK_SECONDS} s. An entity is also sent whole when it comes into a player's view.`;
-    return parts.length ? parts : [note(none)];
+    if (!parts.length) {
+      parts.push(
+        note(`None of this changed in the last ${LOOK_BACK_SECONDS} s. Values are also sent when an entity comes into a player's view.`),
+        ...listed("Largest values", this.#values(chunks.at(-1), index, isWanted), (value) => this.#change(value, index)),
+      );
+    }
+    return [...this.#joins(range), ...parts];
   }
 
   /** Returns the last change of each wanted property: the latest first, and then the largest. */
   #changes(chunks, [first, last], isWanted) {
+    const lives = chunks.flatMap((chunk) => chunk.lives);
+    return this.#ranked(lives, isWanted, (column) => (column.lastChange(last) >= first ? column.lastChange(last) : null));
+  }
+
+  #values(chunk, index, isWanted) {
+    return this.#ranked(chunk.livesAt(index), isWanted, () => index);
+  }
+
+  #ranked(lives, isWanted, indexOf) {
     const wanted = this.match.prefabs.map((prefab) => prefab.properties.map((property) => isWanted(prefab, property)));
     const found = new Map();
-    for (const life of chunks.flatMap((chunk) => chunk.lives)) {
+    for (const life of lives) {
       life.columns.forEach((column, slot) => {
-        const index = wanted[life.prefab.number][slot] ? column.lastChange(last) : -1;
-        if (index >= first && this.match.knows(life, slot, index)) {
+        const index = wanted[life.prefab.number][slot] ? indexOf(column) : null;
+        if (index !== null && this.match.knows(life, slot, index)) {
           const size = column.isText ? column.at(index).length : 0;
           found.set(`${life.id} ${slot}`, { id: life.id, prefab: life.prefab, slot, column, index, size });
         }

@@ -10,7 +10,7 @@ class Report {
   constructor(match) {
     this.match = match;
     this.state = {
-      index: 0,
+      index: highest(match.overall.bytes, 0, match.last),
       range: [0, match.last],
       player: "", // Whose timeline it is, if not that of all.
       scope: "range",

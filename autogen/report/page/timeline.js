@@ -75,7 +75,7 @@ class Timeline {
         range: [0, 1.08 * Math.max(least, ...values)],
         fixedrange: true,
         nticks: n ? 3 : 5,
-        ticksuffix: unit,
+        ticksuffix: unit.trim(),
         tickformat: series === "bytes" ? "~s" : "",
       };
     });
