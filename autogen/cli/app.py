@@ -459,7 +459,6 @@ def report(
     source: Path, output: Path | None, start: str | None, end: str | None
 ) -> None:
     """Write a recording as one HTML page: its timeline, bytes, map and values."""
-    _require("plotly", extra="report")
     # It loads numpy and the runtime, which would slow the start of the other commands.
     from autogen.cli.reporting import write_report
 

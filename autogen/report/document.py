@@ -1,9 +1,8 @@
-"""Puts the page's files, Plotly and the blobs together as one HTML document."""
+"""Puts the page's files, uPlot and the blobs together as one HTML document."""
 
 from base64 import b64encode
 from collections.abc import Iterable
 from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -33,18 +32,26 @@ def is_report(path: Path) -> bool:
 
 def build_document(blobs: Iterable[tuple[str, bytes]]) -> bytes:
     """Return the page. Its policy lets only its own scripts run, and nothing be fetched."""
-    plotly = files("plotly") / "package_data" / "plotly.min.js"
-    sources = [plotly, *(_PAGE / f"{name}.js" for name in _SCRIPTS)]
-    # As text, since a browser hashes a script after it has normalised the ends of lines.
-    scripts = [each.read_text("utf-8").encode() for each in sources]
-    hashes = [f"'sha256-{b64encode(sha256(s).digest()).decode()}'" for s in scripts]
-    markup = Template((_PAGE / "index.html").read_text("utf-8")).substitute(
-        hashes=" ".join(hashes), style=(_PAGE / "page.css").read_text("utf-8")
+    library = f"/*\n{_read('uplot/LICENSE')}*/\n{_read('uplot/uPlot.iife.js')}"
+    scripts = [library, *(_read(f"{name}.js") for name in _SCRIPTS)]
+    style = _read("uplot/uPlot.min.css") + _read("page.css")
+    markup = Template(_read("index.html")).substitute(
+        script_hashes=" ".join(map(_hash, scripts)),
+        style_hash=_hash(style),
+        style=style,
     )
     parts = [markup.encode()]
     for name, blob in blobs:
         tag = f'<script type="application/octet-stream" id="blob-{name}">'
         parts += tag.encode(), blob, b"</script>\n"
-    for script in scripts:
-        parts += b"<script>", script, b"</script>\n"
+    parts += (f"<script>{script}</script>\n".encode() for script in scripts)
     return b"".join(parts)
+
+
+def _read(name: str) -> str:
+    # As text, since a browser hashes a script after it has normalised the ends of lines.
+    return (_PAGE / name).read_text("utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

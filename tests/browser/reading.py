@@ -2,9 +2,24 @@
 
 from tests.tooling.support import autogen
 
+TICK_RATE = 30
+
+# Keeps each chart that the page makes in `plots`, by its series.
+_WATCH_PLOTS = """
+window.plots = {};
+let watched;
+Object.defineProperty(window, "uPlot", {
+  get: () => watched,
+  set: (real) => (watched = function (options, data, holder) {
+    return (plots[holder.id.replace("chart-", "")] = new real(options, data, holder));
+  }),
+});
+"""
+
 
 def open_report(page, recording, *options):
     autogen("report", str(recording), *options)
+    page.add_init_script(_WATCH_PLOTS)
     page.goto(recording.with_suffix(".html").as_uri())
     settle(page)
     return page
@@ -14,13 +29,17 @@ def settle(page):
     page.wait_for_selector("main[aria-busy=false]")
 
 
-def timeline_point(page, tick, series, dt=1 / 30):
+def timeline_point(page, tick, series):
     """Return where a tick is on the screen, in one of the charts."""
-    area = page.locator("#chart .nsewdrag").first.bounding_box()
-    start, end = page.evaluate("document.querySelector('#chart').layout.xaxis.range")
-    title = page.locator(f"#readout-{series}").bounding_box()
-    across = (tick * dt - start) / (end - start)
-    return area["x"] + across * area["width"], title["y"] + title["height"] + 15
+    start, end = (page.evaluate(f"plots.{series}.scales.x.{n}") for n in ("min", "max"))
+    area = page.locator(f"#chart-{series} .u-over").bounding_box()
+    across = (tick / TICK_RATE - start) / (end - start)
+    return area["x"] + across * area["width"], area["y"] + area["height"] / 2
+
+
+def drawn(page, series):
+    """Return the heights of the points that a chart's line goes through."""
+    return page.evaluate(f"plots.{series}.data.at(-1)")
 
 
 def click_timeline(page, tick, series, miss=0):

@@ -15,6 +15,7 @@ from autogen.runtime.recording.reader import Recording
 from autogen.testing import Session
 from tests.browser.reading import (
     click_timeline,
+    drawn,
     enter,
     open_report,
     settle,
@@ -58,7 +59,7 @@ def shared_page(browser, folder, planted):
 
 @pytest.fixture
 def report(shared_page):
-    """The server's report, at its tick 100. Opening one takes a second, so it is shared."""
+    """The server's report, at its tick 100. The tests share one page, for speed."""
     page = shared_page
     page.select_option("#player", "")
     for button in "#zoom-out", "#scope [value=range]", "#grouping [value=member]":
@@ -88,15 +89,14 @@ def bytes_in(figures, ticks):
     return sum(sum(figures[0][tick].bytes_by_row.values()) for tick in ticks)
 
 
-def drawn(page, panel):
-    return page.evaluate(f"document.querySelector('#chart').data[{panel + 1}].y")
-
-
 def test_three_clicks_lead_from_a_spike_to_its_cause(report, planted, figures):
     # Ticks outnumber the points that are drawn, and the spike is one tick wide.
     peak = bytes_in(figures, [planted.tick])
     assert peak > 2 * max(bytes_in(figures, [planted.tick + n]) for n in (-1, 1))
-    assert len(drawn(report, 0)) < len(figures[0]) and max(drawn(report, 0)) == peak
+    assert (
+        len(drawn(report, "bytes")) < len(figures[0])
+        and max(drawn(report, "bytes")) == peak
+    )
 
     click_timeline(report, planted.tick, "bytes", miss=4)
     assert report.input_value("#tick") == str(planted.tick)
@@ -139,7 +139,7 @@ def test_dragging_zooms_in_and_selects_the_bytes(report, figures):
     first, last = (int(report.get_attribute("#scrubber", n)) for n in ("min", "max"))
     ticks = list(figures[0])[first : last + 1]
     assert (ticks[0], ticks[-1]) == pytest.approx((300, 500), abs=4)
-    assert drawn(report, 0) == [bytes_in(figures, [tick]) for tick in ticks]
+    assert drawn(report, "bytes") == [bytes_in(figures, [tick]) for tick in ticks]
     assert sum(bytes_shown(report).values()) == bytes_in(figures, ticks)
 
 
@@ -155,11 +155,11 @@ def test_the_timeline_names_the_worst_player_and_shows_each(report, figures):
     ]:
         choose(), settle(report)
         before, now = (figures[0][t].players[player - 1] for t in (tick - 1, tick))
-        shown = map(number, report.locator("#readouts output").all_text_contents())
+        shown = map(number, report.locator(".readout output").all_text_contents())
         sent = now.bytes_sent - before.bytes_sent
         wanted = [sent, now.round_trip * 1000, now.loss * 100, 0]
         assert list(shown) == pytest.approx(wanted, abs=0.051)
-        assert any(drawn(report, 2)) == (player == 3)
+        assert any(drawn(report, "loss")) == (player == 3)
 
 
 def test_the_map_follows_the_scrubber_and_picks_entities(report, folder):
@@ -169,7 +169,10 @@ def test_the_map_follows_the_scrubber_and_picks_entities(report, folder):
     with Recording(folder / "server.rec") as recording:
         scene = recording.scene_at(700)
     places = {id: scene.position(each)[:2] for id, each in scene.entities.items()}
-    points, box = np.array([*places.values()]), report.locator("canvas").bounding_box()
+    points, box = (
+        np.array([*places.values()]),
+        report.locator("#map canvas").bounding_box(),
+    )
     size = np.array([box["width"], box["height"]])
     scale = 0.85 * min(size / np.ptp(points, axis=0))
     middle = (points.min(axis=0) + points.max(axis=0)) / 2

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from autogen.cli import app
 from autogen.report import contents, history
 from tests.game.recorded import Match
 from tests.tooling.support import autogen
@@ -115,8 +114,3 @@ def test_too_much_is_refused_with_a_part_that_fits(monkeypatch, limit, most):
 def test_a_world_that_no_chunk_holds_is_refused(monkeypatch):
     monkeypatch.setattr(history, "MAX_CHUNK_SIZE", 50)
     assert "too large for one page" in refused("match.rec")
-
-
-def test_without_plotly_it_names_the_extra(monkeypatch):
-    monkeypatch.setattr(app, "find_spec", lambda name: None)
-    assert re.search(r"needs plotly: .*(report|plotly)", refused("match.rec"))

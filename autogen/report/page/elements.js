@@ -35,7 +35,7 @@ function correctionElement({ prefab, replayed, cause, differences }, ...title) {
   const rows = differences.flatMap(([slot, predicted, actual]) => {
     const { component, name } = prefab.properties[slot];
     return [
-      element("tr", {}, element("td", { colSpan: 2 }, named(component), ".", named(name))),
+      element("tr", {}, element("th", { colSpan: 2 }, named(name), " ", small(named(component)))),
       element("tr", { className: "predicted" }, cell("Predicted"), cell(code(predicted))),
       element("tr", { className: "actual" }, cell("Server"), cell(code(actual))),
     ];

@@ -18,7 +18,7 @@ class EventList {
 
   show(state, chunks) {
     const { index, group } = state;
-    find("#events .hint").replaceChildren(group ? named(group.words[0]) : "in this tick");
+    find("#events .hint").replaceChildren(group ? named(group.words[0]) : "");
     const parts = group ? this.#causes(group.rows, this.rangeFor(state), chunks) : this.#inTick(index, chunks.at(-1));
     find("#events .body").replaceChildren(...parts);
   }
@@ -115,7 +115,7 @@ class EventList {
   }
 
   #entityLink({ id, prefab, index }) {
-    return link(() => this.update({ entity: id, index, isPlaying: false }), named(prefab.name), ` ${id}`);
+    return link(() => this.update({ entity: id, index, isPlaying: false }), named(prefab.name), ` #${id}`);
   }
 }
 

@@ -61,7 +61,7 @@ class Report {
     this.events.show(state, chunks);
     this.entity.show(state, chunks.at(-1));
     this.map.show(state, chunks.at(-1), match.chunks[countUpTo(match.chunks, state.index) - 1]);
-    await this.timeline.show(state, this.#series.values);
+    this.timeline.show(state, this.#series.values);
   }
 
   #describe() {

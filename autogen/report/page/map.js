@@ -27,7 +27,7 @@ class WorldMap {
     };
     canvas.onpointermove = (event) => {
       const life = this.#pick(event);
-      canvas.title = life ? `${life.prefab.name} ${life.id}` : "";
+      canvas.title = life ? `${life.prefab.name} #${life.id}` : "";
       if (event.buttons && (dragged += Math.hypot(event.movementX, event.movementY)) > 4) move(-event.movementX, -event.movementY, 1);
     };
     canvas.onclick = (event) => {
@@ -123,7 +123,7 @@ class WorldMap {
     pen.strokeStyle = pen.fillStyle = themeColour("text");
     pen.lineWidth = 1.5;
     pen.stroke(circle(pixel, 9));
-    pen.fillText(life.id, pixel[0] + 13, pixel[1] + 4);
+    pen.fillText(`#${life.id}`, pixel[0] + 13, pixel[1] + 4);
     pen.globalAlpha = 0.4;
     for (let index = first; index <= last; index++) {
       const point = chunk.position(life, index);
