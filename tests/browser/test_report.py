@@ -113,6 +113,14 @@ def test_three_clicks_lead_from_a_spike_to_its_cause(report, planted, figures):
     assert name == "contents" and value.endswith("(item=299, count=3)]")
 
 
+def test_bytes_with_no_recent_change_lead_to_the_largest_values(report, planted):
+    click_timeline(report, planted.tick, "bytes")
+    click(report, "#bytes tbody tr")
+    enter(report, "#tick", planted.tick + 200)
+    assert report.text_content("#events h3") == "Largest values (8)"
+    assert report.text_content("#events .event button") == f"chest #{planted.chest}"
+
+
 def test_every_grouping_adds_up_to_all_that_was_sent(report, figures):
     by_tick, rows = figures
     counts = sum((Counter(each.bytes_by_row) for each in by_tick.values()), Counter())

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.docs.pages import runs
+from tests.docs.shell import shell
 
 
 @runs("docs/recordings.md", code='record="match.rec"')
@@ -19,3 +20,12 @@ def test_a_kill_cam_shows_three_seconds_at_half_speed(names, code):
         more = {"session": session, "draw": lambda w: frames.append(len(w.entities))}
         code.execute(names | more)
     assert set(frames) == {1} and len(frames) == pytest.approx(360, abs=1)
+
+
+@runs("docs/recordings.md", command="autogen report")
+def test_a_report_is_written_beside_its_recording(folder, names, command):
+    with names["Server"](names["PREFABS"], record=folder / "match.rec") as server:
+        for _ in range(3):
+            server.update(server.dt)
+    shell(command.text, folder)
+    assert "<h2>Timeline</h2>" in (folder / "match.html").read_text("utf-8")
