@@ -64,7 +64,7 @@ def play(folder, seconds, wolves):
                 players[0].get(Transform).controller.translation += (0, 2, 0)
             is_bad = 0.75 < step / ticks < 0.85
             lane.set(latency=0.09 if is_bad else 0.03, loss=0.1 * is_bad)
-            if step == ticks * 3 // 5:
+            if step == ticks * 3 // 5 + 1:
                 chests[5].contents = [GAME.Loot(n, 1 + n % 9) for n in range(300)]
                 planted = Planted(chests[5].entity.id, server.tick + 1, players[0].id)
             session.step()

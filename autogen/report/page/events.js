@@ -61,7 +61,7 @@ class EventList {
     ];
     if (!parts.length) {
       parts.push(
-        note(`None of this changed in the last ${LOOK_BACK_SECONDS} s. A value is also sent when its entity comes into a player's view, and may be repeated with the entity's next change.`),
+        note(`None of this changed in the last ${LOOK_BACK_SECONDS} s. A value is also sent when its entity comes into a player's view, and again before the entity's next reliable RPC.`),
         ...listed("Largest values", this.#values(chunks.at(-1), index, isWanted), (value) => this.#change(value, index)),
       );
     }
