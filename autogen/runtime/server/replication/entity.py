@@ -13,7 +13,7 @@ from ...facades.entity import Entity
 from ...limits import CHANGE_WINDOW
 from ...prefabs.layout import Layout
 from ...prefabs.values import slots_in
-from ...protocol.fields import pack_fields
+from ...protocol.fields import pack_fields, pack_state
 from ...protocol.records import MAX_AGE, RunCodec, codec_for, id_width
 from ...schema.roles import AUTHORITY_BIT
 from ...simulation.drafts import frozen
@@ -22,6 +22,8 @@ from ...values import INVALID_ENTITY_ID
 from ...wire import MapOf
 from .cell import Cell
 from .stamps import IndexStamps, KeyStamps
+
+_LARGEST_KEPT = 256
 
 
 class Changes(NamedTuple):
@@ -51,6 +53,7 @@ class ServerEntity(EntityState):
     __slots__ = (
         "_element_stamps",
         "_memo",
+        "_public_state",
         "_stamps",
         "cell",
         "codec",
@@ -97,6 +100,8 @@ class ServerEntity(EntityState):
         """The last tick at which something changed that every client sees."""
         self.needs = 0
         """The tick of the newest change that the shared record leaves out."""
+        self._public_state = -1, b""
+        """A value of `published`, and what `public_state` gave then."""
         self._memo: _Memo | None = None
         """An audience, and its record of nothing but the steady slots."""
 
@@ -217,6 +222,18 @@ class ServerEntity(EntityState):
                 self._memo = key, changes, codec, heads
         head = heads[self.published >= tick - gap]
         return head + b"\1" + self.record(codec, changes, tick)
+
+    def public_state(self) -> bytes:
+        """Return the whole state for those who only watch.
+
+        Scenery enters some player's view in every tick, so a small state is kept.
+        """
+        published, state = self._public_state
+        if published != self.published or self.dirty:
+            state = pack_state(self.layout, self.as_seen(), self.layout.public)
+            if len(state) <= _LARGEST_KEPT and not self.dirty:
+                self._public_state = self.published, state
+        return state
 
     def as_seen(self) -> list[Any]:
         """Return the values that those who only watch must have: some are rounded further."""

@@ -397,7 +397,11 @@ class ClientView:
             self.owned[entity] = None
         else:
             self.owned.pop(entity, None)
-        state = pack_state(entity.layout, self._values(entity), self.audience(entity))
+        audience = self.audience(entity)
+        if audience == entity.layout.public and entity not in self.owned:
+            state = entity.public_state()
+        else:
+            state = pack_state(entity.layout, self._values(entity), audience)
         self._send_state(kind, entity, state)
 
     def _send_state(self, kind: int, entity: ServerEntity, state: bytes) -> None:
