@@ -11,10 +11,12 @@ from benchmarks import compare
 
 ALL = [
     "codec",
+    "colyseus",
     "accessors",
     "tick",
     "scaling",
     "players",
+    "crowds",
     "rooms",
     "stages",
     "client",

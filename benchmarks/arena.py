@@ -8,11 +8,13 @@ datagrams of the same mean size as the server did.
 from __future__ import annotations
 
 import multiprocessing
+from collections import deque
 from collections.abc import Iterable
+from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autogen.runtime import Client, Opened, Server, Transport, Vector3
 from autogen.transport import connect, impair, listen
@@ -23,7 +25,8 @@ from benchmarks.convergence import (
     require_freshness,
     within,
 )
-from benchmarks.game.scene import PLAYER, PREFABS, Scene
+from benchmarks.game.generated.bench import Gunner
+from benchmarks.game.scene import BusyScene, Scene
 from benchmarks.timing import cpu_seconds
 
 LOSS = 0.05
@@ -31,6 +34,8 @@ RADIUS = 40.0
 # A client then has about 100 entities.
 SQUARE_METRES_EACH = 96.0
 WARM_UP = 150
+LATE_TICKS = 2
+CROWD_METRES = 20.0
 
 
 class Workload(NamedTuple):
@@ -42,6 +47,24 @@ class Workload(NamedTuple):
     turns_every: int = 1
     ticks: int = 300
     record: Path | None = None
+    in_bulk: bool = False
+    has_far_rate: bool = False
+    is_busy: bool = False
+    """With latency, and with RPCs, change listeners and rewound queries."""
+
+    def scene(self) -> type[Scene]:
+        """Return the kind of scene to play. The first release has no columns."""
+        if self.in_bulk and find_spec("autogen.columns"):
+            from benchmarks.game.bulk_scene import BulkScene
+
+            return BulkScene
+        return BusyScene if self.is_busy else Scene
+
+    def settings(self) -> dict[str, Any]:
+        """Return the server's settings. The first release refuses the later ones."""
+        later = {"record": self.record, "far_radius": self.has_far_rate and RADIUS / 3}
+        given = {name: value for name, value in later.items() if value}
+        return {"interest_radius": None if self.sees_all else RADIUS, **given}
 
 
 class Tick(NamedTuple):
@@ -58,9 +81,35 @@ class Result(NamedTuple):
     ticks: list[Tick]
     visible: float
     datagrams: float
+    bytes_each: float
+    """Sent to one client in a tick."""
 
 
-def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
+class Late:
+    """Delays a client's datagrams by some polls each way, since these ticks follow no clock."""
+
+    def __init__(self, transport: Transport, polls: int) -> None:
+        self._transport = transport
+        self._inward: deque[list[Any]] = deque([] for _ in range(polls))
+        self._outward: deque[list[Any]] = deque([] for _ in range(polls + 1))
+        self.disconnect, self.close = transport.disconnect, transport.close
+
+    def poll(self) -> list[Any]:
+        self._inward.append(list(self._transport.poll()))
+        return self._inward.popleft()
+
+    def send(self, peer: int, datagram: bytes) -> None:
+        self._outward[-1].append((peer, datagram))
+
+    def flush(self) -> None:
+        for peer, datagram in self._outward.popleft():
+            self._transport.send(peer, datagram)
+        self._outward.append([])
+        self._transport.flush()
+
+
+def run_bots(pipe: Connection, game: str, bare: str, workload: Workload) -> None:
+    kind = workload.scene()
     clients: list[Client] = []
     peers: list[Transport] = []
     numbers: dict[Transport, int] = {}
@@ -68,9 +117,11 @@ def run_bots(pipe: Connection, game: str, bare: str, count: int) -> None:
         if order == "poses":
             pipe.send({client.id: poses(client) for client in clients})
             continue
-        if len(clients) < count:
-            lossy = impair(connect(game), loss=LOSS, seed=len(clients))
-            clients.append(Client(PREFABS, lossy, timeout=60, raise_errors=True))
+        if len(clients) < workload.clients:
+            link: Any = impair(connect(game), loss=LOSS, seed=len(clients))
+            link = Late(link, LATE_TICKS) if workload.is_busy else link
+            prefabs = kind.thing, kind.player
+            clients.append(Client(prefabs, link, timeout=60, raise_errors=True))
             peers.append(connect(bare))
         for client in clients:
             client.update(1 / 30)
@@ -88,28 +139,28 @@ class Arena:
     def __init__(self, workload: Workload) -> None:
         self.workload = workload
         self.listener, self.bare = listen(), listen()
-        radius = None if workload.sees_all else RADIUS
+        kind = workload.scene()
         self.server = Server(
-            PREFABS,
+            [kind.thing, kind.player],
             self.listener,
-            interest_radius=radius,
             max_connections=1000,
             timeout=60,
             raise_errors=True,
-            record=workload.record,
+            **workload.settings(),
         )
-        side = (workload.moving * SQUARE_METRES_EACH) ** 0.5
-        self.scene = self.plain_scene = Scene(self.server, side, workload.turns_every)
+        side = (workload.moving * SQUARE_METRES_EACH) ** 0.5 or CROWD_METRES
+        self.scene = self.plain_scene = kind(self.server, side, workload.turns_every)
         self.bare_peers: list[int] = []
         self.counts = (0, 0, 0, 0)
-        self.datagrams = 0
+        self.datagrams = self.bytes = 0
+        self.heard: list[Vector3] = []
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         arguments = (
             far_end,
             self.listener.join_string,
             self.bare.join_string,
-            workload.clients,
+            workload,
         )
         self.bots = context.Process(target=run_bots, args=arguments, daemon=True)
         self.bots.start()
@@ -123,10 +174,13 @@ class Arena:
         else:
             raise RuntimeError("the bots did not all connect")
         scene.populate(workload.moving, workload.idle)
+        if workload.is_busy:
+            self.heard = scene.listen()
         self.plain_scene = scene.on_plain_objects()
         for connection in self.server.connections.values():
             if workload.predicted:
-                scene.place(PLAYER, connection.id, margin=RADIUS)
+                margin = 0 if workload.sees_all else RADIUS
+                scene.place(scene.player, connection.id, margin)
             elif not workload.sees_all:
                 connection.viewpoint = [
                     scene.random.uniform(RADIUS, scene.side - RADIUS) for _ in "xy"
@@ -147,7 +201,7 @@ class Arena:
         sent, sent_bytes, received, received_bytes = (
             a - b for a, b in zip(counts, self.counts, strict=True)
         )
-        self.counts, self.datagrams = counts, sent
+        self.counts, self.datagrams, self.bytes = counts, sent, sent_bytes
         peers = self.bare_peers
         targets = sorted(
             peers[index % len(peers)] for index in range(sent if peers else 0)
@@ -176,9 +230,15 @@ class Arena:
 
     def finish(self) -> float:
         """Check that the clients keep up and converge. Return how much each sees."""
+        workload = self.workload
+        late = LATE_TICKS if workload.is_busy or workload.has_far_rate else 0
         for _ in range(10):
             self.step()
-            require_freshness(poses(self.server), self._views().values())
+            require_freshness(poses(self.server), self._views().values(), 2 * late)
+        if workload.is_busy:
+            shots = [each.controller.shots for each in self.server.each(Gunner)]
+            if len(self.heard) < workload.moving or not all(shots):
+                raise RuntimeError("a listener or a player's RPC has not run")
         for _ in range(45):
             self.step(moving=False)
         truth, views = poses(self.server), self._views()
@@ -188,8 +248,10 @@ class Arena:
             player = self.server.connections[id]
             eyes = [truth[entity.id].position for entity in player.owned]
             eye = eyes[0] if eyes else player.viewpoint
-            needed = None if eye is None else within(truth, eye, RADIUS)
-            require_convergence(truth, view, needed)
+            needed = (
+                None if eye is None or workload.sees_all else within(truth, eye, RADIUS)
+            )
+            require_convergence(truth, view, needed, workload.in_bulk)
             if player.stats.corrections:
                 raise RuntimeError("an honest player was corrected")
         self.server.close()
@@ -208,11 +270,12 @@ def run(*workloads: Workload) -> list[Result]:
     for arena in arenas:
         arena.gather()
     rounds = [
-        [(arena.step(), arena.datagrams) for arena in arenas]
+        [(arena.step(), arena.datagrams, arena.bytes) for arena in arenas]
         for _ in range(workloads[0].ticks)
     ]
     results = []
     for arena, column in zip(arenas, zip(*rounds, strict=True), strict=True):
-        ticks, datagrams = zip(*column, strict=True)
-        results.append(Result(list(ticks), arena.finish(), mean(datagrams)))
+        ticks, datagrams, sizes = zip(*column, strict=True)
+        each = mean(sizes) / arena.workload.clients
+        results.append(Result(list(ticks), arena.finish(), mean(datagrams), each))
     return results

@@ -1,7 +1,7 @@
 """What a frame costs a client."""
 
 from operator import attrgetter
-from statistics import median
+from statistics import mean, median
 
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Client, Prefab
@@ -56,6 +56,36 @@ def frame() -> None:
             report(name, f"{median(times[150:]) * 1e3:.2f} ms")
         session.run(1)
         require_convergence(poses(session.server), poses(client))
+
+
+def drawing() -> None:
+    """Compare two clients at two frames a tick: one draws singly, and one in bulk."""
+    from autogen.columns import drawn_transforms  # The first release has none.
+
+    with Session(PREFABS, latency=0.05, loss=0.05, bytes_per_second=1e6) as session:
+        one, other, scene = (
+            session.connect(),
+            session.connect(),
+            Scene(session.server, 200),
+        )
+        scene.populate(VISIBLE)
+        session.server.before_tick.connect(lambda dt: scene.move())
+        singly, in_bulk = [], []
+        for _ in range(900):
+            session.frame(1 / 60)
+            seen = list(one.each(NetworkTransformComponent))
+            singly.append(reading("render_transform", seen))
+            in_bulk.append(cpu_seconds(lambda: drawn_transforms(other)))
+        expected = [each.render_translation for each in other.each(type(seen[0]))]
+        places = drawn_transforms(other)[1][:, :3]
+        if len(places) != VISIBLE or abs(places - expected).max() > 1e-9:
+            raise RuntimeError("the array is not where the entities are drawn")
+    slow, fast = mean(singly[300:]), mean(in_bulk[300:])
+    report("Drawing them with render_transform, at 60 a second", f"{slow * 1e3:.2f} ms")
+    report(
+        "  with drawn_transforms",
+        f"{fast * 1e3:.2f} ms, {slow / fast:.1f} times faster",
+    )
 
 
 def correction() -> None:
@@ -116,6 +146,7 @@ def neighbours() -> None:
 
 def main() -> None:
     frame()
+    drawing()
     correction()
     neighbours()
 

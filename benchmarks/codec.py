@@ -26,14 +26,13 @@ from autogen.runtime import (
     Vector3,
 )
 from autogen.runtime.facades.entity import state_of
-from benchmarks.convergence import Pose, poses, require_convergence
-from benchmarks.game.generated.bench import CompactPose
-from benchmarks.game.scene import PREFABS, ROTATIONS, Plain, Scene
+from benchmarks.convergence import poses, require_convergence
+from benchmarks.game.scene import PREFABS, THING, Plain, Scene
 from benchmarks.timing import cpu_seconds, report
 
 COUNT = 1000
 WARM_UP, ROUNDS = 140, 100
-COMPACT = Prefab("compact", CompactPose)
+COMPACT = [THING.with_component(NetworkTransformComponent, compact_updates=True)]
 _make = tuple.__new__
 
 
@@ -58,10 +57,10 @@ class Pipe:
     def close(self) -> None: ...
 
 
-def pair() -> tuple[Server, Client, Callable[[], None]]:
+def pair(prefabs: list[Prefab] = PREFABS) -> tuple[Server, Client, Callable[[], None]]:
     pipe = Pipe()
-    server = Server([*PREFABS, COMPACT], pipe, bytes_per_second=1e7)
-    client = Client([*PREFABS, COMPACT], pipe.other)
+    server = Server(prefabs, pipe, bytes_per_second=1e7)
+    client = Client(prefabs, pipe.other)
 
     def step() -> None:
         server.update(server.dt)
@@ -182,24 +181,16 @@ def bytes_each(
 
 
 def compact_bytes() -> float:
-    server, client, step = pair()
-    things = [server.spawn(COMPACT).get(CompactPose).controller for _ in range(COUNT)]
-
-    def move() -> None:
-        for thing in things:
-            thing.translation += (0.1, 0.1, 0.0)
-            thing.rotation = ROTATIONS[server.tick % len(ROTATIONS)]
-
+    server, client, step = pair(COMPACT)
+    scene = Scene(server, 300)
+    scene.thing = COMPACT[0]
+    scene.populate(COUNT)
     for _ in range(10):
-        move()
+        scene.move()
         step()
-    size = bytes_each(server, step, move)
+    size = bytes_each(server, step, scene.move)
     step()
-    truth, seen = (
-        {c.entity.id: Pose(c.translation, c.rotation) for c in world.each(CompactPose)}
-        for world in (server, client)
-    )
-    require_convergence(truth, seen)
+    require_convergence(poses(server), poses(client), is_compact=True)
     return size
 
 
@@ -246,7 +237,7 @@ def main() -> None:
         report(f"  against {label}", f"{ours / theirs:.2f} times its time")
     rival_sizes = f"protobuf {rivals.protobuf() / COUNT:.1f}, msgspec {rivals.msgspec() / COUNT:.1f}"
     report("Bytes in full floats, with all headers", f"{size:.1f} ({rival_sizes})")
-    report("Bytes quantised", f"{compact_bytes():.1f}")
+    report("Bytes with compact_updates", f"{compact_bytes():.1f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What recording adds to a tick, and how long a seek takes in a long match."""
 
 import gc
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 from statistics import mean, median, quantiles
@@ -21,7 +22,7 @@ MATCH_MOVING = 200
 
 def compare(name: str, plain: list[float], recorded: list[float]) -> None:
     report(name, f"{median(plain) * 1e3:.2f} ms")
-    figures = {
+    figures: dict[str, Callable[[list[float]], float]] = {
         "median": median,
         "mean": mean,
         "99th percentile": lambda times: quantiles(times, n=100)[-1],

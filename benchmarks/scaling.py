@@ -5,6 +5,7 @@ import tracemalloc
 
 from autogen.runtime import Server
 from benchmarks.arena import Arena, Workload, run
+from benchmarks.game.bulk_scene import BulkScene
 from benchmarks.game.scene import PREFABS, Scene
 from benchmarks.tick import total
 from benchmarks.timing import report
@@ -32,6 +33,20 @@ def idle_entity_memory() -> float:
     return held / 10_000
 
 
+def mover_memory(kind: type[Scene]) -> float:
+    server = Server([kind.thing], interest_radius=40)
+    tracemalloc.start()
+    scene = kind(server, 300)
+    scene.populate(1000)
+    for _ in range(300):
+        scene.move()
+        server.update(server.dt)
+    gc.collect()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return held / 1000
+
+
 def main() -> None:
     base = Workload(moving=500, clients=12, ticks=150)
     larger = {
@@ -47,7 +62,8 @@ def main() -> None:
             "{:.1f} times the time, {:.1f} the memory".format(*ratios),
         )
     report("An entity that has never moved", f"{idle_entity_memory():,.0f} bytes")
-    report("An entity that always moves", f"{memory / base.moving:,.0f} bytes")
+    report("An entity that always moves", f"{mover_memory(Scene):,.0f} bytes")
+    report("  in columns", f"{mover_memory(BulkScene):,.0f} bytes")
 
 
 if __name__ == "__main__":

@@ -12,10 +12,9 @@ from unittest.mock import patch
 
 from autogen.runtime.client.replicas.records import ReplicaStore
 from autogen.runtime.protocol import downstream
-from autogen.runtime.server.network.link import Link
 from autogen.runtime.server.network.link_table import LinkTable
 from autogen.runtime.server.players.input_processing import InputProcessor
-from autogen.runtime.server.replication import encoding
+from autogen.runtime.server.replication.encoding import SharedEncoder
 from autogen.runtime.server.replication.interest import Interest
 from autogen.runtime.server.replication.view import ClientView
 from benchmarks import codec
@@ -73,7 +72,7 @@ def one_update() -> None:
     for _ in range(codec.WARM_UP):
         play()
     stages: list[Stage] = [
-        ("Encoding", encoding, "encode_changes"),
+        ("Encoding", SharedEncoder, "encode"),
         ("Decoding and checking", downstream, "read_sections"),
         ("Applying, with the copy for history", ReplicaStore, "apply_run"),
     ]
@@ -92,9 +91,9 @@ def a_full_server() -> None:
         ("Running inputs", InputProcessor, "run_remote"),
         ("Interest", Interest, "update"),
         ("Interest", ClientView, "look"),
-        ("Encoding each change once", encoding, "encode_changes"),
-        ("Encoding each change once", encoding, "clear"),
-        ("Filling each player's packets", Link, "send"),
+        ("Encoding each change once", SharedEncoder, "encode"),
+        ("Encoding each change once", SharedEncoder, "clear"),
+        ("Filling each player's packets", LinkTable, "send"),
     ]
     shares([(arena.scene, "move"), (arena.server, "update")], stages, arena.step)
     arena.finish()

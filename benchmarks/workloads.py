@@ -1,6 +1,7 @@
 """The workloads that `compare` runs on two installations of autogen.
 
-They use only the first release's public API, so that they run on any revision. Each
+They use only the first release's public API, so that they run on any revision. One
+that is in bulk makes the same writes singly, in full floats, where there are no columns. Each
 sets itself up, takes a number of turns, and then checks that its work was really done.
 A turn gives the seconds that it took, for each figure that the workload reports.
 
@@ -11,6 +12,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,13 +29,13 @@ from benchmarks.timing import cpu_seconds
 Turns = Iterator[dict[str, float]]
 
 
-def server_ticks(turns: int) -> Turns:
+def server_ticks(name: str, workload: Workload, turns: int) -> Turns:
     """Time a server over QUIC, the game's own writes included."""
-    arena = Arena(Workload(moving=2000, clients=128, predicted=True))
+    arena = Arena(workload._replace(predicted=True))
     arena.gather()
     for _ in range(turns):
         tick = arena.step()
-        yield {"Server tick, 128 players and 2,000 movers": tick.writes + tick.update}
+        yield {name: tick.writes + tick.update}
     arena.finish()
 
 
@@ -86,8 +88,23 @@ class Plan(NamedTuple):
     turns: int
 
 
+def _server(name: str, workload: Workload, turns: int) -> Plan:
+    return Plan(partial(server_ticks, f"Server tick, {name}", workload), turns)
+
+
 WORKLOADS = {
-    "server": Plan(server_ticks, 200),
+    "server": _server("128 players and 2,000 movers", Workload(2000, 128), 200),
+    "bulk": _server("the same in bulk", Workload(2000, 128, in_bulk=True), 200),
+    "large": _server(
+        "256 players, 2,000 of 10,000 move, in bulk",
+        Workload(2000, 256, idle=8000, in_bulk=True),
+        80,
+    ),
+    "swarm": _server(
+        "256 players and 10,000 movers, in bulk",
+        Workload(10_000, 256, in_bulk=True),
+        80,
+    ),
     "client": Plan(client_ticks, 300),
     "swimmers": Plan(swimmer_ticks, 150),
     "generator": Plan(generator_runs, 7),
@@ -98,8 +115,10 @@ def main(name: str, installation: str) -> None:
     if not Path(autogen.__file__).is_relative_to(installation):
         sys.exit(f"autogen came from {autogen.__file__}, and not from {installation}")
     play, turns = WORKLOADS[name]
+    remaining = play(turns + 1)
+    next(remaining)  # Both installations set themselves up at the same time.
     sys.stdin.readline()
-    for seconds in play(turns):
+    for seconds in remaining:
         print(json.dumps(seconds), flush=True)
         sys.stdin.readline()
 

@@ -8,7 +8,7 @@ from autogen.runtime import Server
 from benchmarks.game import scene
 from benchmarks.game.scene import ROTATIONS, TICKS_BEFORE_TURNING, Scene
 
-THING, PLAYER = PREFABS = [
+THING, PLAYER = [
     prefab.with_component(NetworkTransformComponent, compact_updates=True)
     for prefab in scene.PREFABS
 ]
@@ -22,7 +22,7 @@ class BulkScene(Scene):
     def __init__(self, server: Server, side: float, turns_every: int = 1) -> None:
         assert turns_every == 1
         super().__init__(server, side)
-        self._things = Columns(server, THING)
+        self._things = Columns(server, self.thing)
         self._steps = np.zeros((0, 3))
         self._is_mover = np.zeros(0, bool)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Entity, Prefab, Quaternion, Server, Vector3
-from benchmarks.game.generated.bench import Walker
+from benchmarks.game.generated.bench import Gunner, Walker
 
 THING = Prefab("thing", NetworkTransformComponent)
 PLAYER = Prefab("player", NetworkTransformComponent, Walker)
@@ -59,6 +59,14 @@ class Scene:
         for _ in range(idle):
             self.place(self.thing)
 
+    def listen(self) -> list[Vector3]:
+        """Give each mover a change listener. Return a list of the latest places heard."""
+        heard: list[Vector3] = []
+        self.server.before_tick.connect(lambda dt: heard.clear())
+        for mover, _ in self._movers:
+            mover.translation_changed.connect(heard.append)
+        return heard
+
     def on_plain_objects(self) -> "Scene":
         """Return a scene that makes the same writes, and replicates nothing."""
         twin = Scene(self.server, self.side, self._turns_every)
@@ -83,3 +91,9 @@ class Scene:
                 for mover, step in self._movers[phase::every]:
                     mover.translation += step
                     mover.rotation = rotation
+
+
+class BusyScene(Scene):
+    """Has players who shoot."""
+
+    player = Prefab("player", NetworkTransformComponent, Walker, Gunner)

@@ -10,7 +10,7 @@ from autogen.cluster import Zone
 from autogen.components.transform import NetworkTransformComponent as Transform
 from autogen.runtime import Prefab, Spatial, UsageError
 from autogen.testing import Session
-from benchmarks.game.generated.bench import CompactPose
+from tests.game.builds import build, prop
 from tests.game.prefabs import BOOK, PREFABS, ROCK, at
 
 FRAME = 1 / 60
@@ -262,7 +262,7 @@ def test_a_jump_counts_when_the_parent_changes_or_a_child_is_teleported():
     assert [each.speed for each in server.samples if each.speed] == approx([60, 60])
 
 
-class Dot(CompactPose, Spatial):
+class Dot(build(Point=prop("Translation", "Vector3")).Point, Spatial):
     position_property = "translation"
 
 

@@ -61,7 +61,10 @@ class Budget:
     def refill(self, dt: float, round_trip: float) -> None:
         """Add one tick's allowance, after adjusting the rate if that is due."""
         self._elapsed += dt
-        if (
+        if self._had_outage and self.arrived:
+            self._raise_rate(restore=True)
+            self._start_review()
+        elif (
             self.arrived + self.lost >= _REVIEW_PACKETS
             and self._elapsed >= _REVIEW_SECONDS + round_trip
         ):
@@ -88,7 +91,7 @@ class Budget:
         elif queueing or losing:
             self._cut_rate()
         else:
-            self._raise_rate(restore=self._had_outage)
+            self._raise_rate(restore=False)
         # The base rises slowly, so that one lucky round trip is forgotten.
         self._base_round_trip = min(best, self._base_round_trip + 0.002)
         self._start_review()

@@ -102,7 +102,7 @@ def test_the_rate_is_back_soon_after_an_outage():
     pair.set(loss=1)
     pair.run(6)
     pair.set(loss=0)
-    pair.run(3)
+    pair.run(0.3)
     assert pair.run(1)[1] == 1
 
 

@@ -5,16 +5,14 @@ import typing as _typing
 
 from autogen.runtime import v2 as _rt
 
-from .._types import Place
-
 if _typing.TYPE_CHECKING or _rt.BUNDLING:
-    from ._compact_pose import (
-        CompactPose,
-        CompactPoseController,
-    )
     from ._gauge import (
         Gauge,
         GaugeController,
+    )
+    from ._gunner import (
+        Gunner,
+        GunnerControllerBase,
     )
     from ._walker import (
         Walker,
@@ -26,13 +24,13 @@ else:
     __getattr__, __dir__ = _rt.lazy_exports(
         __name__,
         {
-            "._compact_pose": [
-                "CompactPose",
-                "CompactPoseController",
-            ],
             "._gauge": [
                 "Gauge",
                 "GaugeController",
+            ],
+            "._gunner": [
+                "Gunner",
+                "GunnerControllerBase",
             ],
             "._walker": [
                 "Walker",
@@ -43,11 +41,10 @@ else:
     )
 
 __all__ = [
-    "CompactPose",
-    "CompactPoseController",
     "Gauge",
     "GaugeController",
-    "Place",
+    "Gunner",
+    "GunnerControllerBase",
     "Walker",
     "WalkerControllerBase",
     "WalkerInput",
