@@ -247,10 +247,9 @@ def test_a_stalled_player_catches_up_and_loses_no_call(net, pair):
         dropped += len(channel._dropped)
     assert dropped
     net.members.append(client)
-    # The socket drains at once, but the byte budget takes over two seconds to recover.
     for tick in range(120, 210):
         play(tick)
-    assert on(client, entity, Ledger).level >= 208
+        assert tick < 140 or on(client, entity, Ledger).level >= tick - 1
     net.step(2)
     assert logged(client, "announce") == list(range(210))
 
