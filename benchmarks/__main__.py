@@ -20,6 +20,7 @@ ALL = [
     "rooms",
     "stages",
     "client",
+    "browser",
     "motion",
     "soak",
     "saves",
