@@ -17,6 +17,7 @@ ALL = [
     "scaling",
     "players",
     "crowds",
+    "batching",
     "rooms",
     "stages",
     "client",

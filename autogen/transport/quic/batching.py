@@ -1,8 +1,8 @@
 """Sending a tick's packets for one player with one system call.
 
 Linux can take several UDP packets at once, and cut them apart late (*segmentation offload*,
-or GSO). That halves the cost of sending, but all except the last must have one size. A
-tick's packets are nearly full, so a little padding makes them so.
+or GSO). All except the last must have one size. A tick's packets are nearly full, so a
+little padding makes them so. `python -m benchmarks batching` shows from how many that pays.
 """
 
 import errno
@@ -25,6 +25,7 @@ _HEADS = [
 ]
 _MOST_PADDING = 1 / 8
 """Of the bytes that are sent. Beyond that, bandwidth matters more than system calls."""
+LEAST_BATCH = 6
 _UDP_SEGMENT = 103
 _SEGMENT_SIZE = Struct("H")
 _MOST_SEGMENTS = 48
@@ -64,7 +65,7 @@ class BatchSender:
 
     def send(self, packets: list[bytes], address: SocketAddress) -> None:
         """Send packets in order. A full buffer or a missing route is a loss."""
-        if self.can_batch and 1 < len(packets) <= _MOST_SEGMENTS:
+        if self.can_batch and LEAST_BATCH <= len(packets) <= _MOST_SEGMENTS:
             *sizes, last = map(len, packets)
             size = sizes[0]
             if sizes.count(size) == len(sizes) and last <= size:

@@ -66,7 +66,14 @@ from autogen.runtime import MAX_DATAGRAM, Cause, Closed, Disconnect, Opened, Rec
 from autogen.runtime.limits import MAX_REASON_LENGTH
 
 from .addresses import SocketAddress, format_address
-from .batching import OWN_PREFIX, PADDED_PREFIX, BatchSender, equalize, unpadded
+from .batching import (
+    LEAST_BATCH,
+    OWN_PREFIX,
+    PADDED_PREFIX,
+    BatchSender,
+    equalize,
+    unpadded,
+)
 from .migration import AMPLIFICATION, CHALLENGE_PREFIX, AddressChallenges
 from .trust import CertificateInfo, explain_distrust
 
@@ -277,7 +284,7 @@ class Channel:
         core, queued, packets = self._core, self._queued, []
         # A peer without challenges is of the first release, and knows no padding either.
         batches = self._batches if self._challenges else None
-        if batches and batches.can_batch and len(queued) > 2:
+        if len(queued) >= LEAST_BATCH and batches and batches.can_batch:
             equalize(queued)
         try:
             for datagram in queued:

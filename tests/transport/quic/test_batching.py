@@ -56,10 +56,10 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux batche
 @pytest.mark.parametrize(
     ("sizes", "calls"),
     [
-        ([1100, MAX_DATAGRAM, 1033, 400], [4]),
-        ([1100, 300], [2]),
+        ([1100, MAX_DATAGRAM, 1033, 1090, 1149, 400], [6]),
+        ([1100, 1050, 300], [1, 1, 1]),
         ([MAX_DATAGRAM] * 60 + [99], [48, 13]),
-        ([1100, 600, 1100, 600], [1, 1, 1, 1]),
+        ([1100, 600] * 3, [1] * 6),
     ],
 )
 def test_nearly_full_packets_leave_together_and_arrive_whole(net, ends, sizes, calls):
@@ -68,7 +68,7 @@ def test_nearly_full_packets_leave_together_and_arrive_whole(net, ends, sizes, c
 
 @on_linux
 def test_a_device_that_cannot_batch_loses_nothing_and_is_not_asked_again(net, ends):
-    assert deliver(net, ends, [1100, 1050, 400], errno.EIO) == [1, 1, 1]
+    assert deliver(net, ends, [1100, 1050] * 3, errno.EIO) == [1] * 6
     assert not ends[0]._batches.can_batch
 
 
