@@ -153,7 +153,6 @@ class Arena:
         self.bare_peers: list[int] = []
         self.counts = (0, 0, 0, 0)
         self.datagrams = self.bytes = 0
-        self.heard: list[Vector3] = []
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         arguments = (
@@ -175,7 +174,7 @@ class Arena:
             raise RuntimeError("the bots did not all connect")
         scene.populate(workload.moving, workload.idle)
         if workload.is_busy:
-            self.heard = scene.listen()
+            scene.listen()
         self.plain_scene = scene.on_plain_objects()
         for connection in self.server.connections.values():
             if workload.predicted:
@@ -237,7 +236,7 @@ class Arena:
             require_freshness(poses(self.server), self._views().values(), 2 * late)
         if workload.is_busy:
             shots = [each.controller.shots for each in self.server.each(Gunner)]
-            if len(self.heard) < workload.moving or not all(shots):
+            if self.scene.heard < workload.moving * WARM_UP or not all(shots):
                 raise RuntimeError("a listener or a player's RPC has not run")
         for _ in range(45):
             self.step(moving=False)

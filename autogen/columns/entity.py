@@ -198,9 +198,9 @@ class ColumnEntity(ServerEntity):
 
     def log(self) -> None:
         """Enter the tick's change log, so that it is handled by itself and not in bulk."""
-        changed = self.environment.changes.changed
-        if changed.get(self) is None:
-            changed[self] = self._past.latest() if self.events is not None else None
+        before = self.environment.changes.changed.setdefault(self)
+        if before is None and self.events is not None:
+            self.announce_from(self._past.latest())
 
     def begin_write(self, slot: int) -> None:
         """Prepare for a single write, which may follow one in bulk."""

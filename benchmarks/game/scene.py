@@ -32,6 +32,7 @@ class Scene:
         self.server = server
         self.side = side
         self.random = Random(1)
+        self.heard = 0
         self._turns_every = turns_every
         self._movers: list[tuple[Any, Vector3]] = []
 
@@ -59,13 +60,13 @@ class Scene:
         for _ in range(idle):
             self.place(self.thing)
 
-    def listen(self) -> list[Vector3]:
-        """Give each mover a change listener. Return a list of the latest places heard."""
-        heard: list[Vector3] = []
-        self.server.before_tick.connect(lambda dt: heard.clear())
+    def listen(self) -> None:
+        """Give each mover a change listener, which counts in `heard`."""
         for mover, _ in self._movers:
-            mover.translation_changed.connect(heard.append)
-        return heard
+            mover.translation_changed.connect(self._hear)
+
+    def _hear(self, place: Vector3) -> None:
+        self.heard += 1
 
     def on_plain_objects(self) -> "Scene":
         """Return a scene that makes the same writes, and replicates nothing."""

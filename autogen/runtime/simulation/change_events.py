@@ -4,10 +4,10 @@ Writers and receivers run this same comparison, at wire precision, so they annou
 the same changes in the same order: declaration order, each once, and only net ones.
 """
 
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
+from ..rewind.snapshots import Snapshot, snapshot_codec
 from ..wire import FrozenMap, MapOf
 from .changes import ChangeLog
 from .dispatcher import Dispatcher
@@ -24,32 +24,48 @@ class ChangeEvents:
     def __init__(self, changes: ChangeLog[Any], dispatcher: Dispatcher) -> None:
         self._changes = changes
         self._dispatcher = dispatcher
-        self._pending: dict[EntityState, deque[_Pending]] = {}
+        self._closed: dict[Any, Snapshot | None] = {}
+        """The log that is being announced. An entity whose turn has come has None."""
+        self._firing: dict[EntityState, Iterator[_Pending]] = {}
 
     def announce_updates(self) -> None:
         """Call `on_replicated` for the updates that have been applied since the last call."""
         for entity in list(self._changes.received):
             self._announce_update(entity)
 
-    def announce(self, changed: Mapping[Any, list[Any] | None]) -> None:
-        """Fire the events for a tick whose change log has been closed."""
-        # All are worked out first, so that what a handler writes is the next tick's.
-        self._pending = {
-            entity: deque(_events_due(entity, before))
-            for entity, before in changed.items()
-            if before is not None and entity.alive
-        }
-        for events in self._pending.values():
-            self._fire(events)
-        self._pending = {}
+    def announce(self, changed: dict[Any, Snapshot | None]) -> None:
+        """Fire the events for a tick whose change log has been closed.
+
+        It takes one entity at a time. Working out thousands of events first would keep
+        enough objects alive to set off a full garbage collection every few ticks.
+        """
+        self._closed = changed
+        for entity, before in changed.items():
+            if before is not None and entity.alive:
+                self._announce_closed(entity)
+        self._closed = {}
 
     def announce_last(self, entity: EntityState) -> None:
         """Fire all that is still due for an entity that is about to be removed."""
         self._announce_update(entity)
-        if entity in self._pending:
-            self._fire(self._pending[entity])
+        self._announce_closed(entity)
         if before := self._changes.changed.get(entity):
-            self._fire(deque(_events_due(entity, before)))
+            values = snapshot_codec(entity.layout).unpack(before)
+            self._fire(iter(list(_events_due(entity, values, entity.values))))
+
+    def _announce_closed(self, entity: EntityState) -> None:
+        if before := self._closed.get(entity):
+            self._closed[entity], unpack = None, snapshot_codec(entity.layout).unpack
+            # What a handler has written since belongs to the next tick, whose log has
+            # the values from before that.
+            later = self._changes.changed.get(entity)
+            after = entity.values if later is None else unpack(later)
+            self._firing[entity] = iter(
+                list(_events_due(entity, unpack(before), after))
+            )
+        if events := self._firing.get(entity):
+            self._fire(events)
+            self._firing.pop(entity, None)
 
     def _announce_update(self, entity: EntityState) -> None:
         before, layout = self._changes.received.pop(entity, None), entity.layout
@@ -69,15 +85,15 @@ class ChangeEvents:
             if names and getattr(component, "_active_", False):
                 self._dispatcher.call(component.on_replicated, names)
 
-    def _fire(self, events: deque[_Pending]) -> None:
-        while events:
-            event, args = events.popleft()
+    def _fire(self, events: Iterator[_Pending]) -> None:
+        for event, args in events:
             self._dispatcher.emit(event, *args)
 
 
-def _events_due(entity: EntityState, before: list[Any]) -> Iterator[_Pending]:
+def _events_due(
+    entity: EntityState, before: list[Any], after: list[Any]
+) -> Iterator[_Pending]:
     events, layout = entity.events or {}, entity.layout
-    after = entity.values
     for slot in layout.announced:
         old, new = before[slot], after[slot]
         if old is new or old == new:

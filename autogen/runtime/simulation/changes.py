@@ -8,6 +8,7 @@ nothing.
 
 from typing import Any, Generic, Protocol, TypeVar
 
+from ..rewind.snapshots import Snapshot
 from .drafts import Drafts
 from .set_aside import SetAside
 
@@ -25,7 +26,7 @@ class ChangeLog(Generic[E]):
     __slots__ = ("changed", "drafts", "received", "set_aside", "unread")
 
     def __init__(self) -> None:
-        self.changed: dict[E, list[Any] | None] = {}
+        self.changed: dict[E, Snapshot | None] = {}
         """In the order of changing. One with listeners has its values from before the tick.
 
         One that has only received values is here only if it has listeners.
@@ -45,7 +46,7 @@ class ChangeLog(Generic[E]):
             entity.logs_next_write = True
         return entities
 
-    def close(self) -> dict[E, list[Any] | None]:
+    def close(self) -> dict[E, Snapshot | None]:
         """Return the tick's changes. Any later one belongs to the next tick."""
         self.drafts.freeze()
         self.set_aside.forget()

@@ -41,9 +41,12 @@ class Dispatcher:
     def emit(self, event: Event[*Args], *args: *Args) -> None:
         """Call each of an event's handlers, in the present."""
         if callbacks := event.callbacks:
-            with self._rewind.at(None):
+            outer = self._rewind.enter(None, None)  # `at` would treble an event's cost.
+            try:
                 for callback in callbacks:
                     self.call(callback, *args)
+            finally:
+                self._rewind.leave(outer)
 
     def report(self, error: Exception) -> None:
         """Pass an error to the `error` event, and keep it to raise or else log it."""

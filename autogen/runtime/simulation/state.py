@@ -20,6 +20,7 @@ from ..events import Event
 from ..prefabs.layout import SINCE, Layout
 from ..rewind.history import History
 from ..rewind.packed import PackedHistory
+from ..rewind.snapshots import snapshot_codec
 from ..schema.roles import CLIENT_BIT, Role, role_bits
 from .changes import ChangeLog
 from .clock import Clock
@@ -188,9 +189,14 @@ class EntityState:
         save = history.save  # Python 3.11 calls a local faster than a slot.
         save(history, values)
         if self.events is not None and changes.changed.get(self) is None:
-            changes.changed[self] = values.copy()
+            self.announce_from(values)
         changes.unread.append(self)
         return values
+
+    def announce_from(self, before: list[Any]) -> None:
+        """Log the values that this tick's change events are measured from."""
+        pack = snapshot_codec(self.layout).pack
+        self.environment.changes.changed[self] = pack(before)
 
     def new_history(self, values: list[Any]) -> History:
         """Return an empty history, in which these values are about to be saved."""
@@ -250,7 +256,7 @@ class EntityState:
             self.events = {}
             # A first listener hears of this tick's writes.
             if self.dirty and self.history:
-                self.environment.changes.changed[self] = self.history.latest()
+                self.announce_from(self.history.latest())
         event = self.events.get((kind, index))
         if event is None:
             event = self.events[kind, index] = Event()

@@ -1,5 +1,7 @@
+import gc
+
 from tests.game.generated.lab import Item
-from tests.game.prefabs import BOOK, Ledger, join, on, play, record
+from tests.game.prefabs import BOOK, Ledger, Transform, join, on, play, record
 
 NAMES = ["level", "label", "ratio", "slots", "items"]
 
@@ -80,3 +82,30 @@ def test_a_listener_added_after_a_write_still_hears_of_it():
         heard = record(ledger.level_changed)
         session.step(2)
         assert heard == [2]
+
+
+def test_many_listeners_set_off_no_garbage_collection():
+    with play() as session:
+        rocks = [session.server.spawn("rock").get(Transform) for _ in range(1500)]
+        heard = set()
+        for rock in rocks:
+            rock.translation_changed.connect(lambda place: heard.add(place.x))
+        for tick in range(1, 30):
+            if tick == 20:
+                before = gc.get_stats()[0]["collections"]
+            for rock in rocks:
+                rock.controller.translation += (1, 0, 0)
+            session.step()
+        assert heard == set(range(1, 30))
+        assert gc.get_stats()[0]["collections"] - before <= 2
+
+
+def test_what_a_handler_writes_to_a_later_entity_is_heard_in_the_next_tick():
+    with play() as session:
+        first, second = (session.server.spawn("rock").get(Transform) for _ in "12")
+        heard = []
+        first.scale_changed.connect(lambda _: setattr(second.controller, "scale", 3))
+        second.scale_changed.connect(lambda s: heard.append((session.server.tick, s)))
+        first.controller.scale = second.controller.scale = 2
+        session.step(2)
+        assert heard == [(1, 2), (2, 3)]

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...prefabs.layout import SINCE
 from ...prefabs.values import slots_in
+from ...rewind.snapshots import snapshot_codec
 from ...simulation.changes import ChangeLog
 from ...simulation.clock import Clock
 from ..replicas.fades import Fade, steady
@@ -59,9 +60,11 @@ class Timelines:
         entity.begin_update()
         entity.begin_change()[:] = values
         entity.mark_clean()
-        if before := self._changes.changed.get(entity):
+        if snapshot := self._changes.changed.get(entity):
+            before = snapshot_codec(entity.layout).unpack(snapshot)
             for slot in slots_in(entity.layout.hidden):
                 before[slot] = values[slot]
+            entity.announce_from(before)
 
     def blend_from(self, entity: Replica, drawn: list[Any]) -> None:
         """Fade out the difference between what `drawn` gave before a switch, and gives now."""
