@@ -4,12 +4,14 @@ import shlex
 import shutil
 import sys
 import time
+from unittest.mock import Mock, call
 
 import pytest
 
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Cause, Prefab, Server
 from autogen.transport import Rooms, listen
+from autogen.web.page.player import Player
 from tests.browser.playing import RealTime, served, wait_for_game, wait_for_heading
 from tests.docs.pages import CHECKOUT, runs
 from tests.sizes import IS_LONG
@@ -171,10 +173,10 @@ def python(page, code):
 def test_a_page_joins_a_room_and_a_crash_shows_its_traceback(probe, prefabs, page):
     listener, endings = listen(websocket_port=0), []
     rooms = Rooms(listener)
-    server = rooms.open("red", lambda transport: Server(prefabs, transport))
+    server = rooms.open("café 100%", lambda transport: Server(prefabs, transport))
     server.disconnected.connect(lambda player, why: endings.append(why.cause))
     with rooms, RealTime(rooms) as clock:
-        page.goto(f"{probe}?join={listener.web_join_string}#red")
+        page.goto(f"{probe}?join={listener.web_join_string}#café 100%")
         wait_for_game(page)
         assert [each.token for each in server.connections.values()] == ["ticket"]
         loaded = python(page, "' '.join(['', *sys.modules, ''])")
@@ -259,6 +261,15 @@ def test_a_missing_server_or_file_is_named(probe, page):
     page.route("**/*.wasm", lambda route: route.fulfill(status=404))
     page.goto(f"{probe}?join=ws://server.invalid")
     assert "pyodide.asm.wasm: 404" in wait_for_heading(page, "The game could not run")
+    with page.expect_event("load"):
+        page.evaluate("location.hash = 'another room'")
+
+
+def test_a_bad_room_in_a_link_is_no_crash():
+    screen = Mock()
+    assert not Player(screen).start("game", f"ws://server.invalid#{'x' * 65}", None)
+    why = "the room's name has 65 characters, and the most is 64"
+    assert screen.mock_calls == [call.end("Could not join", why)]
 
 
 @pytest.mark.skipif(not IS_LONG, reason="each page is slow, so set AUTOGEN_LONG=1")

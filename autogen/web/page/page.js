@@ -41,10 +41,18 @@ const screen = {
   },
 };
 
+// A browser escapes spaces and accents in its address, but leaves a lone % as it is.
+function unescaped(text) {
+  const byte = (digits) => parseInt(digits, 16);
+  return text.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
+    new TextDecoder().decode(Uint8Array.from(escapes.split("%").slice(1), byte)),
+  );
+}
+
 // A link cannot replace the packed server, or it could send a player's token anywhere.
 function joinString(packed) {
   const server = packed || new URLSearchParams(location.search).get("join");
-  return !server || server.includes("#") ? server : server + location.hash;
+  return !server || server.includes("#") ? server : server + unescaped(location.hash);
 }
 
 // Gives the canvas one pixel for each of the screen's. A change also clears it.
@@ -62,6 +70,10 @@ async function play() {
     screen.end("No server", "Add ?join=ws://HOST:PORT to this page's address.");
     return;
   }
+  // A browser loads nothing for a link that differs only in its room.
+  addEventListener("hashchange", () => {
+    if (screen.isFinal && joinString(manifest.join) !== server) location.reload();
+  });
   const python = await loadPython(manifest, (done, total) => screen.progress(done, total));
   screen.wait("Starting");
 

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from autogen.runtime import Cause, Client, Disconnect
+from autogen.transport.rooms.names import SEPARATOR, checked_name
 
 _CONTRACT = "start(join_string, canvas), which returns (client, draw)"
 _HEADINGS = {
@@ -26,6 +27,13 @@ class Player:
 
     def start(self, module: str, join_string: str, canvas: object) -> bool:
         """Import the game and call its `start`. Return whether that went well."""
+        _, has_room, room = join_string.partition(SEPARATOR)
+        try:
+            if has_room:
+                checked_name(room.rstrip())
+        except ValueError as error:  # The player's link is at fault, and not the game.
+            self._screen.end("Could not join", str(error))
+            return False
         try:
             start = getattr(import_module(module), "start", None)
             match start and start(join_string, canvas):
