@@ -28,6 +28,7 @@ _NATIVE_ONLY = (
     "autogen.transport.quic.listener.",
     "cryptography.",
     "qh3.",
+    "redis.",
 )
 
 

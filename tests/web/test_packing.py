@@ -1,6 +1,7 @@
 """`autogen web`, without a browser. A folder of small files stands in for Pyodide."""
 
 import json
+import pkgutil
 import shlex
 import shutil
 import sys
@@ -70,6 +71,7 @@ def test_the_packed_code_alone_runs_a_game_with_generated_code():
     shutil.copytree(CHECKOUT / "examples" / "quickstart", ".", dirs_exist_ok=True)
     web(module="play")
     assert "arena/walker.py" in packed(), "only generated code names it"
+    assert "redis/__init__.py" not in packed(), "only a real cluster needs it"
     [code] = SITE.glob("code-*.zip")
     script = f"import sys; sys.path.insert(0, {str(code)!r}); import play"
     assert "The owner moved first" in run(sys.executable, "-I", "-S", "-c", script)
@@ -79,6 +81,16 @@ def test_a_stock_class_brings_its_override_when_the_game_names_it():
     write("page.py", "from autogen_stock.mounting import TurretComponentBase")
     web()
     assert "autogen/components/mounting/turret.py" in packed()
+
+
+def test_no_stock_component_brings_the_server():
+    modules = pkgutil.iter_modules([CHECKOUT / "autogen" / "components"])
+    names = [f"autogen.components.{each.name}" for each in modules]
+    # In a function, so that those which need numpy are no error.
+    write("page.py", f"def later():\n    import {', '.join(names)}")
+    web()
+    assert "autogen/components/multiplayer/hierarchy.py" in packed()
+    assert not [name for name in packed() if "runtime/server/" in name]
 
 
 def test_stale_generated_code_is_refused():

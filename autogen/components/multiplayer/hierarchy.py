@@ -4,19 +4,20 @@ Each member looks up its own chain of parents in each tick. Nothing else is kept
 member that is loaded, or that comes from another server, needs no repair.
 """
 
+from typing import TYPE_CHECKING, cast
+
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import (
-    INVALID_ENTITY_ID,
-    MAX_PARENT_DEPTH,
-    Entity,
-    Server,
-)
+from autogen.runtime import INVALID_ENTITY_ID, MAX_PARENT_DEPTH, Entity
 from autogen_stock.multiplayer import (
     NetworkHierarchyChildComponentBase,
     NetworkHierarchyChildComponentControllerBase,
     NetworkHierarchyRootComponentBase,
     NetworkHierarchyRootComponentControllerBase,
 )
+
+if TYPE_CHECKING:
+    # So that a client, such as a page, need not load the server.
+    from autogen.runtime import Server
 
 _NOBODY = 0
 """No connection has this id."""
@@ -56,8 +57,8 @@ def _follow_root(
         | NetworkHierarchyChildComponentController
     ),
 ) -> None:
-    entity, server = member.entity, member.world
-    if not (member.is_authority and isinstance(server, Server)):
+    entity, server = member.entity, cast("Server", member.world)
+    if not (member.is_authority and server.is_server):
         return
     root = _root_above(entity)
     was_member = member.hierarchy_root != INVALID_ENTITY_ID
