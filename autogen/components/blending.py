@@ -40,9 +40,8 @@ class Blend:
     def follow(self, place: Transform, space: object, resets: int) -> Transform:
         """Return where to draw `place`. A new `space` starts from the last drawing."""
         world = self._world
-        if (
-            resets != self.resets or world.tick < self._last_tick
-        ):  # Or a playback's seek.
+        has_gone_back = world.tick < self._last_tick  # By a playback's seek.
+        if resets != self.resets or has_gone_back:
             self._seconds = 0.0
         elif space != self._space:
             self._begin(place)

@@ -85,6 +85,19 @@ def test_a_swimmer_drowns_again_after_a_seek_back():
     assert effects == first and SwimEffect.DROWNED in first
 
 
+def test_a_games_swimmer_needs_nothing_for_playback():
+    class Diver(SwimmingComponent):
+        def on_activate(self, migrating):
+            self._last_tick = "mine"
+
+    prefabs = [Prefab("sea", WaterBodyComponent), Prefab("diver", Transform, Diver)]
+    with Session(prefabs) as session:
+        client = session.connect()
+        session.server.spawn("sea"), session.server.spawn("diver")
+        session.run(0.5)
+        assert client.entities[2].get(Diver)._last_tick == "mine"
+
+
 def test_the_recorders_own_impacts_are_shown():
     body = LatticeDeformationComponent.configure(
         authority=ImpactAuthority.OWNING_CLIENT

@@ -41,7 +41,7 @@ class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
         "_announced",
         "_first_tick",
         "_is_revival_sent",
-        "_last_tick",
+        "_played_tick",
         "effect",
     )
 
@@ -50,6 +50,7 @@ class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
         """Fires within ticks. The first compares with Dry, so connect before that."""
         self._announced = Tags()
         self._is_revival_sent = False
+        self._played_tick: int | None = None
 
     def check_settings(self) -> None:
         """Raise ValueError if a setting is out of range, or the depths are out of order."""
@@ -94,7 +95,7 @@ class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
 
     def on_activate(self, migrating: bool) -> None:
         """Start comparing tags. A migrating swimmer repeats no effect."""
-        self._first_tick = self._last_tick = self.world.tick
+        self._first_tick = self.world.tick
         if migrating:
             self._announced = Tags(self.state_tags, self.control_tags)
 
@@ -102,12 +103,8 @@ class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
         """Fire the effects of the tags that have arrived from the server."""
         if self.is_authority:  # There the controller does it, after simulating.
             return
-        world = self.world
-        if not 0 <= world.tick - self._last_tick <= 1 and isinstance(world, Playback):
-            # A seek has no effects, and skips the RPC that a revival waits for.
-            self._announced = Tags(self.state_tags, self.control_tags)
-            self._first_tick = world.tick
-        self._last_tick = world.tick
+        if isinstance(self.world, Playback):
+            self._follow_seek()
         self._announce_changes()
 
     def on_deactivate(self, migrating: bool) -> None:
@@ -119,6 +116,14 @@ class SwimmingComponent(SwimmingComponentBase, Conscious, Validated):
         is_new = tick > self._first_tick or SwimState.DROWNED in self._announced.state
         if is_new and not self.is_authority:
             self._announce_revival()
+
+    def _follow_seek(self) -> None:
+        before, tick = self._played_tick, self.world.tick
+        self._played_tick = tick
+        if before is not None and not 0 <= tick - before <= 1:
+            # A seek has no effects, and skips the RPC that a revival waits for.
+            self._announced = Tags(self.state_tags, self.control_tags)
+            self._first_tick = tick
 
     def _is_unconscious(self) -> bool:
         return SwimState.DROWNED in self.state_tags
