@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from random import Random
 from time import perf_counter
 from typing import Unpack
@@ -46,7 +47,7 @@ class Impaired:
         """The join string of the listener that it wraps."""
         return str(self._transport.join_string)  # type: ignore[attr-defined]
 
-    @property
+    @cached_property
     def web_join_string(self) -> str:
         """The WebSocket URL of the listener that it wraps."""
         return str(self._transport.web_join_string)  # type: ignore[attr-defined]

@@ -7,6 +7,7 @@ import os
 import socket
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from autogen.runtime import Disconnect
@@ -118,7 +119,7 @@ class _DualListener(Listener):
         super().__init__(bound, configuration, join_string)
         self._web = web
 
-    @property
+    @cached_property
     def web_join_string(self) -> str:
         return self._web.url
 

@@ -11,6 +11,7 @@ import os
 import socket
 from collections import Counter
 from contextlib import suppress
+from functools import cached_property
 from itertools import count
 from time import perf_counter
 
@@ -71,7 +72,7 @@ class Listener:
         self._retries_left = 0
         self._timers_due = 0.0
 
-    @property
+    @cached_property
     def web_join_string(self) -> str:
         """The `ws://` or `wss://` URL for browsers, if `listen` had a `websocket_port`."""
         raise AttributeError(

@@ -1,11 +1,12 @@
 """TLS, origins and proxies."""
 
 import socket
+from contextlib import closing
 
 import pytest
 
 from autogen.runtime import Cause
-from autogen.transport import connect, listen
+from autogen.transport import connect, impair, listen
 from tests.transport.websocket.peers import bare_server, open_raw, tcp_port
 
 BEHIND = {"websocket_url": "wss://play.example.com/game"}
@@ -163,3 +164,12 @@ def test_nobody_goes_round_the_proxy(net, caplog):
     raw = open_raw(net, server, X_Forwarded_For="10.0.0.1")
     assert raw.goodbye == (4003, "this server is reached at " + BEHIND["websocket_url"])
     assert server.opened == [] and "from 127.0.0.1" in caplog.text
+
+
+def test_a_game_keeps_its_own_member_called_web_join_string():
+    with closing(listen()) as listener:
+        for transport in impair(listener), listener:
+            with pytest.raises(AttributeError, match="give listen.. a websocket_port"):
+                _ = transport.web_join_string
+            transport.web_join_string = "mine"
+            assert transport.web_join_string == "mine"
