@@ -13,6 +13,7 @@ from ..recording.header import Header
 from ..saves.upgrade import Converters, Plan, Upgrade
 from ..schema.members import Property
 from ..schema.roles import Role
+from ..simulation.dispatcher import logger
 
 
 class PrefabMapping:
@@ -56,4 +57,10 @@ def map_prefabs(
         return Role.CLIENT in prop.audience or (is_own and header.player is not None)
 
     plans = Upgrade(header.description, catalog, converters, is_shown).plans
+    if header.description.layouts and not plans:
+        names = [each.name for each in header.description.layouts[:5]]
+        logger().warning(
+            "the playback will be empty: it has none of the recorded prefabs, such as %s",
+            names,
+        )
     return {layout: PrefabMapping(layout, plan) for layout, plan in plans.items()}

@@ -107,6 +107,7 @@ class BlockReader:
             file = open(file, "rb", buffering=0)  # noqa: SIM115
         else:
             _require_binary(file, "read")
+            _require_readable(file)
         self._file = file
         self._scanned = 0
 
@@ -210,6 +211,14 @@ def _require_binary(file: object, method: str) -> None:
         raise TypeError(
             "a recording is a path or a binary file, such as io.BytesIO(), "
             f"not a {type(file).__name__}"
+        )
+
+
+def _require_readable(file: IO[bytes]) -> None:
+    if isinstance(file, io.IOBase) and not (file.readable() and file.seekable()):
+        raise UsageError(
+            "the file to play cannot be read, or cannot seek: give its path, or "
+            'open it with "rb" or "w+b"'
         )
 
 

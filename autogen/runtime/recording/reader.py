@@ -35,7 +35,10 @@ class Recording:
         try:
             self.refresh()
             if not self.ticks:
-                raise SaveError("the recording has no whole tick in it")
+                raise SaveError(
+                    "the recording has no whole tick in it: a server's begins with its "
+                    "first entity or player, and a client's once it has connected"
+                )
         except BaseException:
             self.close()
             raise

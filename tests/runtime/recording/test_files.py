@@ -8,7 +8,7 @@ from io import BytesIO, StringIO
 
 import pytest
 
-from autogen.runtime import Playback, SaveError, Server, UsageError
+from autogen.runtime import Playback, Prefab, SaveError, Server, UsageError
 from autogen.runtime.recording import scene, ticks
 from autogen.runtime.recording.blocks import BlockReader, pack_block
 from autogen.runtime.recording.header import pack_header
@@ -146,3 +146,24 @@ def test_too_many_entities_are_refused(data, monkeypatch):
     monkeypatch.setattr(scene, "MAX_RECORDED_VALUES", 10)
     with pytest.raises(SaveError, match="too many entities"):
         Recording(BytesIO(data)).scene_at(0)
+
+
+def test_a_file_that_is_only_open_for_writing_is_named(tmp_path):
+    with open(tmp_path / "a.rec", "wb") as file, Server(PREFABS, record=file) as server:
+        count_up(server, 2)
+        with pytest.raises(UsageError, match="give its path"):
+            Playback(PREFABS, file)
+
+
+def test_a_server_at_which_nothing_happened_says_so():
+    with Server(PREFABS, record=(file := BytesIO())) as server:
+        server.update(1)
+    with pytest.raises(SaveError, match="begins with its first entity or player"):
+        Playback(PREFABS, file)
+
+
+def test_another_games_prefabs_get_a_warning(data, caplog):
+    Playback([CRATE], BytesIO(data)).close()
+    assert not caplog.records
+    Playback([Prefab("other", Ledger)], BytesIO(data)).close()
+    assert "none of the recorded prefabs" in caplog.text
