@@ -9,7 +9,7 @@ from unittest.mock import Mock, call
 import pytest
 
 from autogen.components.transform import NetworkTransformComponent
-from autogen.runtime import Cause, Prefab, Server
+from autogen.runtime import Cause, Closed, Prefab, Server
 from autogen.transport import Rooms, listen
 from autogen.web.page.player import Player
 from tests.browser.playing import RealTime, served, wait_for_game, wait_for_heading
@@ -249,9 +249,14 @@ def test_a_refusal_is_shown_and_the_socket_keeps_its_bounds(probe, prefabs, page
     assert python(page, "len(got), got[-1].datagram") == "(1024, b'1099')"
     assert 0.09 < float(python(page, "got[-1].waited")) < 30
 
-    python(page, "link.disconnect(0, Disconnect(Cause.OVERLOADED, 'é' * 200))")
-    [closed] = wait_for("true")
-    assert closed.disconnect == (Cause.OVERLOADED, "é" * 200)
+    # Nothing can resend a client's last calls, so they go even if it is backed up.
+    leave = "link.disconnect(0, Disconnect(Cause.OVERLOADED, 'é' * 200))"
+    python(page, f"{flood}, link.send(0, b'last'), link.flush(), {leave}")
+    heard = wait_for("true")
+    while not isinstance(heard[-1], Closed):
+        heard += wait_for("true")
+    assert heard[-2].datagram == b"last"
+    assert heard[-1].disconnect == (Cause.OVERLOADED, "é" * 200)
     bare.close()
 
 

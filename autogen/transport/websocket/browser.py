@@ -44,6 +44,8 @@ class BrowserSocket:
         self._incoming: deque[tuple[bytes, float]] = deque(maxlen=_MAX_WAITING)
         """Each with its arrival, in the page's milliseconds."""
         self._outgoing: list[bytes] = []
+        self._dropped: list[bytes] = []
+        """By the last `flush`. If `disconnect` comes next, these were the last calls."""
         self._opened: Opened | None = None
         self._closed: Closed | None = None
         """These two wait for the next poll."""
@@ -88,21 +90,28 @@ class BrowserSocket:
     def flush(self) -> None:
         """Send what is queued, or drop it if the socket is backed up."""
         batch, self._outgoing = self._outgoing, []
+        self._dropped = []
         if batch and self._is_open():
             if self._socket.bufferedAmount > _MAX_BUFFERED_BYTES:
-                return
-            for datagram in batch:
-                self._socket.send(to_js(datagram))
+                self._dropped = batch
+            else:
+                self._transmit(batch)
 
     def disconnect(self, peer: int, disconnect: Disconnect) -> None:
-        """Tell the server why the connection ends."""
-        self.flush()
+        """Send what is queued, and tell the server why the connection ends."""
+        if self._is_open():
+            self._transmit(self._dropped + self._outgoing)
+        self._dropped, self._outgoing = [], []
         self._hang_up(disconnect)
         self._forget_events()
 
     def close(self) -> None:
         """End the connection, with the cause CLOSED."""
         self.disconnect(_SERVER, Disconnect(Cause.CLOSED))
+
+    def _transmit(self, datagrams: list[bytes]) -> None:
+        for datagram in datagrams:
+            self._socket.send(to_js(datagram))
 
     def _is_open(self) -> bool:
         return self._socket is not None and self._socket.readyState == self._socket.OPEN
