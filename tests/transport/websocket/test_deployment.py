@@ -169,7 +169,7 @@ def test_nobody_goes_round_the_proxy(net, caplog):
 def test_a_game_keeps_its_own_member_called_web_join_string():
     with closing(listen()) as listener:
         for transport in impair(listener), listener:
-            with pytest.raises(AttributeError, match="give listen.. a websocket_port"):
+            with pytest.raises(AttributeError, match="a websocket_port"):
                 _ = transport.web_join_string
             transport.web_join_string = "mine"
             assert transport.web_join_string == "mine"
