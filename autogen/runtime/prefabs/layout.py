@@ -187,15 +187,18 @@ class Layout(ValueLayout):
                 self.frame = frame
 
     def _compact_slots(self, part: Part, cls: type[Spatial]) -> int:
-        if cls.compact_setting is None:
+        # From that class alone, since a subclass may have had this name for its own use.
+        owner = next(each for each in cls.__mro__ if "position_property" in vars(each))
+        setting = vars(owner).get("compact_setting")
+        if setting is None:
             return 0
         names = [each.name for each in part.definition.archetypes]
-        if cls.compact_setting not in names:
+        if setting not in names:
             raise PrefabError(
-                f"{part.definition.name} has no archetype property {cls.compact_setting!r}"
+                f"{part.definition.name} has no archetype property {setting!r}"
             )
         slots = map(part.slot, (cls.position_property, *(cls.frame_properties or ())))
-        is_on = part.archetypes[names.index(cls.compact_setting)]
+        is_on = part.archetypes[names.index(setting)]
         return sum(1 << slot for slot in slots) & self.compactable if is_on else 0
 
     def _frame_slots(

@@ -53,7 +53,10 @@ class Spatial:
     Set it in the class that overrides `locate`, so that `world.near` can skip far children.
     """
     compact_setting: ClassVar[str | None] = None
-    """A bool archetype property, which sends the position and the rotation in 12 bytes."""
+    """A bool archetype property, which sends the position and the rotation in 12 bytes.
+
+    Set it in the class that sets `position_property`.
+    """
 
     def detached_values(self: Any) -> Mapping[str, object]:
         """Return the property values that keep the entity in place without its parent.

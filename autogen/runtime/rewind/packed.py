@@ -97,10 +97,14 @@ class PackedHistory(History):
             varied |= (constant is not values[slot]) << slot
         if self._laps:
             self._unroll()
-        if self.end:
+        states = [values]
+        if self.end == self._codec.size:  # As at every entity's second change.
+            states.insert(0, self.state(0))
+        elif self.end:
             self._earlier = copy(self)
         self._begin_ring(varied, values)
-        self.save(self, values)
+        for state in states:
+            self.save(self, state)
 
     def _unroll(self) -> None:
         """Put the states in order, without the one that was about to be overwritten."""

@@ -8,6 +8,7 @@ import pytest
 from autogen.runtime import Prefab, Quaternion, Vector3, wire
 from autogen.runtime.catalog import Catalog
 from autogen.runtime.errors import ProtocolError
+from autogen.runtime.facades.prefab import layout_of
 from autogen.runtime.wire.compact import COMPACT_POSITION, COMPACT_ROTATION
 from autogen.testing import Session, snapshot
 from tests.components import solid_world
@@ -116,3 +117,11 @@ def test_a_compact_car_drives_as_any_other_and_is_never_corrected():
 def test_only_a_game_that_turns_it_on_refuses_the_first_releases_clients():
     assert Transform.definition.hash == "6792e2a4bf2ea817"
     assert Catalog([PEBBLE]).hash != Catalog([ROCK]).hash
+
+
+def test_a_subclass_may_have_a_compact_setting_of_its_own():
+    class Boxy(Transform):
+        compact_setting = 3
+
+    assert layout_of(Prefab("box", Boxy)).compact == 0
+    assert layout_of(Prefab("box", Boxy.configure(compact_updates=True))).compact == 3
