@@ -272,7 +272,8 @@ class ClientLoop(Loop[Replica]):
             self.link.stats.drops["RPC lost in a failure"] += message.calls
             logger().warning("a server's failure has lost %d RPCs", message.calls)
         elif isinstance(message, downstream.FarRate):
-            self.sync.ticks_between_states = max(message.ticks, 1)
+            ticks = max(message.ticks, 1)
+            self.sync.ticks_between_states = self.replicas.ticks_between_states = ticks
         elif isinstance(message, downstream.Paused):
             self.is_paused = self.prediction.reconciler.is_paused = message.is_paused
 

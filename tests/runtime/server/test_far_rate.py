@@ -2,19 +2,20 @@
 
 import pytest
 
-from autogen.runtime import Server
+from autogen.runtime import Prefab, Server
 from autogen.testing import Session, snapshot
+from tests.game.builds import build, rpc
 from tests.game.prefabs import ROCK, Transform, at, on
 
 
 class Field:
     """A spectator at the origin, and rocks that go north."""
 
-    def __init__(self, xs, **settings):
-        self.session = session = Session([ROCK], interest_radius=200, **settings)
+    def __init__(self, xs, prefab=ROCK, **settings):
+        self.session = session = Session([prefab], interest_radius=200, **settings)
         self.client = session.connect()
         session.server.connections[self.client.id].viewpoint = (50, 50, 0)
-        self.rocks = [session.server.spawn(ROCK, init=at(x, 10, 0)) for x in xs]
+        self.rocks = [session.server.spawn(prefab, init=at(x, 10, 0)) for x in xs]
         self.is_moving = True
         session.server.before_tick.connect(self.move)
         session.run(2)
@@ -51,6 +52,29 @@ def test_a_far_entity_stops_where_it_should_without_a_jump(phase):
     field.film(0.5)
     assert snapshot(field.client) == snapshot(field.session.server)
     assert trace[field.client].largest_jump < 0.11
+
+
+@pytest.mark.parametrize("phase", range(4))
+def test_a_far_entity_sets_off_without_a_dash(phase):
+    field = Field([220], far_radius=20, far_every=4, latency=0.05)
+    field.is_moving = False
+    field.film(1 + phase / 30)
+    trace = field.session.trace(field.rocks[0])
+    field.is_moving = True
+    field.film(0.6)
+    assert 0.09 < trace[field.client].largest_jump < 0.11
+
+
+def test_a_far_entitys_reliable_calls_do_not_shake_it():
+    game = build(Horn=rpc("Honk", source="Authority", to="Client", IsReliable="true"))
+    car = Prefab("car", Transform, game.Horn)
+    field = Field([220], car, far_radius=20, far_every=4, latency=0.05)
+    trace = field.session.trace(field.rocks[0])
+    for _ in range(8):
+        field.rocks[0].get(game.Horn).controller.honk()
+        field.film(5 / 30)
+    assert trace[field.client].uneven == 0
+    assert trace[field.client].largest_jump == pytest.approx(0.1, abs=0.01)
 
 
 def test_it_saves_most_of_the_far_entities_bytes():

@@ -35,6 +35,8 @@ class ReplicaStore:
         """The latest tick that any packet has had."""
         self.missed = 0
         """The latest tick of a record that could not be applied for lack of its entity."""
+        self.ticks_between_states = 1
+        """Of the entities that the server sends least often."""
         self.repairs = repairs
         self._drops = drops
         self._on_confirmed = on_confirmed
@@ -93,7 +95,12 @@ class ReplicaStore:
                 store(row, entity.begin_change())
                 values[SINCE] = tick
             gap = tick - held
-            values[SPAN] = 1 if not continuing else gap if gap <= LONGEST_BLEND else 2
+            if not continuing:
+                values[SPAN] = 1
+            elif gap <= LONGEST_BLEND:
+                values[SPAN] = gap
+            else:  # It has set off, and its first records were lost or left out.
+                values[SPAN] = max(self.ticks_between_states, 2)
 
     def apply(
         self,
@@ -113,11 +120,13 @@ class ReplicaStore:
             self._drops["invalid value"] += 1
             self.repairs.want(entity, tick)
             return
-        span = 1
         if entity.is_predicted:
             span = entity.save_confirmed(tick)
             self._on_confirmed(entity, processed)
         else:
+            # A far entity has moved in the ticks that were left out, too.
+            gap = tick - values[SINCE]
+            span = gap if gap <= self.ticks_between_states else 1
             entity.begin_update()
             entity.begin_change()
         for slot, value in changes:
