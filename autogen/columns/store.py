@@ -75,32 +75,20 @@ class ColumnStore:
         table.dirty[rows] = dirty | np.uint64(1 << slot)
         whole_rows(column)[rows] = whole_rows(np.array(values, order="C"))
         self._stamped |= 1 << slot
-        is_each_needed = (
-            parts.is_clustered()
-            or self._layout.prefab.predict_within
-            or self._layout.parenting >> slot & 1
-        )
-        self._log(rows if is_each_needed else rows[table.is_special[rows]])
+        self._log(self._singled_out(slot, rows))
         if parts.proximity.is_built:
             parts.changes.unread += table.entities_in(rows)
 
     def finish_writes(self) -> None:
-        """Log the rows that cannot go in bulk, and have those placed that left their cell."""
+        """Log the rows that have since got an owner, and have those placed that left their cell."""
         table, layout, interest = self.table, self._layout, self._parts.interest
         rows = table.dirty.nonzero()[0]
         if not len(rows):
             return
-        dirty, is_single = table.dirty[rows], table.is_special[rows]
-        for slot in self._objects:
-            is_single |= (
-                table.stamps[slot, rows] > self._parts.clock.tick - CHANGE_WINDOW
-            )
-        if self._parts.encoder.encodes_unwatched:  # A recording has private values too.
-            is_single |= dirty & np.uint64(layout.hidden) != 0
-        self._log(rows[is_single])
+        self._log(rows[table.is_special[rows]])
         if interest.radius is None or layout.position is None:
             return
-        rows = rows[dirty & np.uint64(1 << layout.position) != 0]
+        rows = rows[table.dirty[rows] & np.uint64(1 << layout.position) != 0]
         x, y = table.columns[layout.position].take(rows, axis=0).T[:2]
         west, south, east, north = table.bounds.take(rows, axis=0).T
         is_inside = (west <= x) & (x < east) & (south <= y) & (y < north)
@@ -141,6 +129,26 @@ class ColumnStore:
             codec = codec_for(layout, mask, tag >> 1, layout.compact)
             self._encode_run(rows[is_alike], codec, codec.heads(self._number)[tag & 1])
             rows, masks, tags = rows[~is_alike], masks[~is_alike], tags[~is_alike]
+
+    def _singled_out(self, slot: int, rows: Array) -> Array:
+        """Return those of the written rows that cannot go in bulk.
+
+        This cannot wait for `finish_writes`, since a player's filter may write after that.
+        """
+        table, layout, parts = self.table, self._layout, self._parts
+        # A recording has private values too.
+        recorded = layout.hidden if parts.encoder.encodes_unwatched else 0
+        if (
+            parts.is_clustered()
+            or layout.prefab.predict_within
+            or (layout.parenting | recorded) >> slot & 1
+        ):
+            return rows
+        is_single = table.is_special[rows]
+        for other in self._objects:
+            is_single |= table.stamps[other, rows] > parts.clock.writing - CHANGE_WINDOW
+        single: Array = rows[is_single]
+        return single
 
     def _log(self, rows: Array) -> None:
         for entity in self.table.entities_in(rows):

@@ -244,6 +244,20 @@ def test_a_despawned_entity_keeps_its_values_and_frees_its_row_and_itself():
         assert gone() is None
 
 
+def test_a_write_as_late_as_in_a_filter_may_follow_a_change_of_text():
+    with Session([BIRD]) as session:
+        server, client = session.server, session.connect()
+        columns, bird = Columns(server, BIRD), server.spawn(BIRD)
+        session.run(0.3)
+        bird.get(Bird).controller.name = "Wren"
+        session.step()
+        server.connections[client.id].filter = (
+            lambda entity: columns.write(Bird, "age", 7) or True
+        )
+        session.run(0.3)
+        assert (on(client, bird, Bird).name, on(client, bird, Bird).age) == ("Wren", 7)
+
+
 def test_a_save_loads_into_columns():
     with Server([BIRD]) as old, Server([BIRD]) as new:
         old.spawn(BIRD, init=at(1, 2, 3)).get(Bird).controller.name = "Wren"
