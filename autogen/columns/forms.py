@@ -4,7 +4,7 @@ Each form does for an array what its wire type does for one value, and must give
 same bytes. Where a value fails, the wire type itself is asked, so the error is the same too.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -52,8 +52,12 @@ class Form:
 
     def checked(self, values: object, count: int, label: str) -> Array:
         """Return a value for each of `count` entities, or raise what a single write would."""
+        if isinstance(values, Iterator):
+            raise TypeError(f"{label}: expected an array or a list, not an iterator")
         if not isinstance(values, np.ndarray):
             return self._checked_each(values, count, label)
+        if values.shape == (0,) == (count,):  # `np.array([])` cannot know its width.
+            return np.zeros((0, *self.shape), self.dtype)
         if values.shape not in (self.shape, (count, *self.shape)):
             raise ValueError(
                 f"{label}: expected the shape {(count, *self.shape)}, or {self.shape} "
@@ -81,9 +85,9 @@ class Form:
 
     def _checked_each(self, values: Any, count: int, label: str) -> Array:
         """Check Python's own values: one for all, or a sequence with one for each."""
-        is_many = isinstance(values, list | tuple) and (
-            not (self.shape and values) or hasattr(values[0], "__len__")
-        )
+        is_many = isinstance(values, Sequence) and not isinstance(values, str | bytes)
+        if is_many and self.shape and values:  # One vector is a sequence too.
+            is_many = hasattr(values[0], "__len__")
         if not is_many:
             value = np.array(self.kind.checked(values, label), self.dtype)
             return np.broadcast_to(value, (count, *self.shape))

@@ -3,6 +3,7 @@
 import gc
 import math
 import weakref
+from collections import deque
 from random import Random
 
 import numpy as np
@@ -180,6 +181,19 @@ def test_one_value_goes_to_all_or_to_those_chosen(flock):
     assert flock.read(Bird, "age").tolist() == [6, 0, 5]
 
 
+def test_an_array_that_is_made_from_no_entities_can_be_written(flock):
+    flock.write(Transform, "translation", np.array([]), where=[])
+    with pytest.raises(ValueError, match=r"expected the shape \(3, 3\)"):
+        flock.write(Transform, "translation", np.array([]))
+
+
+def test_any_sequence_has_a_value_for_each(flock):
+    flock.write(Bird, "age", range(3))
+    flock.write(Transform, "translation", deque([(1, 2, 3)] * 3))
+    assert flock.read(Bird, "age").tolist() == [0, 1, 2]
+    assert flock.read(Transform, "translation").tolist() == [[1, 2, 3]] * 3
+
+
 def test_a_read_is_a_copy(flock):
     flock.read(Bird, "energy")[:] = flock.ids[:] = 5
     assert flock.read(Bird, "energy").tolist() == [0] * 3
@@ -195,6 +209,11 @@ def test_a_read_is_a_copy(flock):
         (lambda c: c.write(Bird, "zoom", 1), RoleError, "replicates from Autonomous"),
         (lambda c: c.write(Bird, "age", [1, 2]), ValueError, "expected 3 values"),
         (lambda c: c.write(Bird, "nest", np.zeros((3, 2))), ValueError, r"\(3, 3\)"),
+        (
+            lambda c: c.write(Bird, "nest", iter(np.eye(3))),
+            TypeError,
+            "array or a list",
+        ),
         (lambda c: c.write(Bird, "age", 1, where=[0, -3]), ValueError, "twice"),
         (lambda c: c.write(Bird, "age", 1, where=[0.5]), TypeError, "where="),
         (lambda c: c.write(Bird, "age", 1, where=[True]), IndexError, "boolean"),
