@@ -3,7 +3,7 @@
 Every change to an entity's values is entered here first, by its `EntityState`,
 whether the game wrote it or the server sent it. Interest, replication, change events,
 `world.near` and the cluster all read this one log, so an entity at rest costs them
-nothing.
+nothing. Only a server's `Storage` keeps some writes out of it, and replicates those itself.
 """
 
 from typing import Any, Generic, Protocol, TypeVar

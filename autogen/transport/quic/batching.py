@@ -57,9 +57,8 @@ class BatchSender:
         self._socket = udp
         self.can_batch = False
         if sys.platform == "linux":
-            with suppress(
-                OSError
-            ):  # Before Linux 4.18, it would send one large packet.
+            # Before Linux 4.18, it would send one large packet.
+            with suppress(OSError):
                 udp.getsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT)
                 self.can_batch = True
 
