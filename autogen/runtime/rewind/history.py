@@ -120,8 +120,7 @@ class History(ABC):
         # for the newer one. So both are kept unpacked. Only in the tick of a spawn can
         # two states share their tick.
         kept = self._read
-        is_kept = kept is not None and kept[0][SINCE] < kept[1][SINCE] == since
-        older = kept[1] if kept and is_kept else self.state(age)
+        older = kept[1] if kept and kept[1][SINCE] == since else self.state(age)
         if not age:
             return older, present
         self._read = pair = older, self.state(age - 1)

@@ -65,3 +65,29 @@ def test_a_prefab_compiles_a_bounded_number_of_codecs():
         history.save(history, values)
         assert history.latest() == values
     assert len(packed._CODECS[layout]) == packed._MOST_CODECS + 1
+
+
+def history_of(*states):
+    """Return a history of ticks, each with an x, and a present that follows them."""
+    layout = layout_of(ROCK)
+    *past, present = (
+        [Vector3(x, 0, 0), *layout.defaults[1:], 1, tick] for tick, x in states
+    )
+    history = PackedHistory(layout, 8, past[0])
+    for values in past:
+        history.save(history, values)
+    return history, present
+
+
+def test_a_rewritten_state_is_not_read_from_the_last_read():
+    history, present = history_of((0, 0), (1, 2), (2, 4))
+    assert history.values_at(present, [0], 0.5) == [(1, 0, 0)]
+    history.replace_latest([Vector3(6, 0, 0), *history.latest()[1:]])
+    assert history.values_at(present, [0], 0.5) == [(3, 0, 0)]
+
+
+def test_a_state_that_was_replaced_in_the_tick_of_the_spawn_is_never_read():
+    history, present = history_of((5, 99), (5, 0), (6, 2), (7, 4))
+    ticks = 4, 5.5, 6.5, 4, 5
+    xs = [history.values_at(present, [0], tick)[0].x for tick in ticks]
+    assert xs == [0, 1, 3, 0, 0]
