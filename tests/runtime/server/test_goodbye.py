@@ -201,3 +201,19 @@ def test_a_host_gets_the_calls_before_its_close():
     session.server.spawn(BOOK).get(Ledger).controller.announce(1)
     session.close()
     assert logged(session.server, "announce") == [1]
+
+
+def test_a_spawn_for_a_last_call_has_the_values_of_that_moment():
+    session = play()
+    _, bob = join(session, 2)
+    session.server.connections[bob.id].filter = lambda entity: entity.get(Ledger).level
+    book = session.server.spawn(BOOK).get(Ledger).controller
+    session.run(seconds=0.5)  # The other player gets it as it was.
+    seen = []
+    bob.entity_added.connect(lambda entity: seen.append(entity.get(Ledger).level))
+    session.server.connections[bob.id].filter = None
+    book.level = 7
+    book.announce(1)
+    kick(session, bob)
+    session.run_until(lambda: bob.ended, seconds=0.5)
+    assert seen == [7]
