@@ -274,6 +274,7 @@ class ClientLoop(Loop[Replica]):
         elif isinstance(message, downstream.FarRate):
             ticks = max(message.ticks, 1)
             self.sync.ticks_between_states = self.replicas.ticks_between_states = ticks
+            self.replicas.on_overdue = self.prediction.timelines.catch_up
         elif isinstance(message, downstream.Paused):
             self.is_paused = self.prediction.reconciler.is_paused = message.is_paused
 

@@ -1,5 +1,7 @@
 """Far entities at a lower rate."""
 
+from itertools import pairwise
+
 import pytest
 
 from autogen.runtime import Prefab, Server
@@ -99,3 +101,14 @@ def test_it_saves_most_of_the_far_entities_bytes():
 def test_a_bad_setting_is_refused(settings, words):
     with pytest.raises(ValueError, match=words):
         Server([ROCK], **settings)
+
+
+@pytest.mark.parametrize("every", [2, 4])
+def test_a_far_entity_catches_up_after_a_loss_without_a_jump(every):
+    field = Field([220], far_radius=20, far_every=every, latency=0.05, loss=0.1, seed=2)
+    trace = field.session.trace(field.rocks[0])
+    field.film(15)
+    seen = [each.position.y for each in trace[field.client].samples]
+    steps = [after - before for before, after in pairwise(seen)]
+    assert min(steps) >= -1e-6 and max(steps) < 0.17
+    assert sum(steps) == pytest.approx(6 * 15, abs=1.5)

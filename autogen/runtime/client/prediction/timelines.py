@@ -36,11 +36,7 @@ class Timelines:
         """Return the values at which an entity was drawn as this tick began, without fades."""
         if entity.is_predicted:
             return entity.values.copy()
-        values, tick = [], self._view_tick() - self._clock.fraction
-        for part in entity.layout.parts:
-            if part.slots:
-                values += entity.values_at(list(part.slots.values()), tick)
-        return values
+        return _values_at(entity, self._view_tick() - self._clock.fraction)
 
     def to_present(self, entity: Replica) -> None:
         """Let an entity's values run ahead of the server's."""
@@ -75,3 +71,20 @@ class Timelines:
         seconds = max(_BLEND_PER_DELAY * delay, SHORTEST_BLEND_SECONDS)
         entity.blend_ends = clock.now + seconds
         entity.add_fade(Fade(drawn, after, steady(clock, seconds)))
+
+    def catch_up(self, entity: Replica, held: int) -> None:
+        """Hide the jump of a far entity that was drawn at `held` for lack of a newer state."""
+        clock = self._clock
+        waited = self._view_tick() - clock.fraction - held
+        if waited > 0 and not entity.is_predicted:
+            seconds = max(_BLEND_PER_DELAY * waited * clock.dt, SHORTEST_BLEND_SECONDS)
+            before, after = _values_at(entity, held), self.drawn(entity)
+            entity.add_fade(Fade(before, after, steady(clock, seconds)))
+
+
+def _values_at(entity: Replica, tick: float) -> list[Any]:
+    values = []
+    for part in entity.layout.parts:
+        if part.slots:
+            values += entity.values_at(list(part.slots.values()), tick)
+    return values

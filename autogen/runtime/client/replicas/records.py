@@ -37,6 +37,8 @@ class ReplicaStore:
         """The latest tick of a record that could not be applied for lack of its entity."""
         self.ticks_between_states = 1
         """Of the entities that the server sends least often."""
+        self.on_overdue: Callable[[Replica, int], None] | None = None
+        """Gets an entity that has missed a turn and moved on, and the tick that it had."""
         self.repairs = repairs
         self._drops = drops
         self._on_confirmed = on_confirmed
@@ -99,6 +101,8 @@ class ReplicaStore:
                 values[SPAN] = 1
             elif gap <= LONGEST_BLEND:
                 values[SPAN] = gap
+                if gap > self.ticks_between_states and self.on_overdue:
+                    self.on_overdue(entity, held)
             else:  # It has set off, and its first records were lost or left out.
                 values[SPAN] = max(self.ticks_between_states, 2)
 

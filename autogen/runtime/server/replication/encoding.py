@@ -105,12 +105,12 @@ class SharedEncoder:
         tick: int,
     ) -> None:
         """Add records that share a header. One that fits no packet is left to each client."""
-        if not cell.sections:
-            self.cells.append(cell)
         size = entities[0].codec.size
         if size and len(records) <= MAX_RUN:
             section = head + COUNTS[len(records)] + b"".join(records)
             if len(section) <= MAX_BODY:
+                if not cell.sections:
+                    self.cells.append(cell)
                 cell.sections += (section,)
                 self.contents[section] = tuple(entities), size
                 return
@@ -126,6 +126,8 @@ class SharedEncoder:
                 self.oversized.append(entities[start])
                 for view in cell.watchers:
                     view.mark_stale(entities[start], tick - 1)
+        if sections and not cell.sections:
+            self.cells.append(cell)
         cell.sections += tuple(sections)
 
     def without(self, section: bytes, withheld: Container[ServerEntity]) -> bytes:
