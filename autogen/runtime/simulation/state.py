@@ -161,7 +161,7 @@ class EntityState:
             self.begin_change()[SINCE] = environment.clock.writing
             environment.changes.changed.setdefault(self)
         else:
-            # The same again, for the usual case: it is a twentieth of a server's tick.
+            # The same for the usual case, without the cost of a call.
             save, values, changes = history.save, self.values, environment.changes
             save(history, values)
             values[SINCE] = environment.clock.writing
