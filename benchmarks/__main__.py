@@ -11,10 +11,13 @@ from benchmarks import compare
 
 ALL = [
     "codec",
+    "colyseus",
     "accessors",
     "tick",
     "scaling",
     "players",
+    "crowds",
+    "batching",
     "rooms",
     "stages",
     "client",

@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 from statistics import mean, median, quantiles
@@ -33,7 +34,7 @@ _PAINTED = """async () => {
 
 def compare(name: str, plain: list[float], recorded: list[float]) -> None:
     report(name, f"{median(plain) * 1e3:.2f} ms")
-    figures = {
+    figures: dict[str, Callable[[list[float]], float]] = {
         "median": median,
         "mean": mean,
         "99th percentile": lambda times: quantiles(times, n=100)[-1],

@@ -6,7 +6,7 @@ from typing import Any
 
 from autogen.components.transform import NetworkTransformComponent
 from autogen.runtime import Entity, Prefab, Quaternion, Server, Vector3
-from benchmarks.game.generated.bench import Walker
+from benchmarks.game.generated.bench import Gunner, Walker
 
 THING = Prefab("thing", NetworkTransformComponent)
 PLAYER = Prefab("player", NetworkTransformComponent, Walker)
@@ -32,6 +32,7 @@ class Scene:
         self.server = server
         self.side = side
         self.random = Random(1)
+        self.heard = 0
         self._turns_every = turns_every
         self._movers: list[tuple[Any, Vector3]] = []
 
@@ -59,6 +60,14 @@ class Scene:
         for _ in range(idle):
             self.place(self.thing)
 
+    def listen(self) -> None:
+        """Give each mover a change listener, which counts in `heard`."""
+        for mover, _ in self._movers:
+            mover.translation_changed.connect(self._hear)
+
+    def _hear(self, place: Vector3) -> None:
+        self.heard += 1
+
     def on_plain_objects(self) -> "Scene":
         """Return a scene that makes the same writes, and replicates nothing."""
         twin = Scene(self.server, self.side, self._turns_every)
@@ -83,3 +92,9 @@ class Scene:
                 for mover, step in self._movers[phase::every]:
                     mover.translation += step
                     mover.rotation = rotation
+
+
+class BusyScene(Scene):
+    """Has players who shoot."""
+
+    player = Prefab("player", NetworkTransformComponent, Walker, Gunner)

@@ -3,6 +3,7 @@
 import gc
 import math
 import weakref
+from collections import deque
 from random import Random
 
 import numpy as np
@@ -180,6 +181,19 @@ def test_one_value_goes_to_all_or_to_those_chosen(flock):
     assert flock.read(Bird, "age").tolist() == [6, 0, 5]
 
 
+def test_an_array_that_is_made_from_no_entities_can_be_written(flock):
+    flock.write(Transform, "translation", np.array([]), where=[])
+    with pytest.raises(ValueError, match=r"expected the shape \(3, 3\)"):
+        flock.write(Transform, "translation", np.array([]))
+
+
+def test_any_sequence_has_a_value_for_each(flock):
+    flock.write(Bird, "age", range(3))
+    flock.write(Transform, "translation", deque([(1, 2, 3)] * 3))
+    assert flock.read(Bird, "age").tolist() == [0, 1, 2]
+    assert flock.read(Transform, "translation").tolist() == [[1, 2, 3]] * 3
+
+
 def test_a_read_is_a_copy(flock):
     flock.read(Bird, "energy")[:] = flock.ids[:] = 5
     assert flock.read(Bird, "energy").tolist() == [0] * 3
@@ -195,6 +209,11 @@ def test_a_read_is_a_copy(flock):
         (lambda c: c.write(Bird, "zoom", 1), RoleError, "replicates from Autonomous"),
         (lambda c: c.write(Bird, "age", [1, 2]), ValueError, "expected 3 values"),
         (lambda c: c.write(Bird, "nest", np.zeros((3, 2))), ValueError, r"\(3, 3\)"),
+        (
+            lambda c: c.write(Bird, "nest", iter(np.eye(3))),
+            TypeError,
+            "array or a list",
+        ),
         (lambda c: c.write(Bird, "age", 1, where=[0, -3]), ValueError, "twice"),
         (lambda c: c.write(Bird, "age", 1, where=[0.5]), TypeError, "where="),
         (lambda c: c.write(Bird, "age", 1, where=[True]), IndexError, "boolean"),
@@ -242,6 +261,20 @@ def test_a_despawned_entity_keeps_its_values_and_frees_its_row_and_itself():
         session.run(1)
         gc.collect()
         assert gone() is None
+
+
+def test_a_write_as_late_as_in_a_filter_may_follow_a_change_of_text():
+    with Session([BIRD]) as session:
+        server, client = session.server, session.connect()
+        columns, bird = Columns(server, BIRD), server.spawn(BIRD)
+        session.run(0.3)
+        bird.get(Bird).controller.name = "Wren"
+        session.step()
+        server.connections[client.id].filter = (
+            lambda entity: columns.write(Bird, "age", 7) or True
+        )
+        session.run(0.3)
+        assert (on(client, bird, Bird).name, on(client, bird, Bird).age) == ("Wren", 7)
 
 
 def test_a_save_loads_into_columns():
