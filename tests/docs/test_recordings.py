@@ -25,7 +25,7 @@ def test_a_kill_cam_shows_three_seconds_at_half_speed(names, code):
 @runs("docs/recordings.md", command="autogen report")
 def test_a_report_is_written_beside_its_recording(folder, names, command):
     with names["Server"](names["PREFABS"], record=folder / "match.rec") as server:
-        for _ in range(3):
-            server.update(server.dt)
+        server.spawn("player")
+        server.update(1)
     shell(command.text, folder)
     assert "<h2>Timeline</h2>" in (folder / "match.html").read_text("utf-8")
