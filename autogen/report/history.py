@@ -107,9 +107,10 @@ class History:
             self._begin(entity, news).born = self.index
             return
         if slots is None:
-            slots = _differing(entity, life.latest)
+            slots = range(len(values))
             self._note_role(entity, life, stamp)
-        self._note(entity, life, slots, stamp)
+        # A server repeats a value until it is acknowledged, and that is no change.
+        self._note(entity, life, _differing(entity, life.latest, slots), stamp)
 
     def removed(self, entity: RecordedEntity, reason: Removal | None = None) -> None:
         """Hear that an entity has gone."""
@@ -179,10 +180,13 @@ class History:
             raise TooLargeError(self._first)
 
 
-def _differing(entity: RecordedEntity, before: list[Any]) -> list[int]:
-    properties = entity.layout.properties
+def _differing(
+    entity: RecordedEntity, before: list[Any], slots: Iterable[int]
+) -> list[int]:
+    properties, values = entity.layout.properties, entity.values
     return [
         slot
-        for slot, (old, new) in enumerate(zip(before, entity.values, strict=True))
-        if old is not new and not properties[slot].type.identical(old, new)
+        for slot in slots
+        if before[slot] != values[slot]
+        or not properties[slot].type.identical(before[slot], values[slot])
     ]

@@ -25,6 +25,7 @@ from tests.browser.reading import (
 from tests.game.builds import build, param, prop, rpc
 from tests.game.prefabs import CRATE, Transform, at
 from tests.game.recorded import Match
+from tests.report import skirmish
 from tests.report.spiked import play
 
 SIZE = {"width": 1300, "height": 800}
@@ -66,6 +67,11 @@ def report(shared_page):
         page.locator(button).dispatch_event("click")
     enter(page, "#tick", 100)
     return page
+
+
+@pytest.fixture(scope="module")
+def events(tmp_path_factory):
+    return skirmish.play(tmp_path_factory.mktemp("skirmish"))
 
 
 def click(page, target):
@@ -215,6 +221,19 @@ def test_a_part_of_a_clients_recording_shows_a_correction(new_page, folder, plan
     enter(page, "#entity-id", planted.player + 1)
     assert "Owned by player 2" in page.text_content("#entity")
     assert "velocity" not in dict(table(page, "#entity .value"))
+
+
+def test_a_value_that_is_sent_again_has_not_changed_again(page, events):
+    open_report(page, events.folder / "server.rec")
+    click_timeline(page, events.written, "bytes")
+    enter(page, "#entity-id", events.ship)
+    enter(page, "#tick", events.written)
+    assert dict(table(page, "#entity .changed"))["motto"] == "'Onwards'"
+    # It is in every packet until the client's acknowledgement arrives.
+    enter(page, "#tick", events.written + 2)
+    assert list(dict(table(page, "#entity .changed"))) == ["translation"]
+    click(page, "#bytes tbody tr:has-text('motto')")
+    assert "motto 2 ticks earlier" in page.text_content("#events")
 
 
 def test_what_a_game_says_stays_text_and_nothing_is_fetched(new_page, tmp_path):
