@@ -236,6 +236,18 @@ def test_a_value_that_is_sent_again_has_not_changed_again(page, events):
     assert "motto 2 ticks earlier" in page.text_content("#events")
 
 
+def test_a_spike_of_spawns_leads_to_the_spawns(page, events):
+    open_report(page, events.folder / "server.rec")
+    click_timeline(page, events.spawned, "bytes")
+    assert next(iter(bytes_shown(page))).startswith("translation rock")
+    click(page, "#bytes tbody tr")
+    assert page.locator("#events h3").first.text_content() == "Added lately (20)"
+    # Spawns must not hide a change that came after them.
+    enter(page, "#tick", events.pushed)
+    headings = page.locator("#events h3").all_text_contents()
+    assert headings == ["Latest changes (20)", "Added lately (20)"]
+
+
 def test_what_a_game_says_stays_text_and_nothing_is_fetched(new_page, tmp_path):
     markup = "</script><!--<img src=x onerror=alert(1)><b>&amp;$style"
     odd = "\u202e\u2028é😀"

@@ -49,8 +49,11 @@ def play(folder):
         found.rocket, found.adopted = rocket.id, client.tick
         session.run(1)
 
-        for n in range(20):
-            server.spawn(ROCK, init=at(n, 5, 0))
+        rocks = [server.spawn(ROCK, init=at(n, 5, 0)) for n in range(20)]
         found.spawned = server.tick + 1
         session.run(1)
+
+        rocks[0].get(Transform).controller.translation += (0, 1, 0)
+        found.pushed = server.tick + 1
+        session.step(3)
     return found

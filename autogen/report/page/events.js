@@ -51,14 +51,18 @@ class EventList {
       return [note("These bytes belong to no entity. This is all that happened in the tick."), ...this.#inTick(index, chunks.at(-1))];
     }
     const calls = latest(chunks.flatMap((chunk) => chunk.calls)).filter((call) => has("rpc", call.prefab, call.rpc));
-    const lives = chunks.flatMap((chunk) => chunk.lives).filter((life) => prefabs.has(life.prefab.name));
-    const added = latest(lives.map((life) => ({ ...life, index: life.born })));
     const isWanted = (prefab, property) => prefabs.has(prefab.name) || has("property", prefab, property);
-    const parts = [
-      ...listed("Latest calls", calls, (call) => this.#call(call, index)),
-      ...listed("Added lately", added, (life) => this.#line(life, index)),
-      ...listed("Latest changes", this.#changes(chunks, range, isWanted), (change) => this.#change(change, index)),
+    // A spawn has the values that are not their defaults. Those count as changed in its tick.
+    const isSpawnWanted = ({ prefab, columns, born }) => prefabs.has(prefab.name)
+      || columns.some((column, slot) => column.lastChange(born) === born && isWanted(prefab, prefab.properties[slot]));
+    const added = latest(chunks.flatMap((chunk) => chunk.lives).map((life) => ({ ...life, index: life.born }))).filter(isSpawnWanted);
+    const lists = [
+      ["Latest calls", calls, (call) => this.#call(call, index)],
+      ["Added lately", added, (life) => this.#line(life, index)],
+      ["Latest changes", this.#changes(chunks, range, isWanted), (change) => this.#change(change, index)],
     ];
+    const newest = ([, items]) => items[0]?.index ?? -1;
+    const parts = lists.sort((a, b) => newest(b) - newest(a)).flatMap((list) => listed(...list));
     if (!parts.length) {
       parts.push(
         note(`None of this changed in the last ${LOOK_BACK_SECONDS} s. A value is also sent when its entity comes into a player's view, and again before the entity's next reliable RPC.`),
