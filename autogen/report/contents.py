@@ -56,6 +56,7 @@ def read_contents(
         "player": header.player and str(header.player),
         "prefabs": [_prefab(header, each) for each in header.description.layouts],
         "rows": [row._asdict() for row in recording.rows],
+        "adoptions": history.adoptions,
         "chunks": starts[:-1],
         "maxParentDepth": MAX_PARENT_DEPTH,
     }

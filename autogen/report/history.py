@@ -52,6 +52,8 @@ class History:
     def __init__(self, description: Description) -> None:
         self.index = 0
         """The report's tick that is being heard."""
+        self.adoptions: list[tuple[int, str, str]] = []
+        """Of all chunks: when a predicted spawn got the server's id, and its two ids."""
         self._numbers = {each: n for n, each in enumerate(description.layouts)}
         self._forms = {
             each: [*(form_of(p.type) for p in each.properties), None, None]
@@ -118,8 +120,11 @@ class History:
 
     def renumbered(self, entity: RecordedEntity) -> None:
         """Hear that a predicted spawn has the server's id."""
+        before = self._living[entity]
         self.removed(entity)
-        self.changed(entity, None)
+        self.adoptions.append((self.index, str(before.id), str(entity.id)))
+        changed = _differing(entity, before.latest, range(len(entity.values)))
+        self._begin(entity, sum(1 << slot for slot in changed)).born = self.index
 
     def called(self, entity: RecordedEntity, called: Called) -> None:
         """Hear of an RPC."""

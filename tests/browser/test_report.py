@@ -248,6 +248,19 @@ def test_a_spike_of_spawns_leads_to_the_spawns(page, events):
     assert headings == ["Latest changes (20)", "Added lately (20)"]
 
 
+def test_a_predicted_spawn_stays_one_entity_when_it_gets_its_id(page, events):
+    open_report(page, events.folder / "client.rec")
+    enter(page, "#tick", events.fired)
+    click(page, "#events .event button:has-text('rocket')")
+    assert page.input_value("#entity-id") == str(events.temporary_id)
+    enter(page, "#tick", events.adopted)
+    assert page.locator("#events h3").all_text_contents() == ["Adopted (1)"]
+    assert page.input_value("#entity-id") == str(events.rocket)
+    assert "adopted in this tick" in page.text_content("#entity")
+    click(page, "#back")
+    assert page.input_value("#entity-id") == str(events.temporary_id)
+
+
 def test_what_a_game_says_stays_text_and_nothing_is_fetched(new_page, tmp_path):
     markup = "</script><!--<img src=x onerror=alert(1)><b>&amp;$style"
     odd = "\u202e\u2028é😀"

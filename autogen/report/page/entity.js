@@ -30,7 +30,7 @@ class EntityPanel {
       owner ? `Owned by player ${owner}` : "No owner",
       life.isPredicted.at(index) && "predicted",
       position && `at (${position.map((part) => part.toFixed(2)).join(", ")})`,
-      life.born === index && "added in this tick",
+      life.born === index && `${this.match.isAdopted(life.id, index) ? "adopted" : "added"} in this tick`,
       life.died === index && "removed in this tick",
     ];
     const corrections = chunk.corrections.filter((each) => each.index === index && each.id === life.id);

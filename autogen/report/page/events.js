@@ -28,13 +28,17 @@ class EventList {
     const now = (each) => each.index === index;
     const corrections = chunk.corrections.filter(now);
     const isCountOnly = !match.player && match.overall.corrections[index] > 0;
+    const isAdopted = (life) => match.isAdopted(life.id, index);
+    const born = chunk.lives.filter((life) => life.born === index);
+    const line = (life) => this.#line({ ...life, index }, index);
     const parts = [
       ...(isCountOnly ? [note("A server only counts corrections. Their values are in the player's own recording.")] : []),
       ...listed("Corrections", corrections, (each) => correctionElement(each, this.#entityLink(each))),
       ...this.#joins([index, index]),
       ...listed("RPCs", chunk.calls.filter(now), (call) => this.#call(call, index)),
-      ...listed("Added", chunk.lives.filter((life) => life.born === index), (life) => this.#line({ ...life, index }, index)),
-      ...listed("Removed", chunk.lives.filter((life) => life.died === index), (life) => this.#line({ ...life, index }, index)),
+      ...listed("Added", born.filter((life) => !isAdopted(life)), line),
+      ...listed("Adopted", born.filter(isAdopted), line),
+      ...listed("Removed", chunk.lives.filter((life) => life.died === index && !isAdopted(life)), line),
       ...listed("Changes", this.#changes([chunk], [index, index], () => true), (change) => this.#change(change, index)),
     ];
     return parts.length ? parts : [note("Nothing changed.")];

@@ -39,6 +39,7 @@ class Report {
     const beyond = state.index - Math.min(Math.max(state.index, first), last);
     if (change.range) state.index -= beyond;
     else state.range = [first + beyond, last + beyond];
+    state.entity = this.match.idAt(state.entity, state.index);
     this.#isStale = true;
     if (this.#isDrawing) return;
     this.#isDrawing = find("main").ariaBusy = true;

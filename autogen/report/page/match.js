@@ -5,6 +5,7 @@ const KEPT_CHUNKS = 6;
 
 class Match {
   #chunks = new Map();
+  #adoptionsById = new Map();
 
   static async open() {
     return new Match(...(await Promise.all(["match", "figures", "rows"].map(readBlob))));
@@ -19,6 +20,9 @@ class Match {
     this.last = ticks.length - 1;
     this.overall = this.#named(series);
     this.leaders = this.#named(figures.tables.get("leaders"));
+    for (const [index, temporaryId, serversId] of this.adoptions) {
+      for (const id of [temporaryId, serversId]) this.#adoptionsById.set(id, { index, temporaryId, serversId });
+    }
     this.prefabs.forEach((prefab, number) => (prefab.number = number));
     this.rows = [...rows.tables].map(([number, [indexes, counts]]) => {
       const sums = new Float64Array(counts.length + 1);
@@ -65,6 +69,18 @@ class Match {
     const found = [];
     for (let n = countUpTo(this.chunks, first) - 1; this.chunks[n] <= last; n++) found.push(this.#chunk(n));
     return Promise.all(found);
+  }
+
+  /** Returns the id that an entity has after a tick. A predicted spawn's changes when it is adopted. */
+  idAt(id, index) {
+    const adoption = this.#adoptionsById.get(id);
+    if (!adoption) return id;
+    return index < adoption.index ? adoption.temporaryId : adoption.serversId;
+  }
+
+  /** Returns whether an entity got or lost this id in a tick, by adoption. */
+  isAdopted(id, index) {
+    return this.#adoptionsById.get(id)?.index === index;
   }
 
   /** Returns whether a value is real. A client has only defaults for what others own privately. */
