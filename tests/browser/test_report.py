@@ -261,6 +261,13 @@ def test_a_predicted_spawn_stays_one_entity_when_it_gets_its_id(page, events):
     assert page.input_value("#entity-id") == str(events.temporary_id)
 
 
+def test_an_entity_is_chosen_by_its_prefab_or_by_its_id_as_shown(report, planted):
+    enter(report, "#entity-id", "wolf")
+    assert report.text_content("#entity .hint") == "wolf"
+    enter(report, "#entity-id", f"#{planted.chest}")
+    assert report.text_content("#entity .hint") == "chest"
+
+
 def test_what_a_game_says_stays_text_and_nothing_is_fetched(new_page, tmp_path):
     markup = "</script><!--<img src=x onerror=alert(1)><b>&amp;$style"
     odd = "\u202e\u2028é😀"

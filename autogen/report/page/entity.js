@@ -12,7 +12,13 @@ class EntityPanel {
       const options = this.#lives().map((life) => new Option(life.prefab.name, life.id));
       find("#entity-ids").replaceChildren(element("select", {}, options));
     };
-    input.oninput = () => update({ entity: input.value.trim() || null });
+    input.oninput = () => update({ entity: this.#idOf(input.value.trim()) || null });
+  }
+
+  /** Returns the id that a reader means by "7", "#7", or a prefab's name: its first entity. */
+  #idOf(text) {
+    if (/^#?\d+$/.test(text)) return text.replace("#", "");
+    return this.#lives().find((life) => life.prefab.name === text)?.id ?? text;
   }
 
   show({ index, entity }, chunk) {
@@ -20,7 +26,7 @@ class EntityPanel {
     if (document.activeElement !== find("#entity-id")) find("#entity-id").value = entity ?? "";
     const life = chunk.find(entity, index);
     find("#entity .hint").replaceChildren(life ? named(life.prefab.name) : "");
-    const absent = entity ? "No entity has this id in this tick." : "Click an entity on the map or in the list of what happened.";
+    const absent = entity ? "There is no such entity in this tick." : "Click an entity on the map or in the list of what happened.";
     find("#entity .body").replaceChildren(...(life ? this.#describe(life, index, chunk) : [note(absent)]));
   }
 
