@@ -268,6 +268,16 @@ def test_an_entity_is_chosen_by_its_prefab_or_by_its_id_as_shown(report, planted
     assert report.text_content("#entity .hint") == "chest"
 
 
+def test_after_the_last_correction_the_next_is_the_first(report, figures):
+    def corrections(tick):
+        return sum(player.corrections for player in figures[0][tick].players)
+
+    enter(report, "#tick", max(figures[0]))
+    assert report.is_enabled("#next-correction")
+    click(report, "#next-correction")
+    assert report.input_value("#tick") == str(next(filter(corrections, figures[0])))
+
+
 def test_what_a_game_says_stays_text_and_nothing_is_fetched(new_page, tmp_path):
     markup = "</script><!--<img src=x onerror=alert(1)><b>&amp;$style"
     odd = "\u202e\u2028é😀"

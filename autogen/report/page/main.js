@@ -114,8 +114,11 @@ class Report {
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.update({});
   }
 
+  /** Returns the next tick with a correction, starting again after the last, or -1. */
   #nextCorrection() {
-    return this.#series.values.corrections.findIndex((count, index) => count > 0 && index > this.state.index);
+    const { corrections } = this.#series.values;
+    const later = corrections.findIndex((count, index) => count > 0 && index > this.state.index);
+    return later >= 0 ? later : corrections.findIndex((count) => count > 0);
   }
 
   #play() {
