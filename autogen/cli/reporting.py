@@ -38,7 +38,11 @@ def write_report(
         raise CannotRunError(f"{source}: {error}") from None
     finally:
         gc.enable()
-    replace_file(output, page)
+    try:
+        replace_file(output, page)
+    except OSError as error:
+        # The error's own text names a temporary file.
+        raise CannotRunError(f"cannot write {output}: {error.strerror}") from None
     ticks = count_of(len(indexes), "tick")
     say(f"Wrote {output}: {ticks}, {span}, in {len(page) / 1e6:.1f} MB.")
 

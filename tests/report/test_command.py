@@ -1,6 +1,8 @@
 """`autogen report` as a command: what it writes, and what it refuses."""
 
+import errno
 import re
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -55,6 +57,14 @@ def test_it_writes_over_nothing_else():
     assert "is not a report" in refused("match.rec", "-o", "match.rec")
     for output in ".", "absent/match.html":
         assert "a folder that exists" in refused("match.rec", "-o", output)
+
+
+def test_a_page_that_cannot_be_written_is_named(monkeypatch):
+    def refuse(*args, **options):
+        raise PermissionError(errno.EACCES, "Permission denied", ".saving-1234")
+
+    monkeypatch.setattr(tempfile, "mkdtemp", refuse)
+    assert "cannot write match.html: Permission denied" in refused("match.rec")
 
 
 @pytest.mark.parametrize(
