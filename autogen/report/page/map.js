@@ -63,7 +63,7 @@ class WorldMap {
     find("#legend").replaceChildren(...legend.map(([prefab, { length }]) => (
       element("span", {}, element("i", { style: `background: ${prefabColour(prefab)}` }), named(prefab.name), " ", small(numberText(length)))
     )));
-    if (!placed.length) find("#legend").append(small("No entity has a position in this tick."));
+    if (!placed.length) find("#legend").append(small("No entity has the stock transform or a Spatial component in this tick."));
   }
 
   #fit(placed) {
