@@ -8,7 +8,6 @@ exactly what a client drew.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 from typing import Any
 
 from ..prefabs.layout import SINCE, SPAN, Layout, Part
@@ -40,6 +39,13 @@ class History(ABC):
     def state(self, age: int) -> list[Any]:
         """Return the values of one state."""
 
+    def find(self, tick: float) -> tuple[int, float] | None:
+        """Return the age and the tick of the state that held at `tick`, if it is kept."""
+        for age, since in enumerate(self.ticks()):
+            if since <= tick:
+                return age, since
+        return None
+
     def latest(self) -> list[Any]:
         """Return the values as they were before their latest change."""
         return self.state(0)
@@ -50,7 +56,7 @@ class History(ABC):
 
     def states_back_to(self, tick: float) -> Iterator[list[Any]]:
         """Yield the past states, newest first, as far as the one that held at `tick`."""
-        for age, since in zip(count(), self.ticks()):
+        for age, since in enumerate(self.ticks()):
             yield self.state(age)
             if since <= tick:
                 return
@@ -109,19 +115,16 @@ class History(ABC):
         self, present: list[Any], tick: float
     ) -> tuple[list[Any], list[Any]]:
         """Return the state that held at `tick` and the next. Before the oldest, that one stands."""
-        age = 0
-        for since in self.ticks():
-            if since <= tick:
-                break
-            age += 1
-        else:
+        found = self.find(tick)
+        if found is None:
             return (oldest := self._oldest(present)), oldest
+        age, since = found
         # Every frame of this tick asks for the same two states, and the next tick asks
-        # for the newer one. So both are kept unpacked. Only in the tick of a spawn can
-        # two states share their tick.
+        # for the newer one. So both are kept unpacked.
         kept = self._read
         older = kept[1] if kept and kept[1][SINCE] == since else self.state(age)
         if not age:
+            self._read = older, older
             return older, present
         self._read = pair = older, self.state(age - 1)
         return pair

@@ -148,10 +148,23 @@ class PackedHistory(History):
         if self._earlier:
             yield from self._earlier.ticks()
 
+    def find(self, tick: float) -> tuple[int, float] | None:
+        """Return the age and the tick of a state. Drawing asks this for every entity."""
+        _, size, _, _, _, tick_at = self._codec
+        age, at = 0, self.end - size
+        while at >= 0:
+            (since,) = tick_at(self.data, at)
+            if since <= tick:
+                return age, since
+            age, at = age + 1, at - size
+        return super().find(tick)
+
     def state(self, age: int) -> list[Any]:
         """Return the values of one state."""
         codec = self._codec
         at = self.end - (age + 1) * codec.size
+        if at >= 0:
+            return codec.unpack(self, at)
         held = len(self.data) if self._laps else self.end
         if at >= self.end - held:
             return codec.unpack(self, at % len(self.data))

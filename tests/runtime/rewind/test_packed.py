@@ -39,6 +39,8 @@ def test_it_gives_back_the_latest_states_as_slots_begin_to_vary(length, first_ti
         assert ticks == [each[-1] for each in kept]
         for age in {0, len(ticks) // 2, len(ticks) - 1}:
             assert history.state(age) == kept[age]
+            assert history.find(ticks[age] + 0.5) == (age, ticks[age])
+        assert history.find(ticks[-1] - 1) is None
         slot = random.randrange(min(1 + step // 12, len(values) - 1))
         values[slot] = other_value(random, values[slot])
         values[-1] += 1
