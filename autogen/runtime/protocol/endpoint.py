@@ -38,7 +38,8 @@ Receipt = TypeVar("Receipt")
 _Sent = tuple[float, int, tuple[int, ...], tuple[Receipt, ...], tuple[bytes, ...]]
 """A packet's time, tick, reliable segments, receipts and sections.
 
-These are all tuples, since making lists would set off the garbage collector in every tick.
+The garbage collector runs when many more containers have been made than freed. So these are
+tuples, which Python recycles, and old ones are freed just before a new one is made.
 """
 
 _SEEN_MASK = (1 << SEEN_WINDOW) - 1
@@ -52,6 +53,41 @@ _PATIENCE_FADE_SECONDS = 30.0
 
 class Endpoint(Generic[Receipt]):
     """Builds one connection's packets, and learns which of them arrived."""
+
+    # With this many attributes, Python would fall back to a slow dict for each player.
+    __slots__ = (
+        "__weakref__",
+        "_doubted",
+        "_in_flight",
+        "_leaving",
+        "_measured",
+        "_newest",
+        "_newest_acked",
+        "_newest_at",
+        "_now",
+        "_older_acks",
+        "_patience",
+        "_rate_mark",
+        "_receipts",
+        "_reliable",
+        "_room",
+        "_sections",
+        "_seen",
+        "_segments",
+        "_sent",
+        "_sequence",
+        "_tick",
+        "_written_off",
+        "budget",
+        "incoming",
+        "last_heard",
+        "on_arrived",
+        "on_lost",
+        "outgoing",
+        "send",
+        "sent_sections",
+        "stats",
+    )
 
     def __init__(
         self,
@@ -239,8 +275,6 @@ class Endpoint(Generic[Receipt]):
         while self._in_flight and sent[-self._in_flight.bit_length()][0] < now - wait:
             if not self._write_off_oldest(now - wait):
                 break
-        for _ in range(len(sent) - self._in_flight.bit_length()):
-            sent.popleft()
 
     def _write_off_oldest(self, overdue: float) -> bool:
         """Take an overdue packet for lost, unless nothing is heard at all. Return if it was."""
@@ -356,8 +390,10 @@ class Endpoint(Generic[Receipt]):
             self._tick & COUNTER_MASK,
         )
         self._leaving.append(b"".join(sections))
-        receipts = tuple(self._receipts)
-        self._sent.append((now, self._tick, segments, receipts, tuple(sections)))
+        sent, receipts = self._sent, tuple(self._receipts)
+        while len(sent) > self._in_flight.bit_length():
+            sent.popleft()
+        sent.append((now, self._tick, segments, receipts, tuple(sections)))
         self._in_flight = self._in_flight << 1 | 1
         self._doubted <<= 1
         if segments or self._reliable:

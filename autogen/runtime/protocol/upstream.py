@@ -7,7 +7,7 @@ unreliable calls are sent once. Each names the last frame and the last reliable 
 before it, which is enough for the server to restore their order.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Final, NamedTuple
 
 from ..errors import ProtocolError
@@ -95,7 +95,7 @@ class Command(NamedTuple):
     """How far before `tick` the player's view was, in VIEW_STEPS."""
     rpc: int | None
     """The RPC's number in its prefab, or None for a frame."""
-    payloads: list[tuple[int, bytes]]
+    payloads: Sequence[tuple[int, bytes]]
     """Entity ids with their inputs or arguments, which are decoded when they run."""
     wants_reply: bool = False
 
@@ -130,9 +130,9 @@ def read_command(serial: int, body: bytes) -> Command:
         raise ProtocolError("an impossible command")
     last_reliable, last_frame = serial - since_reliable, serial - since_frame
     rpc = kind - 1 if kind else None
-    return tuple.__new__(
-        Command, (serial, last_reliable, last_frame, tick, lag, rpc, payloads, False)
-    )
+    # It waits for some ticks. With a list, each player's would count towards a collection.
+    fields = serial, last_reliable, last_frame, tick, lag, rpc, tuple(payloads), False
+    return tuple.__new__(Command, fields)
 
 
 class Write(NamedTuple):

@@ -1,11 +1,13 @@
 """Loss and congestion, as two endpoints see them on links of many kinds."""
 
+import gc
 from random import Random
 
 import pytest
 
 from autogen.runtime import ConnectionStats
 from autogen.runtime.protocol.endpoint import Endpoint
+from autogen.runtime.protocol.upstream import Command, read_command
 from autogen.transport.conditions import Lane
 
 SECTION = bytes(1000)
@@ -32,6 +34,18 @@ class Pair:
         self.down.set(**conditions)
         self.up.set(**conditions)
 
+    def answer(self):
+        """Deliver what was sent, and bring its acks back."""
+        self._receive(self.receiver, self.down)
+        self.receiver.begin(0, self.now, self.dt)
+        self.receiver.finish()
+        self._receive(self.sender, self.up)
+
+    def _receive(self, end, lane):
+        for datagram, waited in lane.arrivals(self.now):
+            if header := end.inspect(datagram):
+                end.accept(header, len(datagram), self.now - waited)
+
     def run(self, seconds):
         """Return the share of packets counted as lost, and of those wanted that were sent."""
         stats, ticks, added = self.sender.stats, round(seconds / self.dt), 0
@@ -39,9 +53,7 @@ class Pair:
         for _ in range(ticks):
             self.now += self.dt
             for end, lane in (self.sender, self.up), (self.receiver, self.down):
-                for datagram, waited in lane.arrivals(self.now):
-                    if header := end.inspect(datagram):
-                        end.accept(header, len(datagram), self.now - waited)
+                self._receive(end, lane)
                 end.begin(0, self.now, self.dt)
             for _ in range(self.packets):
                 if self.sender.budget.allowance > 0:
@@ -67,6 +79,28 @@ def test_packets_that_come_far_out_of_order_are_not_lost(packets, tick_rate):
     pair.run(2)
     loss, carried = pair.run(3)
     assert loss < 0.005 and carried == 1
+
+
+def test_a_tick_of_many_players_does_not_set_off_the_garbage_collector():
+    pairs = [Pair(4) for _ in range(500)]
+    frame = Command(1, 0, 0, 5, 0, None, [(7, b"input")]).pack()
+    for _ in range(6):
+        gc.collect(0)
+        before = gc.get_stats()[0]["collections"]
+        commands = [read_command(1, frame) for _ in pairs]
+        commands.clear()
+        for pair in pairs:
+            pair.now += pair.dt
+            pair.sender.begin(0, pair.now, pair.dt)
+        for pair in pairs:
+            for _ in range(120):
+                pair.sender.add(bytes(32))
+        collections = gc.get_stats()[0]["collections"] - before
+        for pair in pairs:
+            pair.sender.finish()
+            pair.answer()
+    assert pairs[0].sender.stats.packets_sent >= 18
+    assert collections == 0
 
 
 def test_a_lost_ack_does_not_add_to_the_loss_of_a_fast_link():

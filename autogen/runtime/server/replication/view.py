@@ -50,6 +50,40 @@ class ClientView:
     A view for another server overrides `wants`, `audience`, `introduce` and `deliver`.
     """
 
+    # With this many attributes, Python would fall back to a slow dict for each player.
+    __slots__ = (
+        "_awaited",
+        "_clock",
+        "_eyes",
+        "_interest",
+        "_is_last",
+        "_knows_far_rate",
+        "_knows_pause",
+        "_link",
+        "_parting",
+        "_replies",
+        "_settled",
+        "_viewer",
+        "awaiting_ack",
+        "calls",
+        "calls_sent",
+        "cells",
+        "entering",
+        "far_cells",
+        "hidden",
+        "id",
+        "known",
+        "near_cells",
+        "neighbours",
+        "origins",
+        "owned",
+        "owner_changed",
+        "processed",
+        "stale",
+        "to_review",
+        "unreliable",
+    )
+
     def __init__(
         self,
         viewer: Viewer,
