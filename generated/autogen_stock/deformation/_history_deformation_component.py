@@ -616,7 +616,7 @@ class HistoryDeformationComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["generation"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -638,7 +638,7 @@ class HistoryDeformationComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["repaired_after"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -660,7 +660,7 @@ class HistoryDeformationComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["snapshot"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

@@ -687,7 +687,7 @@ class LatticeDeformationComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["generation"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -709,7 +709,7 @@ class LatticeDeformationComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["wash_count"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -733,7 +733,7 @@ class LatticeDeformationComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["source"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

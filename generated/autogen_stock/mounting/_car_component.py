@@ -236,7 +236,7 @@ class CarComponentController(rt.Controller):
         value = _DEFINITION.checks["is_grounded"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

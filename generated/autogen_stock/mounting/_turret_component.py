@@ -401,7 +401,7 @@ class TurretComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["pitch"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -420,7 +420,7 @@ class TurretComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["shots"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -444,7 +444,7 @@ class TurretComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["cooldown"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

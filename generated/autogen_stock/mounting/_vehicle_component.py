@@ -450,7 +450,7 @@ class VehicleComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["controls"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -472,7 +472,7 @@ class VehicleComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["velocity"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -491,7 +491,7 @@ class VehicleComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["angular_velocity"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

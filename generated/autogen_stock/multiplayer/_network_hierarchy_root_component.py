@@ -163,7 +163,7 @@ class NetworkHierarchyRootComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["hierarchy_root"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -187,6 +187,6 @@ class NetworkHierarchyRootComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["former_owner"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            # Save the past for rewind and drawing, and mark it dirty for other servers.
             self._entity_.begin_write(slot)
             self._values_[slot] = value

@@ -257,7 +257,7 @@ class NetworkRigidBodyComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["linear_velocity"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -274,7 +274,7 @@ class NetworkRigidBodyComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["angular_velocity"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

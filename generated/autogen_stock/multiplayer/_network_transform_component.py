@@ -233,7 +233,7 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["translation"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -255,7 +255,7 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["rotation"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -277,7 +277,7 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["scale"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -299,7 +299,7 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["parent_entity_id"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -321,7 +321,7 @@ class NetworkTransformComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["reset_count"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

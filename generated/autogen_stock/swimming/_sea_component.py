@@ -198,7 +198,7 @@ class SeaComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["primary_waves"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -220,7 +220,7 @@ class SeaComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["breaking_waves"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -242,7 +242,7 @@ class SeaComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["fading_waves"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

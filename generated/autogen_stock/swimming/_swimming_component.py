@@ -394,7 +394,7 @@ class SwimmingComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["state_tags"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -416,7 +416,7 @@ class SwimmingComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["control_tags"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -438,7 +438,7 @@ class SwimmingComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["breath"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -460,7 +460,7 @@ class SwimmingComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["drown_counter"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

@@ -212,7 +212,7 @@ class WaterBodyComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["bounds"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -234,7 +234,7 @@ class WaterBodyComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["level"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -256,7 +256,7 @@ class WaterBodyComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["bottom"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

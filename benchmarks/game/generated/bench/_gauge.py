@@ -101,7 +101,7 @@ class GaugeController(rt.Controller):
         value = _DEFINITION.checks["plain"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -117,7 +117,7 @@ class GaugeController(rt.Controller):
         value = _DEFINITION.checks["past"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -133,6 +133,6 @@ class GaugeController(rt.Controller):
         value = _DEFINITION.checks["point"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value

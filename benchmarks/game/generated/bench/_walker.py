@@ -166,7 +166,7 @@ class WalkerControllerBase(rt.Controller):
         value = _DEFINITION.checks["velocity"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

@@ -365,7 +365,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["level"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -386,7 +386,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["label"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -407,7 +407,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["ratio"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -428,7 +428,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["team"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -491,7 +491,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["secret"](value)
         slot = self._base_ + 7
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -524,7 +524,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["plan"](value)
         slot = self._base_ + 9
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            # Save the past for rewind and drawing, and mark it dirty for other servers.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -542,7 +542,7 @@ class LedgerControllerBase(rt.Controller):
         value = _DEFINITION.checks["sensitivity"](value)
         slot = self._base_ + 10
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            # Save the past for rewind and drawing, and mark it dirty for the authority.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

@@ -170,7 +170,7 @@ class BallComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["thrower"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            # Save the past for rewind and drawing, and mark it dirty for other servers.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -188,6 +188,6 @@ class BallComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["velocity"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            # Save the past for rewind and drawing, and mark it dirty for other servers.
             self._entity_.begin_write(slot)
             self._values_[slot] = value

@@ -274,7 +274,7 @@ class PistolComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["tank"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -292,7 +292,7 @@ class PistolComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["cooldown"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

@@ -101,7 +101,7 @@ class RollCallComponentController(rt.Controller):
         value = _DEFINITION.checks["progress"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            # Save the past for rewind and drawing, and mark it dirty for the authority.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -119,6 +119,6 @@ class RollCallComponentController(rt.Controller):
         value = _DEFINITION.checks["order"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value

@@ -323,7 +323,7 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["name"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -339,7 +339,7 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["score"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -355,7 +355,7 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["soakings"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -376,7 +376,7 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["rescues"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -394,7 +394,7 @@ class SailorComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["balls"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

@@ -106,7 +106,7 @@ class HandController(rt.Controller):
         value = _DEFINITION.checks["card"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -124,7 +124,7 @@ class HandController(rt.Controller):
         value = _DEFINITION.checks["seed"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            # Save the past for rewind and drawing, and mark it dirty for other servers.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -142,6 +142,6 @@ class HandController(rt.Controller):
         value = _DEFINITION.checks["ready"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            # Save the past for rewind and drawing, and mark it dirty for the authority.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
