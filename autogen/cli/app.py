@@ -449,14 +449,13 @@ def inspect(paths: Sequence[Path], config_file: Path | None) -> None:
 @click.option(
     "-o",
     "--output",
-    type=_PATH,
     metavar="PAGE",
     help="The page to write.  [default: FILE with the suffix .html]",
 )
 @click.option("--from", "start", metavar="TIME", help="Start here, such as 90 or 1:30.")
 @click.option("--to", "end", metavar="TIME", help="End here.")
 def report(
-    source: Path, output: Path | None, start: str | None, end: str | None
+    source: Path, output: str | None, start: str | None, end: str | None
 ) -> None:
     """Write a recording as one HTML page: its timeline, bytes, map and values."""
     # It loads numpy and the runtime, which would slow the start of the other commands.

@@ -1,6 +1,7 @@
 """`autogen report`: writes a recording as a page, or says why it cannot."""
 
 import gc
+import os
 import re
 from bisect import bisect_left, bisect_right
 from pathlib import Path
@@ -19,14 +20,13 @@ _TIME = re.compile(r"(?:\d{1,9}:){0,2}\d{1,15}(?:\.\d*)?")
 
 
 def write_report(
-    source: Path, output: Path | None, start: str | None, end: str | None
+    source: Path, page_name: str | None, start: str | None, end: str | None
 ) -> None:
     """Write the page, or raise CannotRunError and write nothing."""
     times = _seconds("--from", start), _seconds("--to", end)
     if not source.is_file():
         raise CannotRunError(f"{source} is not a file")
-    output = output or source.with_suffix(".html")
-    _check_output(output)
+    output = _checked_output(page_name or str(source.with_suffix(".html")))
     # Millions of values are made and none is in a cycle, so collecting only costs time.
     gc.disable()
     try:
@@ -55,13 +55,18 @@ def _seconds(option: str, text: str | None) -> float | None:
     return sum(float(part) * 60.0**n for n, part in enumerate(text.split(":")[::-1]))
 
 
-def _check_output(output: Path) -> None:
-    if not output.parent.is_dir() or (output.exists() and not output.is_file()):
-        raise CannotRunError(f"{output} must be a file in a folder that exists")
+def _checked_output(name: str) -> Path:
+    output = Path(name)
+    # A Path forgets a final slash, and "-" usually means the standard output.
+    is_no_file = name == "-" or name.endswith(("/", os.sep))
+    is_no_file |= output.exists() and not output.is_file()
+    if is_no_file or not output.parent.is_dir():
+        raise CannotRunError(f"{name} must be a file in a folder that exists")
     if output.exists() and output.stat().st_size and not is_report(output):
         raise CannotRunError(
             f"{output} exists and is not a report: choose another --output"
         )
+    return output
 
 
 def _select(recording: Recording, start: float | None, end: float | None) -> range:

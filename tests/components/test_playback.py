@@ -1,6 +1,7 @@
 """The stock components in a playback, where time can go back."""
 
 from io import BytesIO
+from random import Random
 
 import pytest
 
@@ -12,6 +13,7 @@ from autogen.components.deformation import (
     ImpactAuthority,
     LatticeDeformationComponent,
 )
+from autogen.components.mounting import RiderComponent
 from autogen.components.swimming import (
     SwimEffect,
     SwimmingComponent,
@@ -20,6 +22,7 @@ from autogen.components.swimming import (
 from autogen.components.transform import NetworkTransformComponent as Transform
 from autogen.runtime import Playback, Prefab, Server
 from autogen.testing import Session
+from tests.components.mounting.helpers import CAR, LEFT_DOOR, PERSON, Street
 from tests.game.prefabs import at, record
 
 HIT = (2.2, 0, 0.6), (-1, 0, 0), 12
@@ -48,6 +51,37 @@ def test_a_seek_gives_the_dents_of_its_moment(kind):
             playback.entities[1].get(Deformable).lattice.tobytes()
             == shapes[times[index]]
         )
+
+
+def test_a_seek_puts_a_rider_where_playing_does_once_nothing_is_smoothed():
+    with Street(loss=0, jitter=0) as street:
+        car, client = street.put(CAR), street.connect(record=(file := BytesIO()))
+        person = street.put(PERSON, LEFT_DOOR, client.id)
+        street.run(1)
+        rider = client.entities[person.id].get(RiderComponent)
+        changes = []
+        rider.server_state_changed.connect(lambda _: changes.append(street.server.time))
+        street.board(rider, car, 0)
+        rider.drive(throttle=1)
+        street.run(2)
+        rider.request_dismount()
+        street.run(3)
+    played, sought = (Playback([PERSON, CAR], file, raise_errors=True) for _ in "12")
+
+    def place(playback):
+        return [each.pose.translation for each in playback.each(RiderComponent)]
+
+    random, compared = Random(1), set()
+    while played.time < played.end:
+        played.update(0.1)
+        sought.seek(random.uniform(sought.start, sought.end))
+        place(sought)
+        sought.seek(played.time)
+        pairs = list(zip(place(played), place(sought), strict=True))
+        if pairs and not any(-0.2 < played.time - each < 0.8 for each in changes):
+            assert pairs[0][0].distance(pairs[0][1]) < 0.01
+            compared.add(round(pairs[0][0].x))
+    assert len(compared) > 5
 
 
 def test_scenery_breaks_again_after_a_seek_back():

@@ -72,6 +72,8 @@ def test_a_page_that_cannot_be_written_is_named(monkeypatch):
     [
         ("absent.rec", "absent.rec is not a file"),
         (".", "is not a file"),
+        ("match.rec -o -", "- must be a file"),
+        ("match.rec -o pages/", "pages/ must be a file"),
         ("match.rec --from nan", "--from takes a time such as"),
         ("match.rec --to -1", "--to takes a time such as"),
         ("match.rec --from 1:00:00", "the recording goes from 0:00.033 to 0:05"),
