@@ -1,7 +1,8 @@
 """What 128 players cost in harder games than `players` has, and what the settings save."""
 
+from statistics import median
+
 from benchmarks.arena import Workload, run
-from benchmarks.players import spread
 from benchmarks.timing import report
 
 USUAL = Workload(moving=2000, clients=128, predicted=True, ticks=200)
@@ -14,21 +15,14 @@ GAMES = {
 
 
 def main() -> None:
+    # The servers share one garbage collector, so only their medians mean anything.
     results = run(USUAL, *GAMES.values())
-    usual, _ = spread([tick.writes + tick.update for tick in results[0].ticks])
-    for name, result in zip(["Spread out", *GAMES], results, strict=True):
-        middle, worst = spread([tick.writes + tick.update for tick in result.ticks])
+    times = [median(t.writes + t.update for t in each.ticks) for each in results]
+    for name, result, time in zip(["Spread out", *GAMES], results, times, strict=True):
         report(
             name,
-            f"median {middle * 1e3:.1f} ms, {middle / usual:.2f} times the first; "
-            f"99th percentile {worst * 1e3:.1f}",
-        )
-        floor = spread([tick.writes + tick.bare for tick in result.ticks])
-        report(
-            f"  each sees {result.visible:.0f}, and gets {result.bytes_each * 30 / 1e3:.0f} kB/s",
-            f"99th percentile less median: {(worst - middle) * 1e3:.1f} ms, "
-            f"{worst / middle - 1:.0%}; the floor's: {(floor[1] - floor[0]) * 1e3:.1f} ms, "
-            f"{floor[1] / floor[0] - 1:.0%}",
+            f"{time * 1e3:.1f} ms, {time / times[0]:.2f} times the first; each sees "
+            f"{result.visible:.0f}, and gets {result.bytes_each * 30 / 1e3:.0f} kB/s",
         )
 
 
