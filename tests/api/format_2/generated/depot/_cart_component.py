@@ -269,7 +269,7 @@ class CartComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["pushes"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -285,7 +285,7 @@ class CartComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["lit"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

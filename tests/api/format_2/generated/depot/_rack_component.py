@@ -393,7 +393,7 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["load"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -449,7 +449,7 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["wear"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -467,7 +467,7 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["code"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the owner.
+            # Save the past for rewind and drawing, and mark it dirty for the owner.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -485,7 +485,7 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["cost"](value)
         slot = self._base_ + 5
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for other servers.
+            # Save the past for rewind and drawing, and mark it dirty for other servers.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -503,7 +503,7 @@ class RackComponentControllerBase(rt.Controller):
         value = _DEFINITION.checks["wish"](value)
         slot = self._base_ + 6
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for the authority.
+            # Save the past for rewind and drawing, and mark it dirty for the authority.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 

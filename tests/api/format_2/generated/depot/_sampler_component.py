@@ -481,7 +481,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["flag"](value)
         slot = self._base_ + 0
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -497,7 +497,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i8"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -513,7 +513,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i16"](value)
         slot = self._base_ + 2
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -529,7 +529,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i32"](value)
         slot = self._base_ + 3
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -545,7 +545,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["i64"](value)
         slot = self._base_ + 4
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -561,7 +561,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u8"](value)
         slot = self._base_ + 5
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -577,7 +577,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u16"](value)
         slot = self._base_ + 6
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -593,7 +593,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u32"](value)
         slot = self._base_ + 7
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -609,7 +609,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["u64"](value)
         slot = self._base_ + 8
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -625,7 +625,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["half"](value)
         slot = self._base_ + 9
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -641,7 +641,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["single"](value)
         slot = self._base_ + 10
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -657,7 +657,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["double"](value)
         slot = self._base_ + 11
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -673,7 +673,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["other"](value)
         slot = self._base_ + 12
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -689,7 +689,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["player"](value)
         slot = self._base_ + 13
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -705,7 +705,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["text"](value)
         slot = self._base_ + 14
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -721,7 +721,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["label"](value)
         slot = self._base_ + 15
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -737,7 +737,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["blob"](value)
         slot = self._base_ + 16
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -753,7 +753,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["tag"](value)
         slot = self._base_ + 17
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -769,7 +769,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["uuid"](value)
         slot = self._base_ + 18
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -785,7 +785,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["v2"](value)
         slot = self._base_ + 19
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -801,7 +801,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["v3"](value)
         slot = self._base_ + 20
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -817,7 +817,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["v4"](value)
         slot = self._base_ + 21
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -833,7 +833,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["turn"](value)
         slot = self._base_ + 22
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -849,7 +849,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["packed_turn"](value)
         slot = self._base_ + 23
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -865,7 +865,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["pose"](value)
         slot = self._base_ + 24
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -881,7 +881,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["bits"](value)
         slot = self._base_ + 25
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -897,7 +897,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["axis"](value)
         slot = self._base_ + 26
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -913,7 +913,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["spot"](value)
         slot = self._base_ + 27
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -929,7 +929,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["many"](value)
         slot = self._base_ + 28
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -945,7 +945,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["two"](value)
         slot = self._base_ + 29
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -961,7 +961,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["pair"](value)
         slot = self._base_ + 30
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -977,7 +977,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["shift"](value)
         slot = self._base_ + 31
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -993,7 +993,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["marks"](value)
         slot = self._base_ + 32
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -1009,7 +1009,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["parcel"](value)
         slot = self._base_ + 33
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -1025,7 +1025,7 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["door"](value)
         slot = self._base_ + 34
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
@@ -1041,6 +1041,6 @@ class SamplerComponentController(rt.Controller):
         value = _DEFINITION.checks["wetness"](value)
         slot = self._base_ + 35
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value

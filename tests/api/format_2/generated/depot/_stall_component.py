@@ -204,7 +204,7 @@ class StallComponentControllerBase(
         value = _DEFINITION.checks["sign"](value)
         slot = self._base_ + 1
         if value != self._values_[slot]:
-            # Save the past, for rewind and drawing, and mark it dirty for every client.
+            # Save the past for rewind and drawing, and mark it dirty for every client.
             self._entity_.begin_write(slot)
             self._values_[slot] = value
 
