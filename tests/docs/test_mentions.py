@@ -10,6 +10,7 @@ import click
 import pytest
 
 from autogen.cli.app import commands
+from benchmarks.workloads import WORKLOADS
 from tests.docs.pages import CHECKOUT, PAGES, code_spans, read
 from tests.docs.shell import shell
 
@@ -58,6 +59,8 @@ def exists(span, page):
                 return takes(commands, words)
             command = commands.commands.get(words[0])
             return bool(command) and takes(command, words)
+        case ["python", "-m", "benchmarks", "compare", _, *names]:
+            return all(name in WORKLOADS for name in names if name.islower())
         case ["python", "-m", "benchmarks", *names]:
             return all(find_spec(f"benchmarks.{n}") for n in names if n.islower())
         case ["python", "-m", module, *words]:
