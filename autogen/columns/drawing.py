@@ -187,8 +187,10 @@ class _Drawer:
         oldest = max(track.since, drawn_tick(entity))
         states = [entity.values]
         if entity.history and entity.values[SINCE] > oldest:
-            past = entity.history.states_back_to(oldest)
-            states += [each for each in past if each[SINCE] > track.since]
+            for each in entity.history.states_back_to(oldest):
+                # A recording's keyframe can state a tick twice. The later one holds.
+                if track.since < each[SINCE] < states[-1][SINCE]:
+                    states.append(each)
         if len(states) > _STATES or any(e[parent] != INVALID_ENTITY_ID for e in states):
             self._stop(track)
             return

@@ -1,12 +1,13 @@
 """`drawn_transforms` against each entity's own `render_transform`."""
 
+from io import BytesIO
 from random import Random
 
 import numpy as np
 import pytest
 
 from autogen.columns import drawn_transforms
-from autogen.runtime import Prefab, Quaternion
+from autogen.runtime import Playback, Prefab, Quaternion, Server
 from autogen.testing import Session
 from tests.game.prefabs import BOOK, PLAYER, ROCK, Transform, at
 
@@ -89,6 +90,26 @@ def test_the_array_has_what_each_entity_would_be_drawn_at(frame, link):
         np.testing.assert_allclose(
             list(bulk.values()), list(single.values()), atol=1e-9
         )
+
+
+def test_a_playback_is_drawn_alike_after_each_seek():
+    bird, file = Prefab("bird", Transform.configure(compact_updates=True)), BytesIO()
+    with Server([bird], record=file) as server:
+        birds = [server.spawn(bird).get(Transform).controller for _ in range(200)]
+        for tick in range(90):
+            for each in birds:
+                each.translation += (1, 0, 0)
+                each.rotation = Quaternion.from_yaw(tick / 10)
+            server.update(server.dt)
+    with Playback([bird], file) as playback:
+        for tick in range(80, 10, -8):
+            playback.seek(tick / 30)
+            for _ in range(5):
+                playback.update(1 / 60)
+                bulk, single = in_bulk(playback), one_by_one(playback)
+                np.testing.assert_allclose(
+                    [bulk[id] for id in single], list(single.values()), atol=1e-6
+                )
 
 
 def test_plain_entities_are_not_asked_one_by_one(monkeypatch):
