@@ -17,6 +17,8 @@ _BACKLOG = 1024
 _UNSENT_BYTES = 16 << 10
 _BUFFER_BYTES = 64 << 10
 _LAST_BYTES = 1 << 20
+_TCP_NOTSENT_LOWAT = 25
+"""Linux's number. A Python built on old headers, such as conda's, has no name for it."""
 _SELECT_SIZE = 500
 """On Windows, one `select` takes at most 512 sockets."""
 _ADVICE = {
@@ -95,7 +97,7 @@ def _limit_unsent(tcp: socket.socket, size: int) -> bool:
     # macOS has the option too, but there it does not make `send` refuse.
     if sys.platform == "linux":
         with suppress(OSError):
-            tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, size)
+            tcp.setsockopt(socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, size)
             return True
     return False
 

@@ -202,6 +202,15 @@ def numbered(number):
     return number.to_bytes(4) * 250
 
 
+def test_a_python_that_lacks_the_name_of_the_limit_on_unsent_bytes_serves(
+    net, monkeypatch
+):
+    monkeypatch.delattr(socket, "TCP_NOTSENT_LOWAT", raising=False)
+    server = bare_server(net)
+    finish(net, *stall(net, server, 1))
+    assert len(server.opened) == 1
+
+
 def test_a_stalled_reader_is_owed_little_and_then_gets_the_newest(net, pair):
     server, client = open_bare(net, pair)
     peer = server.opened[0].peer
