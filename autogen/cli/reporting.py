@@ -26,7 +26,9 @@ def write_report(
     times = _seconds("--from", start), _seconds("--to", end)
     if not source.is_file():
         raise CannotRunError(f"{source} is not a file")
-    output = _checked_output(page_name or str(source.with_suffix(".html")))
+    if page_name is None:
+        page_name = str(source.with_suffix(".html"))
+    output = _checked_output(page_name)
     # Millions of values are made and none is in a cycle, so collecting only costs time.
     gc.disable()
     try:
@@ -57,11 +59,13 @@ def _seconds(option: str, text: str | None) -> float | None:
 
 def _checked_output(name: str) -> Path:
     output = Path(name)
-    # A Path forgets a final slash, and "-" usually means the standard output.
-    is_no_file = name == "-" or name.endswith(("/", os.sep))
+    # A Path forgets a final slash or dot, and "-" usually means the standard output.
+    is_no_file = name == "-" or os.path.basename(name) in ("", ".")
     is_no_file |= output.exists() and not output.is_file()
     if is_no_file or not output.parent.is_dir():
-        raise CannotRunError(f"{name} must be a file in a folder that exists")
+        raise CannotRunError(
+            f"{name or '--output'} must be a file in a folder that exists"
+        )
     if output.exists() and output.stat().st_size and not is_report(output):
         raise CannotRunError(
             f"{output} exists and is not a report: choose another --output"

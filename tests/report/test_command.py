@@ -55,7 +55,7 @@ def test_it_writes_over_nothing_else():
     PAGE.write_text("<!doctype html><p>Mine")
     assert "is not a report" in refused("match.rec")
     assert "is not a report" in refused("match.rec", "-o", "match.rec")
-    for output in ".", "absent/match.html":
+    for output in "", ".", "absent/.", "absent/match.html":
         assert "a folder that exists" in refused("match.rec", "-o", output)
 
 
