@@ -33,6 +33,8 @@ def move(server):
 
 def test_a_checkpoint_is_of_one_tick_and_keeps_no_object_for_each_entity(session):
     server, parts = session.servers["here"], session.clusters["here"]._parts
+    move(server)  # An entity's first change makes a dict, which Python 3.14 tracks.
+    session.run(2)
     move(server)
     first = next(iter(server.entities))
     before, parts.checkpoints._next = parts.copy.get(first), -inf
@@ -46,7 +48,7 @@ def test_a_checkpoint_is_of_one_tick_and_keeps_no_object_for_each_entity(session
     session.step(9)
     catalog = parts.checkpoints.codec.catalog
     found = [records.unpack(parts.copy.get(id).data, catalog) for id in server.entities]
-    assert {r.values[catalog.find(THING).position].x for r in found} == {0.125}
+    assert {r.values[catalog.find(THING).position].x for r in found} == {0.25}
 
 
 def test_an_heir_gets_its_proxies_in_batches(session):
