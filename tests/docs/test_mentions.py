@@ -61,7 +61,7 @@ def exists(span, page):
             return bool(command) and takes(command, words)
         case ["python", "-m", "benchmarks", "compare", _, *names]:
             return all(name in WORKLOADS for name in names if name.islower())
-        case ["python", "-m", "benchmarks", *names]:
+        case ["python", "-m", "benchmarks", *names] if names != ["--help"]:
             return all(find_spec(f"benchmarks.{n}") for n in names if n.islower())
         case ["python", "-m", module, *words]:
             if not (find_spec(module) or (folder / module).is_dir()):
