@@ -192,6 +192,5 @@ def _differing(
     return [
         slot
         for slot in slots
-        if before[slot] != values[slot]
-        or not properties[slot].type.identical(before[slot], values[slot])
+        if not properties[slot].type.identical(before[slot], values[slot])
     ]
